@@ -1,0 +1,36 @@
+import type { Sql } from '../platform/sql.js';
+import type { PipeAttribute } from './scope.js';
+
+/** The values of one attribute of a pipe that gives lists, or of several pull pipes for `_this.x`. */
+export interface BoundList {
+  /** How many values, nulls included. Never null. */
+  count(): Sql;
+  /** The result of a SQL aggregate over the values, which `call` writes. Null where there are none. */
+  aggregate(call: (value: Sql) => Sql): Sql;
+  /** The values as an array, in the pipe's order. Null where there are none. */
+  array(): Sql;
+  /** The only value; null if there is none. With several it fails, naming the pipe, the key and the count. */
+  only(): Sql;
+}
+
+/**
+ * Where an expression's names get their values. The planner implements it, and adds to its statement only what is
+ * asked for. A value has its attribute's storage type (an aggregate, the type that PostgreSQL gives it); where `_this.x`
+ * spans attributes of different number types, PostgreSQL's common type.
+ */
+export interface Bindings {
+  /** On pipes that give one value. Of several, whichever is being read. */
+  value(sources: readonly PipeAttribute[]): Sql;
+  list(sources: readonly PipeAttribute[]): BoundList;
+  /** How many records the pipe gives for this output record. Never null. */
+  recordCount(pipeId: number): Sql;
+  out(attributeId: number): Sql;
+  /** The position starts at 1. */
+  key(position: number): Sql;
+  setCount(): Sql;
+  /**
+   * Computes `value` once for each record, behind a fence, and gives a short name for it. It is computed even where the
+   * name is not reached, so a value from inside a branch must carry that branch's condition.
+   */
+  define(value: Sql): Sql;
+}

@@ -1,0 +1,8 @@
+/** The first key of each two-key advisory lock. The second is the id of what is locked, or 0. */
+export const LOCK_SPACE = {
+  migration: 0x4d52_0001,
+  model: 0x4d52_0002,
+  table: 0x4d52_0003,
+  activity: 0x4d52_0004,
+  accounts: 0x4d52_0005,
+} as const;
