@@ -1,0 +1,37 @@
+import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ROOT, succeeds } from './run.js';
+
+const GRAMMAR = 'src/expression/expression.grammar';
+const PARSER = 'src/expression/generated/parser.ts';
+
+function runTool(name, args) {
+  return succeeds(process.execPath, [join('node_modules/.bin', name), ...args]);
+}
+
+function generateParser() {
+  const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0;
+  if (changedAt(PARSER) > Math.max(changedAt(GRAMMAR), changedAt('package-lock.json'))) return true;
+  mkdirSync(dirname(PARSER), { recursive: true });
+  return runTool('lezer-generator', ['--typeScript', GRAMMAR, '-o', PARSER]);
+}
+
+/** `tsc` leaves the output of a deleted source behind, and a deleted migration would still be run. */
+function removeStaleOutput() {
+  for (const file of readdirSync('dist', { recursive: true })) {
+    const source = file.replace(/\.js(\.map)?$/, '.ts');
+    if (source !== file && !existsSync(source)) rmSync(join('dist', file), { force: true });
+  }
+}
+
+function makeProgramsExecutable() {
+  const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
+  for (const program of Object.values(bin).filter(existsSync)) chmodSync(program, 0o755);
+}
+
+process.chdir(ROOT);
+const generated = generateParser();
+const compiled = runTool('tsc', []);
+if (existsSync('dist')) removeStaleOutput();
+makeProgramsExecutable();
+process.exitCode = generated && compiled ? 0 : 1;

@@ -1,0 +1,43 @@
+import { resolve } from 'node:path';
+import { UserError } from './user-error.js';
+import { quoted } from './wording.js';
+
+export interface Settings {
+  /** Undefined selects the private database in the data folder. */
+  readonly databaseUrl: string | undefined;
+  /** An absolute path. */
+  readonly dataDir: string;
+  readonly host: string;
+  readonly port: number;
+}
+
+/** The injection token of `Settings`. */
+export const SETTINGS = Symbol('Settings');
+
+const MAX_PORT = 65_535;
+
+/** A variable that is set but empty counts as unset. */
+export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
+  return {
+    databaseUrl: env.DATABASE_URL ? readDatabaseUrl(env.DATABASE_URL) : undefined,
+    dataDir: resolve(env.MILLRACE_DATA_DIR || 'millrace-data'),
+    host: readHost(env.HOST || '127.0.0.1'),
+    port: readPort(env.PORT || '3000'),
+  };
+}
+
+function readDatabaseUrl(text: string): string {
+  if (/^postgres(ql)?:\/\//i.test(text)) return text;
+  // The value is not quoted back, because it may hold a password.
+  throw new UserError('DATABASE_URL must have the form postgres://user:password@host:5432/database.');
+}
+
+function readHost(text: string): string {
+  if (/^([\w.-]+|[\da-f]*:[\da-f]*:[\da-f:.]*(%\w+)?)$/i.test(text)) return text;
+  throw new UserError(`HOST must be a host name or an IP address, such as 127.0.0.1, not ${quoted(text)}.`);
+}
+
+function readPort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) <= MAX_PORT) return Number(text);
+  throw new UserError(`PORT must be a whole number from 0 to ${MAX_PORT}, not ${quoted(text)}.`);
+}
