@@ -13,6 +13,8 @@ export function withDatabase(url: string, database: string) {
 /** Runs statements on a connection of their own, and gives the last one's rows. */
 export async function execute(url: string, ...statements: Sql[]) {
   const client = new pg.Client(url);
+  // A lost connection also fails the statement, which reports it.
+  client.on('error', () => undefined);
   await client.connect();
   try {
     let rows = [];

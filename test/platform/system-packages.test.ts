@@ -1,0 +1,55 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+
+const MODULE = new URL('../../scripts/system-packages.js', import.meta.url);
+const SUDO = '[ "$1" = -n ] || exec "$@"';
+const APT = 'echo "$@" >> "$PATH/calls"; [ "$1" = update ] || : > "$PATH/installed"';
+
+/** Asks for PostgreSQL as an ordinary user whose PATH holds only the given stand-ins. */
+function ensurePostgres(programs: Record<string, string>) {
+  const folder = mkdtempSync(join(tmpdir(), 'millrace-packages-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  symlinkSync('/bin/sh', join(folder, 'sh'));
+  symlinkSync('/usr/bin/env', join(folder, 'env'));
+  for (const [name, body] of Object.entries(programs)) {
+    writeFileSync(join(folder, name), `#!/bin/sh\n${body}\n`, { mode: 0o755 });
+  }
+  const script = `
+    import { existsSync } from 'node:fs';
+    import { ensureInstalled } from '${MODULE}';
+    process.getuid = () => 1000;
+    await ensureInstalled('PostgreSQL', () => existsSync('installed'), 'Fetch it yourself.');`;
+  const options = { cwd: folder, env: { PATH: folder }, encoding: 'utf8' } as const;
+  const { status, stderr } = spawnSync(process.execPath, ['--input-type=module', '-e', script], options);
+  const calls = join(folder, 'calls');
+  return { status, stderr, calls: existsSync(calls) ? readFileSync(calls, 'utf8') : '' };
+}
+
+test('what is present is not installed again', () => {
+  expect(ensurePostgres({ 'apt-get': APT, sudo: SUDO, installed: '' })).toEqual({ status: 0, stderr: '', calls: '' });
+});
+
+test('what is missing is installed through sudo', () => {
+  expect(ensurePostgres({ 'apt-get': APT, sudo: SUDO })).toMatchObject({
+    status: 0,
+    calls: 'update\ninstall -y --no-install-recommends postgresql\n',
+  });
+});
+
+test('without root, the one command to run is printed', () => {
+  expect(ensurePostgres({ 'apt-get': APT, sudo: 'exit 1' })).toEqual({
+    status: 1,
+    stderr: expect.stringMatching(/^ {2}sudo sh -c 'apt-get update; .* postgresql'$/m),
+    calls: '',
+  });
+});
+
+test.each([
+  ['there is no package manager', {}],
+  ['the package does not serve', { 'apt-get': 'true', sudo: SUDO }],
+])('the user is told what to do where %s', (_, programs) => {
+  expect(ensurePostgres(programs)).toMatchObject({ status: 1, stderr: expect.stringContaining('Fetch it yourself.') });
+});
