@@ -1,0 +1,72 @@
+import { headerName, looseKey } from './columns.js';
+import { extent, isBlank } from './table-source.js';
+import { conversion } from './values/convert.js';
+
+type Row = readonly string[];
+
+/** How many rows that hold something may stand above the header. */
+const MAX_TITLE_ROWS = 50;
+
+const VALUE_READERS = [
+  conversion({ type: 'decimal' }, { decimal: '.' }),
+  conversion({ type: 'decimal' }, { decimal: ',' }),
+  conversion({ type: 'datetime' }, { dateOrder: 'dayFirst' }),
+  conversion({ type: 'datetime' }, { dateOrder: 'monthFirst' }),
+];
+
+export interface Header {
+  /** Its place among the rows. */
+  readonly index: number;
+  /** How many of the table's attributes it names. */
+  readonly matches: number;
+}
+
+/** Finds the header among a file's first rows: the one that names most attributes, or else the first below any title. */
+export function findHeader(rows: readonly Row[], attributeNames: readonly string[]): Header | undefined {
+  const filled = rows.filter((row) => extent(row) > 0);
+  const contenders = filled.slice(0, MAX_TITLE_ROWS + 1);
+  const keys = new Set(attributeNames.map(looseKey));
+  const matches = contenders.map(
+    (row) => new Set(row.map((cell) => looseKey(headerName(cell))).filter((key) => keys.has(key))).size,
+  );
+  const most = Math.max(0, ...matches);
+  const followsTitle = (row: Row, at: number): boolean =>
+    at > 0 &&
+    isHeaderBelowTitle(row, filled.slice(0, at), filled.slice(at + 1), rows[rows.indexOf(row) - 1] !== filled[at - 1]);
+  // One record that happens to hold an attribute's name is no reason to pass over those above it.
+  const header =
+    most * 2 > keys.size ? contenders[matches.indexOf(most)] : (contenders.find(followsTitle) ?? contenders[0]);
+  return header && { index: rows.indexOf(header), matches: matches[contenders.indexOf(header)] ?? 0 };
+}
+
+/** A wrong yes would lose records, and a wrong no only brings a complaint of ragged rows, so this asks for evidence. */
+function isHeaderBelowTitle(row: Row, above: readonly Row[], below: readonly Row[], followsGap: boolean): boolean {
+  const names = cellsOf(row);
+  const width = extent(row);
+  if (names.length < 2 || above.some((title) => extent(title) > width)) return false;
+  if (below.filter((record) => record.length >= width).length * 2 < below.length) return false;
+  const isLoneCell = (title: Row): boolean => cellsOf(title).length === 1 && extent(title) < width;
+  if (names.some(isValue)) {
+    const isPivot = !isValue(names[0] ?? '') && names.filter(isValue).every((name) => PERIOD.test(name));
+    return isPivot && above.every((title) => isLoneCell(title) && (title.length === 1 || width > 2 || followsGap));
+  }
+  const standsOverValues = row.some((_, column) => {
+    const cells = cellsOf(below.map((record) => record[column] ?? ''));
+    return cells.length > 0 && cells.every(isValue);
+  });
+  const isLabelled = (title: Row): boolean =>
+    title[0]?.trimEnd().endsWith(':') === true || title.length < width || cellsOf(title).length * 2 <= names.length;
+  return above.every((title) => isLoneCell(title) || ((followsGap || standsOverValues) && isLabelled(title)));
+}
+
+/** A year or a date, as the columns of a pivot table are named. */
+const PERIOD = /^(?:(?:19|20)\d\d|\w+[-/.]\w+[-/.]\d+)$/;
+
+function cellsOf(row: Row): Row {
+  return row.filter((cell) => !isBlank(cell));
+}
+
+/** A number or a date, which a column's name seldom is. */
+export function isValue(cell: string): boolean {
+  return VALUE_READERS.some((read) => typeof read(cell) === 'string');
+}

@@ -1,0 +1,124 @@
+import { isText } from '../platform/value-type.js';
+import { settle } from './ambiguity.js';
+import { type Candidate, ColumnSurvey } from './column-survey.js';
+import type { Column } from './columns.js';
+import { shown } from './file-problems.js';
+import { unescapeFormula } from './formula-escape.js';
+import type { FileAttribute, ReadRequest } from './table-reader.js';
+import { extent, type TableSource } from './table-source.js';
+import type { Conversion, Spelling } from './values/conversion.js';
+import { conversion } from './values/convert.js';
+
+/** How many rows a first guess rests on. */
+const SAMPLE_ROWS = 5_000;
+
+export interface ColumnPlan {
+  readonly index: number;
+  readonly name: string;
+  /** Absent for a column with no name, which is left out and so must hold nothing. */
+  readonly attribute: FileAttribute | undefined;
+  readonly convert: Conversion;
+  /** Whether a cell of spaces, which quotes can keep, is a value. */
+  readonly keepsSpaces: boolean;
+  /** A value that does not fit shows that the plan is wrong, not the file. */
+  readonly isGuess: boolean;
+}
+
+export interface LoadPlan {
+  /** In the order of the load's attributes. */
+  readonly columns: readonly ColumnPlan[];
+  readonly notes: readonly string[];
+}
+
+export interface OpenTable {
+  readonly request: ReadRequest;
+  readonly source: TableSource;
+  readonly columns: readonly Column[];
+  /** What the user's options say. */
+  readonly chosen: Spelling;
+}
+
+/** Decides how to read each column: from as few rows as leave no convention in doubt, or from the whole file. */
+export async function planLoad(table: OpenTable, from: 'firstRows' | 'wholeFile'): Promise<LoadPlan> {
+  const { request, source, chosen } = table;
+  const surveys = table.columns.map((column) => new ColumnSurvey(column, chosen));
+  const sawAll = await survey(source, surveys, from);
+  const notes: string[] = [];
+  const columns = surveys.map((columnSurvey): ColumnPlan => {
+    const { column, values } = columnSurvey;
+    const candidate = settle(columnSurvey, surveys, source, request.fileName);
+    notes.push(...columnNotes(columnSurvey, candidate, request));
+    if (column.attribute) return declaredPlan(columnSurvey, column.attribute, candidate, chosen, sawAll);
+    const text: FileAttribute = { name: column.name, type: 'string', typeInferred: true };
+    if (request.attributes) return emptyPlan(column, undefined, false);
+    if (values === 0 && column.unnamed) return emptyPlan(column, undefined, !sawAll);
+    if (values === 0 && !sawAll) return emptyPlan(column, text, true);
+    if (values === 0 || !candidate) return columnPlan(column, text, conversion(text, chosen), false);
+    return columnPlan(column, { ...text, ...candidate.valueType }, candidate.convert, !sawAll);
+  });
+  const order = new Map<FileAttribute | undefined, number>(request.attributes?.map((attribute, at) => [attribute, at]));
+  return { columns: columns.sort((a, b) => (order.get(a.attribute) ?? 0) - (order.get(b.attribute) ?? 0)), notes };
+}
+
+/** Tells whether it saw every row. */
+async function survey(source: TableSource, surveys: readonly ColumnSurvey[], from: string): Promise<boolean> {
+  const width = extent(source.header);
+  let seen = 0;
+  for await (const { rows, lines } of source.batches()) {
+    if (from === 'firstRows' && seen >= SAMPLE_ROWS && !surveys.some(({ rival }) => rival)) return false;
+    rows.forEach((cells, row) => {
+      // The cells of a ragged row are out of place, and the load reports it.
+      if (cells.length < width || extent(cells) > source.header.length) return;
+      for (const columnSurvey of surveys) columnSurvey.see(cells[columnSurvey.column.index] ?? '', lines[row] ?? 0);
+    });
+    seen += rows.length;
+  }
+  return true;
+}
+
+function declaredPlan(
+  { column, isNeutral }: ColumnSurvey,
+  attribute: FileAttribute,
+  candidate: Candidate | undefined,
+  chosen: Spelling,
+  sawAll: boolean,
+): ColumnPlan {
+  const isGuess = isNeutral && !sawAll;
+  // Where no good value needs a convention, the commonest ones give the bad values their clearest reasons.
+  const convention = isNeutral && sawAll ? ({ decimal: '.', dateOrder: 'dayFirst' } as const) : candidate?.convention;
+  const cautious = attribute.typeInferred && attribute.type === 'integer';
+  return columnPlan(column, attribute, conversion(attribute, { ...convention, ...chosen, cautious }), isGuess);
+}
+
+function columnPlan(
+  { index, name }: Column,
+  attribute: FileAttribute,
+  convert: Conversion,
+  isGuess: boolean,
+): ColumnPlan {
+  const keepsSpaces = isText(attribute.type);
+  const convertCell: Conversion = keepsSpaces ? (cell) => convert(unescapeFormula(cell)) : convert;
+  return { index, name, attribute, convert: convertCell, keepsSpaces, isGuess };
+}
+
+function emptyPlan({ index, name }: Column, attribute: FileAttribute | undefined, isGuess: boolean): ColumnPlan {
+  const convert: Conversion = () => ({ reason: 'is in a column that has no name in the header' });
+  return { index, name, attribute, convert, keepsSpaces: attribute !== undefined, isGuess };
+}
+
+function columnNotes(survey: ColumnSurvey, candidate: Candidate | undefined, request: ReadRequest): string[] {
+  const { column, spoiler, values, disputed, rival } = survey;
+  const { decimal, dateOrder } = candidate?.convention ?? {};
+  const subject = `The column "${column.name}"`;
+  const because = disputed && rival ? ', going by the rest of the file' : '';
+  return [
+    column.unnamed &&
+      values > 0 &&
+      !request.attributes &&
+      `Column ${column.index + 1} has no name, and is read as "${column.name}".`,
+    spoiler && `${subject} is text, since ${shown(spoiler.cell)} on line ${spoiler.line} ${spoiler.reason}.`,
+    (decimal === ',' || (decimal && because)) &&
+      `${subject} is read with a decimal ${decimal === ',' ? 'comma' : 'point'}${because}.`,
+    dateOrder && `${subject} is read with the ${dateOrder === 'dayFirst' ? 'day' : 'month'} first${because}.`,
+  ].flatMap((note) => note || []);
+}

@@ -1,0 +1,98 @@
+import { isAscii } from 'node:buffer';
+import { createReadStream } from 'node:fs';
+import { stat } from 'node:fs/promises';
+import chardet from 'chardet';
+import iconv from 'iconv-lite';
+import { UserError } from '../platform/user-error.js';
+import { quoted } from '../platform/wording.js';
+import { AmbiguousFileError } from './ambiguous-file-error.js';
+import { refuseOtherFormats } from './other-formats.js';
+import { place, shown } from './file-problems.js';
+import type { ReadRequest } from './table-reader.js';
+
+/** Larger chunks are slower: their rows outlive the garbage collector's young generation. */
+const CHUNK_BYTES = 64 * 1024;
+const SCAN_BYTES = 1024 * 1024;
+const SAMPLE_BYTES = 32 * 1024;
+
+export interface TextChunk {
+  readonly text: string;
+  readonly isLast: boolean;
+  readonly fractionRead: number;
+}
+
+export interface TextFile {
+  readonly encoding: string;
+  /** The text, from the start on each call. */
+  chunks(): AsyncIterable<TextChunk>;
+}
+
+export async function openText(request: ReadRequest): Promise<TextFile> {
+  const { size } = await stat(request.path);
+  const sample = await nonAsciiSample(request);
+  const encoding = request.options.encoding ?? (sample.length > 0 ? chardet.detect(sample) : null) ?? 'UTF-8';
+  if (!iconv.encodingExists(encoding)) {
+    throw new UserError(
+      `${quoted(encoding)} is not an encoding that Millrace reads. UTF-8, UTF-16 and windows-1252 are.`,
+    );
+  }
+  await refuseOtherFormats(request, encoding);
+
+  async function* chunks(): AsyncIterable<TextChunk> {
+    const decoder = iconv.getDecoder(encoding, { fatal: true });
+    const decode = async (bytes?: Buffer): Promise<string> => {
+      try {
+        return (bytes ? decoder.write(bytes) : decoder.end()) ?? '';
+      } catch {
+        throw await undecodable(request, encoding, sample);
+      }
+    };
+    let read = 0;
+    for await (const bytes of bytesOf(request, CHUNK_BYTES)) {
+      read += bytes.length;
+      yield { text: await decode(bytes), isLast: false, fractionRead: Math.min(1, read / size) };
+    }
+    yield { text: await decode(), isLast: true, fractionRead: 1 };
+  }
+  return { encoding, chunks };
+}
+
+async function* bytesOf({ path, signal }: ReadRequest, highWaterMark: number): AsyncIterable<Buffer> {
+  for await (const bytes of createReadStream(path, { highWaterMark })) {
+    signal?.throwIfAborted();
+    yield bytes as Buffer;
+  }
+}
+
+/** The first lines that hold bytes beyond ASCII, wherever in the file they are: only they tell encodings apart. */
+async function nonAsciiSample(request: ReadRequest): Promise<Buffer> {
+  let sample = '';
+  for await (const bytes of bytesOf(request, SCAN_BYTES)) {
+    if (isAscii(bytes)) continue;
+    for (const line of bytes.toString('latin1').match(/[^\r\n]*[\r\n]?/g) ?? []) {
+      const first = line.search(/[\x80-\xff]/);
+      if (first >= 0) sample += line.slice(Math.max(0, first - SAMPLE_BYTES / 32));
+      if (sample.length >= SAMPLE_BYTES) return Buffer.from(sample.slice(0, SAMPLE_BYTES), 'latin1');
+    }
+  }
+  return Buffer.from(sample, 'latin1');
+}
+
+/** The decoder does not tell where it failed, so the file is read again for the first replaced character. */
+async function undecodable(request: ReadRequest, encoding: string, sample: Buffer): Promise<UserError> {
+  const decoder = iconv.getDecoder(encoding);
+  let line = 1;
+  for await (const bytes of bytesOf(request, SCAN_BYTES)) {
+    const [before = '', after] = decoder.write(bytes).split('\ufffd', 2);
+    line += before.split(before.includes('\n') ? '\n' : '\r').length - 1;
+    if (after !== undefined) break;
+  }
+  const readings = [...new Set(chardet.analyse(sample).map(({ name }) => name))]
+    .filter((name) => name !== encoding && iconv.encodingExists(name))
+    .map((name) => ({ name, text: iconv.decode(sample, name) }))
+    .filter(({ text }) => !text.includes('\ufffd'))
+    .slice(0, 5)
+    .map(({ name, text }) => ({ value: name, label: `${name}: ${shown(text.split(/[\r\n]/)[0] ?? '')}` }));
+  const message = `${place(request.fileName, line)}: there are bytes that are not text in the encoding ${encoding}.`;
+  return readings.length > 0 ? new AmbiguousFileError(message, 'encoding', readings) : new UserError(message);
+}

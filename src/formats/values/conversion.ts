@@ -1,0 +1,27 @@
+import type { DatePattern } from './date-pattern.js';
+
+/** Why a value does not fit: the rest of a sentence that starts with the value, such as "is not a number". */
+export interface Refusal {
+  readonly reason: string;
+}
+
+/** Turns a cell into text that PostgreSQL reads as exactly that value. */
+export type Conversion = (text: string) => string | Refusal;
+
+export type DecimalMark = '.' | ',';
+export type DateOrder = 'dayFirst' | 'monthFirst';
+
+/** How a column's values are written. Without a mark or an order, a value that needs one is refused. */
+export interface Spelling {
+  readonly decimal?: DecimalMark;
+  readonly dateOrder?: DateOrder;
+  readonly datePattern?: DatePattern;
+  /** Nobody declared the type, so what may be a code (`0171`, `+44`, `1.2.10`, `NO`) is refused. */
+  readonly cautious?: boolean;
+  /** Remembers a column's first currency, to refuse any other: dropping both would make them one. */
+  readonly currency?: { seen?: string };
+}
+
+export function isDigit(code: number): boolean {
+  return code >= 0x30 && code <= 0x39;
+}
