@@ -45,10 +45,13 @@ function isHeaderBelowTitle(row: Row, above: readonly Row[], below: readonly Row
   const width = extent(row);
   if (names.length < 2 || above.some((title) => extent(title) > width)) return false;
   if (below.filter((record) => record.length >= width).length * 2 < below.length) return false;
+  if (below.length === 0 && !(followsGap && above.length === 1)) return false;
   const isLoneCell = (title: Row): boolean => cellsOf(title).length === 1 && extent(title) < width;
+  // "Name," over two columns may as well be a header with an empty name.
+  const isPlainTitle = (title: Row): boolean => isLoneCell(title) && (title.length === 1 || width > 2);
   if (names.some(isValue)) {
     const isPivot = !isValue(names[0] ?? '') && names.filter(isValue).every((name) => PERIOD.test(name));
-    return isPivot && above.every((title) => isLoneCell(title) && (title.length === 1 || width > 2 || followsGap));
+    return isPivot && above.every(followsGap ? isLoneCell : isPlainTitle);
   }
   const standsOverValues = row.some((_, column) => {
     const cells = cellsOf(below.map((record) => record[column] ?? ''));
@@ -56,7 +59,8 @@ function isHeaderBelowTitle(row: Row, above: readonly Row[], below: readonly Row
   });
   const isLabelled = (title: Row): boolean =>
     title[0]?.trimEnd().endsWith(':') === true || title.length < width || cellsOf(title).length * 2 <= names.length;
-  return above.every((title) => isLoneCell(title) || ((followsGap || standsOverValues) && isLabelled(title)));
+  if (followsGap || standsOverValues) return above.every((title) => isLoneCell(title) || isLabelled(title));
+  return above.every(isPlainTitle) && below.length >= above.length;
 }
 
 /** A year or a date, as the columns of a pivot table are named. */

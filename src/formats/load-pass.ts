@@ -10,6 +10,8 @@ const TOO_LONG: Refusal = {
   reason: `is longer than the limit of ${formatCount(MAX_CELL_LENGTH)} characters in a cell`,
 };
 
+const TOTAL = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt)\b/i;
+
 /** A value beyond the first rows does not fit what they suggested. */
 export class WrongGuess extends Error {}
 
@@ -18,7 +20,8 @@ export class LoadPass {
   records = 0;
   firstLine = 1;
   lastLine = 0;
-  emptyRows = 0;
+  private emptyRows = 0;
+  private lastRecord: readonly string[] = [];
   private readonly problems: string[] = [];
   private readonly output = new CopyBuffer();
 
@@ -39,6 +42,16 @@ export class LoadPass {
     if (this.problems.length > 0) throw fileRefusal(request.fileName, this.problems);
   }
 
+  /** What the user should know of the rows, once all are read. */
+  notes(): string[] {
+    const label = this.lastRecord.find((cell) => !isBlank(cell)) ?? '';
+    return [
+      this.emptyRows > 0 && `Passed over ${counted(this.emptyRows, 'empty row')}.`,
+      TOTAL.test(label) &&
+        `Line ${this.lastLine} starts with ${shown(label)}, and was loaded as a record. If it is a total, sums will count it too.`,
+    ].flatMap((note) => note || []);
+  }
+
   private addBatch({ rows, lines }: RowBatch): void {
     const { header } = this.table.source;
     const width = extent(header);
@@ -46,8 +59,7 @@ export class LoadPass {
       const cells = rows[row] ?? [];
       const line = lines[row] ?? 0;
       const filled = extent(cells);
-      // In a file of one column, a cell that is written but empty is a record that holds null.
-      if (filled === 0 && !(header.length === 1 && cells.length === 1)) this.emptyRows++;
+      if (filled === 0 && cells.length < width) this.emptyRows++;
       else if (cells.length < width || filled > header.length) this.refuseRagged(cells, line, width);
       else this.addRecord(cells, line);
     }
@@ -57,6 +69,7 @@ export class LoadPass {
     const { output } = this;
     if (this.records++ === 0) this.firstLine = line;
     this.lastLine = line;
+    this.lastRecord = cells;
     output.startRow(line);
     for (const column of this.plan.columns) {
       const cell = cells[column.index] ?? '';

@@ -38,8 +38,10 @@ export interface OpenTable {
   readonly chosen: Spelling;
 }
 
+type Evidence = 'firstRows' | 'wholeFile';
+
 /** Decides how to read each column: from as few rows as leave no convention in doubt, or from the whole file. */
-export async function planLoad(table: OpenTable, from: 'firstRows' | 'wholeFile'): Promise<LoadPlan> {
+export async function planLoad(table: OpenTable, from: Evidence): Promise<LoadPlan> {
   const { request, source, chosen } = table;
   const surveys = table.columns.map((column) => new ColumnSurvey(column, chosen));
   const sawAll = await survey(source, surveys, from);
@@ -61,7 +63,7 @@ export async function planLoad(table: OpenTable, from: 'firstRows' | 'wholeFile'
 }
 
 /** Tells whether it saw every row. */
-async function survey(source: TableSource, surveys: readonly ColumnSurvey[], from: string): Promise<boolean> {
+async function survey(source: TableSource, surveys: readonly ColumnSurvey[], from: Evidence): Promise<boolean> {
   const width = extent(source.header);
   let seen = 0;
   for await (const { rows, lines } of source.batches()) {
@@ -97,8 +99,8 @@ function columnPlan(
   isGuess: boolean,
 ): ColumnPlan {
   const keepsSpaces = isText(attribute.type);
-  const convertCell: Conversion = keepsSpaces ? (cell) => convert(unescapeFormula(cell)) : convert;
-  return { index, name, attribute, convert: convertCell, keepsSpaces, isGuess };
+  const convertText: Conversion = (cell) => convert(unescapeFormula(cell));
+  return { index, name, attribute, convert: keepsSpaces ? convertText : convert, keepsSpaces, isGuess };
 }
 
 function emptyPlan({ index, name }: Column, attribute: FileAttribute | undefined, isGuess: boolean): ColumnPlan {

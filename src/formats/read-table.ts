@@ -1,4 +1,3 @@
-import { counted } from '../platform/wording.js';
 import { findColumns } from './columns.js';
 import { openDelimited } from './delimited/open-delimited.js';
 import { LoadPass, WrongGuess } from './load-pass.js';
@@ -19,9 +18,8 @@ export const readTable: TableReader = async <Loaded>(request: ReadRequest, load:
       attributes: plan.columns.flatMap(({ attribute }) => attribute ?? []),
       rows: pass.rows(),
     });
-    const { records, firstLine, lastLine, emptyRows } = pass;
-    const passedOver = emptyRows > 0 ? [`Passed over ${counted(emptyRows, 'empty row')}.`] : [];
-    return { loaded, records, firstLine, lastLine, notes: [...notes, ...plan.notes, ...passedOver] };
+    const { records, firstLine, lastLine } = pass;
+    return { loaded, records, firstLine, lastLine, notes: [...notes, ...plan.notes, ...pass.notes()] };
   };
 
   try {

@@ -1,5 +1,5 @@
 export interface RowBatch {
-  /** Cells without their padding. A row with no cells is a blank line. */
+  /** Cells without their padding. An empty row has no cells: one with empty cells is a record of nulls. */
   readonly rows: readonly (readonly string[])[];
   /** The line on which each row starts. */
   readonly lines: readonly number[];

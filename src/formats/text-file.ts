@@ -14,6 +14,10 @@ import type { ReadRequest } from './table-reader.js';
 const CHUNK_BYTES = 64 * 1024;
 const SCAN_BYTES = 1024 * 1024;
 const SAMPLE_BYTES = 32 * 1024;
+const CONTEXT_BYTES = 128;
+/** chardet is sure of UTF-8 only from four multi-byte characters on, and takes one "é" among English for Latin-1. */
+const SAMPLE_COPIES = 4;
+const NON_ASCII = /[\x80-\xff]/;
 
 export interface TextChunk {
   readonly text: string;
@@ -29,8 +33,8 @@ export interface TextFile {
 
 export async function openText(request: ReadRequest): Promise<TextFile> {
   const { size } = await stat(request.path);
-  const sample = await nonAsciiSample(request);
-  const encoding = request.options.encoding ?? (sample.length > 0 ? chardet.detect(sample) : null) ?? 'UTF-8';
+  const sample = await encodingSample(request);
+  const encoding = request.options.encoding ?? chardet.detect(sample) ?? 'UTF-8';
   if (!iconv.encodingExists(encoding)) {
     throw new UserError(
       `${quoted(encoding)} is not an encoding that Millrace reads. UTF-8, UTF-16 and windows-1252 are.`,
@@ -64,18 +68,20 @@ async function* bytesOf({ path, signal }: ReadRequest, highWaterMark: number): A
   }
 }
 
-/** The first lines that hold bytes beyond ASCII, wherever in the file they are: only they tell encodings apart. */
-async function nonAsciiSample(request: ReadRequest): Promise<Buffer> {
-  let sample = '';
+/** The file's start, then its first lines that hold bytes beyond ASCII: only they tell encodings apart. */
+async function encodingSample(request: ReadRequest): Promise<Buffer> {
+  let start: string | undefined;
+  let lines = '';
   for await (const bytes of bytesOf(request, SCAN_BYTES)) {
+    start ??= bytes.toString('latin1', 0, CONTEXT_BYTES).split(NON_ASCII)[0];
     if (isAscii(bytes)) continue;
     for (const line of bytes.toString('latin1').match(/[^\r\n]*[\r\n]?/g) ?? []) {
-      const first = line.search(/[\x80-\xff]/);
-      if (first >= 0) sample += line.slice(Math.max(0, first - SAMPLE_BYTES / 32));
-      if (sample.length >= SAMPLE_BYTES) return Buffer.from(sample.slice(0, SAMPLE_BYTES), 'latin1');
+      const first = line.search(NON_ASCII);
+      if (first >= 0 && lines.length < SAMPLE_BYTES) lines += line.slice(Math.max(0, first - CONTEXT_BYTES));
     }
+    if (lines.length >= SAMPLE_BYTES) break;
   }
-  return Buffer.from(sample, 'latin1');
+  return Buffer.from((start ?? '') + lines.repeat(SAMPLE_COPIES).slice(0, SAMPLE_BYTES), 'latin1');
 }
 
 /** The decoder does not tell where it failed, so the file is read again for the first replaced character. */
@@ -92,7 +98,10 @@ async function undecodable(request: ReadRequest, encoding: string, sample: Buffe
     .map((name) => ({ name, text: iconv.decode(sample, name) }))
     .filter(({ text }) => !text.includes('\ufffd'))
     .slice(0, 5)
-    .map(({ name, text }) => ({ value: name, label: `${name}: ${shown(text.split(/[\r\n]/)[0] ?? '')}` }));
+    .map(({ name, text }) => ({
+      value: name,
+      label: `${name}: ${shown(/.{0,30}[^\p{ASCII}].*/u.exec(text)?.[0] ?? text)}`,
+    }));
   const message = `${place(request.fileName, line)}: there are bytes that are not text in the encoding ${encoding}.`;
   return readings.length > 0 ? new AmbiguousFileError(message, 'encoding', readings) : new UserError(message);
 }

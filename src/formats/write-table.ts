@@ -37,9 +37,10 @@ async function* writeCsv(
   let text = `${BYTE_ORDER_MARK}${attributes.map(({ name }) => csvText(name)).join(',')}\r\n`;
   for await (const rows of batches) {
     for (const row of rows) {
-      const line = writers.map((write, index) => (row[index] == null ? '' : write(row[index]))).join(',');
-      // A blank line would be no record at all.
-      text += `${line || '""'}\r\n`;
+      const cells = writers.map((write, index) => (row[index] == null ? '' : write(row[index])));
+      // A row with nothing in it would be no record at all.
+      if (!cells.some(Boolean)) cells[0] = '""';
+      text += `${cells.join(',')}\r\n`;
     }
     if (text) yield text;
     text = '';

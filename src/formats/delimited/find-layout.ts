@@ -1,4 +1,4 @@
-import { findHeader } from '../find-header.js';
+import { findHeader, isValue } from '../find-header.js';
 import { extent } from '../table-source.js';
 import { RowSplitter, type SplitRows } from './row-splitter.js';
 
@@ -45,8 +45,14 @@ export function findLayout(start: string, isWhole: boolean, attributeNames: read
   const attempts = Object.keys(SEPARATORS).map(attempt);
   const [best] = attempts.filter(({ width }) => width > 1).sort((a, b) => compareRanks(b.rank, a.rank));
   const single = attempt(NO_SEPARATOR);
-  if (best) return attributeNames.length === 1 && (single.rank[0] ?? 0) > (best.rank[0] ?? 0) ? single : best;
-  return single;
+  if (!best || (attributeNames.length === 1 && (single.rank[0] ?? 0) > (best.rank[0] ?? 0))) return single;
+  return attributeNames.length < 2 && isListWithCommas(best, start) ? single : best;
+}
+
+/** "Name", then "Smith, Jo" and "Doe, Al", is one column, not a title over two. */
+function isListWithCommas({ separator, headerIndex, rows }: Layout, text: string): boolean {
+  const followsOneCell = headerIndex === 1 && rows[0]?.length === 1;
+  return separator === ',' && followsOneCell && !/,[^ ]/.test(text) && !rows.flat().some(isValue);
 }
 
 function compareRanks(a: readonly number[], b: readonly number[]): number {

@@ -1,4 +1,5 @@
 import { UserError } from '../../platform/user-error.js';
+import { formatCount } from '../../platform/wording.js';
 import { place, shown } from '../file-problems.js';
 import { isValue } from '../find-header.js';
 import { MAX_ROW_LENGTH } from '../limits.js';
@@ -10,6 +11,7 @@ import { countLineEnds, RowSplitter, type SplitRows } from './row-splitter.js';
 
 /** Enough for a title, the header and some records, however wide they are. */
 const START_LINES = 100;
+const MAX_LINES_ABOVE_HEADER = 100_000;
 
 /** Opens CSV or other delimited text. */
 export async function openDelimited(request: ReadRequest): Promise<TableSource> {
@@ -19,7 +21,9 @@ export async function openDelimited(request: ReadRequest): Promise<TableSource> 
   const { separator, headerIndex } = layout;
   if (headerIndex === undefined) {
     refuseFault(layout, fileName);
-    throw new UserError(`${fileName} is empty: it has no header and no records.`);
+    throw new UserError(
+      `${fileName} is empty, or has no header in its first ${formatCount(MAX_LINES_ABOVE_HEADER)} lines.`,
+    );
   }
   const header = layout.rows[headerIndex] ?? [];
   const headerLine = layout.lines[headerIndex] ?? 1;
@@ -45,11 +49,15 @@ export async function openDelimited(request: ReadRequest): Promise<TableSource> 
 
 async function readLayout(file: TextFile, attributeNames: readonly string[]): Promise<Layout> {
   let start = '';
+  let nextTry = 0;
   for await (const { text, isLast } of file.chunks()) {
     start += text;
     if (isLast) break;
-    const isFull = start.length > MAX_ROW_LENGTH;
-    if (!isFull && countLineEnds(start) < START_LINES) continue;
+    if (start.length < nextTry) continue;
+    nextTry = Math.min(2 * start.length, MAX_ROW_LENGTH + 1);
+    const lines = countLineEnds(start);
+    const isFull = start.length > MAX_ROW_LENGTH || lines > MAX_LINES_ABOVE_HEADER;
+    if (!isFull && lines < START_LINES) continue;
     const layout = findLayout(start, false, attributeNames);
     if (isFull || layout.headerIndex !== undefined || layout.fault) return layout;
   }

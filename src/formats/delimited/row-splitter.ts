@@ -6,6 +6,8 @@ import { isVisibleAscii } from '../table-source.js';
 const QUOTE = 0x22;
 const LINE_FEED = 0x0a;
 const LINE_END = /\r\n?|\n/g;
+/** How an export tells a record of nulls from an empty row: quotes on the first cell alone. */
+const NULL_RECORD = /^"",*\r?\n$/;
 
 export interface SplitRows {
   readonly rows: string[][];
@@ -89,7 +91,8 @@ export class RowSplitter {
         }
         at++;
       }
-      if (cells.length === 1 && cells[0] === '' && text.charCodeAt(start) !== QUOTE) cells.pop();
+      if (cells[0] === '' && cells.every((cell) => cell === '') && !NULL_RECORD.test(text.slice(start, at)))
+        cells.length = 0;
     }
     return lines;
   }

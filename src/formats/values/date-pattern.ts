@@ -37,6 +37,7 @@ export function datePattern(text: string): DatePattern {
   const [year = -1, month = -1, day = -1] = ['year', 'month', 'day'].map((part) => parts.indexOf(part));
   if (Math.min(year, month, day) < 0) refuse('needs a day (d), a month (M) and a year (y)');
   if (new Set(parts).size < parts.length) refuse('has the same part twice');
+  if (parts.length > 3 && !parts.includes('hour')) refuse('has part of a time, but no hour (H)');
   const order = day < month ? 'dayFirst' : 'monthFirst';
   return { text, expression: new RegExp(`^${source}$`, 'iu'), order: year > Math.max(day, month) ? order : undefined };
 }

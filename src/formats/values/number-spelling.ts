@@ -16,6 +16,9 @@ const CURRENCY = String.raw`(?:US|AU|CA|NZ|HK|[ACRS])\$|\p{Sc}|(?<![A-Z])(?:EUR|
 const FIRST_CURRENCY = new RegExp(String.raw`^([-−+(]?)\s*(${CURRENCY})\s*`, 'u');
 const LAST_CURRENCY = new RegExp(String.raw`\s{0,4}(${CURRENCY})([-−)]?)$`, 'u');
 
+const FULL_WIDTH = /[！-～]/g;
+const IP_ADDRESS = /^(?:[01]?\d\d?|2[0-4]\d|25[0-5])(?:\.(?:[01]\d\d|2[0-4]\d|25[0-5])){3}$/;
+
 function digitsPattern(decimal: DecimalMark | undefined): RegExp {
   const group = `[ \u00a0\u202f\u2009'’${{ '.': ',', ',': '.', none: '' }[decimal ?? 'none']}]`;
   const thousands = String.raw`[1-9]\d{0,2}(?<group>${group})\d{3}(?:\k<group>\d{3})*`;
@@ -30,13 +33,14 @@ export function numberReader({ decimal, cautious, currency }: Spelling): Convers
   const allowsPoint = decimal === '.';
   return (text) => {
     if (isPlain(text, allowsPoint)) return text;
-    const { bare, symbol } = withoutCurrency(text.trim());
+    const { bare, symbol } = withoutCurrency(text.trim().replace(FULL_WIDTH, (wide) => wide.normalize('NFKC')));
     const { digits, sign } = withoutSign(bare);
     const { whole, fraction, exponent } = pattern.exec(digits)?.groups ?? {};
     if (whole === undefined || (!whole && !fraction)) return NOT_A_NUMBER;
     if (cautious) {
       // "1." is an item in a list, and 12E3 is a part number.
       if (fraction === '' || (exponent && !fraction && isDigit(exponent.charCodeAt(0)))) return NOT_A_NUMBER;
+      if (IP_ADDRESS.test(text)) return NOT_A_NUMBER;
       if (/^0\d/.test(whole) || (sign === '+' && !fraction && !symbol)) return LIKE_A_CODE;
     }
     if (Math.abs(Number(exponent ?? 0)) > MAX_EXPONENT) return OUT_OF_RANGE;
