@@ -10,6 +10,8 @@ const FRACTION_DIGITS = 6;
 const MAX_OFFSET_HOURS = 15;
 /** A column's dates repeat, and a look-up costs a tenth of reading one again. */
 const REMEMBERED_DATES = 2_000;
+const ISO_DATE_LENGTH = 10;
+const ISO_DATETIME = /^.{10}[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$/;
 const MIDNIGHT = '00:00:00+00';
 
 const NO_SUCH_DAY: Refusal = { reason: 'is not a day in the calendar' };
@@ -25,7 +27,10 @@ export function dateConversion(type: 'date' | 'datetime', spelling: Spelling): C
   const earliestYear = new Date().getUTCFullYear() - YEARS_BACK;
   const remembered = new Map<string, string>();
   return (text) => {
-    if (!datePattern && isPlainDate(text)) return text;
+    if (!datePattern && startsWithIsoDate(text)) {
+      if (text.length === ISO_DATE_LENGTH) return text;
+      if (type === 'datetime' && ISO_DATETIME.test(text)) return `${text.replace('T', ' ')}+00`;
+    }
     const known = remembered.get(text);
     if (known) return known;
     const parts = readParts(text.trim());
@@ -44,8 +49,8 @@ export function dateConversion(type: 'date' | 'datetime', spelling: Spelling): C
   };
 }
 
-function isPlainDate(text: string): boolean {
-  if (text.length !== 10 || text.charCodeAt(4) !== HYPHEN || text.charCodeAt(7) !== HYPHEN) return false;
+function startsWithIsoDate(text: string): boolean {
+  if (text.charCodeAt(4) !== HYPHEN || text.charCodeAt(7) !== HYPHEN) return false;
   return isRealDay(numberAt(text, 0, 4), numberAt(text, 5, 7), numberAt(text, 8, 10));
 }
 

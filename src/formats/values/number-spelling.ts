@@ -1,7 +1,6 @@
 import { type Conversion, type DecimalMark, isDigit, type Refusal, type Spelling } from './conversion.js';
 
 const MINUS = 0x2d;
-const POINT = 0x2e;
 const ZERO = 0x30;
 
 const NOT_A_NUMBER: Refusal = { reason: 'is not a number' };
@@ -30,9 +29,9 @@ function digitsPattern(decimal: DecimalMark | undefined): RegExp {
 /** Reads a number as people write it, and gives it in the plain form `-1234.50`. */
 export function numberReader({ decimal, cautious, currency }: Spelling): Conversion {
   const pattern = digitsPattern(decimal);
-  const allowsPoint = decimal === '.';
+  const mark = decimal?.charCodeAt(0);
   return (text) => {
-    if (isPlain(text, allowsPoint)) return text;
+    if (isPlain(text, mark)) return decimal === ',' ? text.replace(',', '.') : text;
     const { bare, symbol } = withoutCurrency(text.trim().replace(FULL_WIDTH, (wide) => wide.normalize('NFKC')));
     const { digits, sign } = withoutSign(bare);
     const { whole, fraction, exponent } = pattern.exec(digits)?.groups ?? {};
@@ -49,13 +48,13 @@ export function numberReader({ decimal, cautious, currency }: Spelling): Convers
   };
 }
 
-function isPlain(text: string, allowsPoint: boolean): boolean {
+function isPlain(text: string, decimalMark: number | undefined): boolean {
   const start = text.charCodeAt(0) === MINUS ? 1 : 0;
   let at = start;
   while (at < text.length && isDigit(text.charCodeAt(at))) at++;
   if (at === start || (at > start + 1 && text.charCodeAt(start) === ZERO)) return false;
   if (at === text.length) return true;
-  if (!allowsPoint || text.charCodeAt(at) !== POINT || ++at === text.length) return false;
+  if (text.charCodeAt(at) !== decimalMark || ++at === text.length) return false;
   while (at < text.length && isDigit(text.charCodeAt(at))) at++;
   return at === text.length;
 }
