@@ -1,0 +1,69 @@
+import { suggestion } from '../../platform/names.js';
+import { counted, quoted } from '../../platform/wording.js';
+import { typesOf, type ListNode, type Node, type ValueNode } from '../checked.js';
+import { signatureOf, type Parameter } from '../functions/definition.js';
+import { findFunction, FUNCTIONS } from '../functions/table.js';
+import type { CallSyntax, Syntax } from '../parse/syntax.js';
+import { countsAsNumber, describeTypes } from '../types.js';
+import type { Checker, Shape } from './checker.js';
+import { checkRecords } from './references.js';
+
+export function checkCall(checker: Checker, syntax: CallSyntax, wanted: Shape): ValueNode | ListNode | null {
+  const { callee, span } = syntax;
+  const definition = findFunction(callee.name);
+  if (!definition) {
+    const near = suggestion(
+      callee.name,
+      FUNCTIONS.map(({ name }) => name),
+    );
+    checker.report('unknown-function', `There is no function ${quoted(callee.name)}.${near}`, callee.span);
+    return checker.parts(syntax.args);
+  }
+  const { name, forms } = definition;
+  const parameters = forms.find((form) => form.length === syntax.args.length);
+  if (!parameters) {
+    const given = counted(syntax.args.length, 'argument');
+    checker.report('argument-count', `${name} cannot take ${given}. Write ${signatureOf(definition)}.`, span);
+    return checker.parts(syntax.args);
+  }
+  const args = syntax.args.map((arg, index) => checkArgument(checker, arg, parameters[index]?.takes, name, wanted));
+  if (!args.every((arg) => arg !== null)) return null;
+  if (definition.type !== 'branch') return { kind: 'call', type: definition.type(args.map(typesOf)), name, args };
+
+  const types = [...new Set(args.filter((_, index) => parameters[index]?.takes === 'branch').flatMap(typesOf))];
+  if (wanted === 'value') return { kind: 'choice', types, name, args };
+  const type = checker.oneType(types, span);
+  return type && { kind: 'listChoice', type, name, args };
+}
+
+function checkArgument(
+  checker: Checker,
+  syntax: Syntax,
+  takes: Parameter['takes'] | undefined,
+  name: string,
+  wanted: Shape,
+): Node | null {
+  switch (takes) {
+    case undefined:
+    case 'value':
+      return checker.value(syntax);
+    case 'branch':
+      return checker[wanted](syntax);
+    case 'number':
+      return checker.number(checker.value(syntax), name, syntax.span);
+    case 'wholeNumber':
+      return checker.wholeNumber(syntax, name);
+    case 'numberOrText': {
+      const node = checker.value(syntax);
+      if (!node || typesOf(node).every((type) => type === 'string' || countsAsNumber(type))) return node;
+      const message = `${name} needs a number or text, and this is ${describeTypes(typesOf(node))}.`;
+      return checker.report('type', message, syntax.span);
+    }
+    case 'list':
+      return checker.list(syntax);
+    case 'numbers':
+      return checker.number(checker.list(syntax), name, syntax.span);
+    case 'listOrRecords':
+      return checkRecords(checker, syntax) ?? checker.list(syntax);
+  }
+}

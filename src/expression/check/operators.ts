@@ -1,0 +1,72 @@
+import { typesOf, type ValueNode } from '../checked.js';
+import type { ArithmeticOperator, BinarySyntax, ComparisonOperator, UnarySyntax } from '../parse/syntax.js';
+import { commonType, comparable, describeTypes, numberType } from '../types.js';
+import type { Checker } from './checker.js';
+import { checkNumber } from './literals.js';
+
+type Operands = readonly [ValueNode | null, ValueNode | null];
+
+export function checkUnary(checker: Checker, { operator, operand: written, span }: UnarySyntax): ValueNode | null {
+  if (operator === '-' && written.kind === 'number') return checkNumber(checker, `-${written.digits}`, span);
+  if (operator === '!') {
+    const operand = checker.value(written);
+    return operand && { kind: 'not', type: 'trueFalse', operand };
+  }
+  const operand = checker.number(checker.value(written), '"-"', written.span);
+  return operand && { kind: 'negate', type: numberType(...typesOf(operand)), operand };
+}
+
+export function checkBinary(checker: Checker, syntax: BinarySyntax): ValueNode | null {
+  const [left, right] = [checker.value(syntax.left), checker.value(syntax.right)];
+  switch (syntax.operator) {
+    case '&&':
+    case '||':
+      return left && right && { kind: syntax.operator === '&&' ? 'and' : 'or', type: 'trueFalse', left, right };
+    case '+':
+      if (!left || !right) return null;
+      if (isText(left) || isText(right)) return { kind: 'join', type: 'string', left, right };
+      return checkArithmetic(checker, syntax, syntax.operator, [left, right]);
+    case '-':
+    case '*':
+    case '/':
+    case '%':
+    case '^':
+      return checkArithmetic(checker, syntax, syntax.operator, [left, right]);
+    default:
+      return checkComparison(checker, syntax, syntax.operator, [left, right]);
+  }
+}
+
+function isText(node: ValueNode): boolean {
+  return commonType(typesOf(node)) === 'string';
+}
+
+function checkArithmetic(
+  checker: Checker,
+  syntax: BinarySyntax,
+  operator: ArithmeticOperator,
+  operands: Operands,
+): ValueNode | null {
+  const left = checker.number(operands[0], `"${operator}"`, syntax.left.span);
+  const right = checker.number(operands[1], `"${operator}"`, syntax.right.span);
+  if (!left || !right) return null;
+  const narrowest = operator === '/' || operator === '^' ? 'decimal' : 'integer';
+  const type = numberType(narrowest, ...typesOf(left), ...typesOf(right));
+  return { kind: 'arithmetic', type, operator, left, right };
+}
+
+function checkComparison(
+  checker: Checker,
+  syntax: BinarySyntax,
+  operator: ComparisonOperator,
+  [left, right]: Operands,
+): ValueNode | null {
+  const leftType = left && checker.oneType(typesOf(left), syntax.left.span);
+  const rightType = right && checker.oneType(typesOf(right), syntax.right.span);
+  if (!leftType || !rightType) return null;
+  if (comparable(leftType, rightType)) return { kind: 'comparison', type: 'trueFalse', operator, left, right };
+  const isChain = syntax.left.kind === 'binary' && left.kind === 'comparison';
+  const hint = isChain ? ' Join two comparisons with &&, as in a < b && b < c.' : '';
+  const message = `"${operator}" cannot compare ${describeTypes([leftType])} with ${describeTypes([rightType])}.`;
+  return checker.report('type', message + hint, syntax.span);
+}

@@ -1,0 +1,103 @@
+import { join, sql, type Sql } from '../../platform/sql.js';
+import { add, divide } from '../emit/arithmetic.js';
+import { convert } from '../emit/conversion.js';
+import type { Emitter } from '../emit/emitter.js';
+import { aggregate, element, type List } from '../emit/list.js';
+import { nullOf, ordered, type Value } from '../emit/value.js';
+import { numberType, type Type } from '../types.js';
+import type { ArgumentTypes, Call, FunctionDefinition } from './definition.js';
+
+const OF_A_LIST = { group: 'Lists', forms: [[{ name: 'list', takes: 'list' }]], type: elementType } as const;
+const OF_NUMBERS = { group: 'Lists', forms: [[{ name: 'numbers', takes: 'numbers' }]] } as const;
+
+function elementType([list]: ArgumentTypes): Type {
+  return list?.[0] ?? 'null';
+}
+
+function sum(emitter: Emitter, list: List, type: Type): Value {
+  if (!list.items) return aggregate(list, (value) => sql`sum(${value})`, numberType(list.type), type);
+  const terms = list.items.map((item) => ({ value: convert(item, type) }));
+  return terms.length > 0 ? add(emitter, terms, type) : nullOf(type);
+}
+
+function average(call: Call): Value {
+  const { emitter, type } = call;
+  const list = call.list(0);
+  const items = list.items?.map((item) => emitter.share(item));
+  if (items?.length === 0) return nullOf(type);
+  const known: Value = items
+    ? { sql: sql`num_nonnulls(${join(items.map((item) => item.sql))})`, type: 'integer', neverNull: true }
+    : aggregate(list, (value) => sql`count(${value})`, list.type, 'integer');
+  // With no values the sum is null, so nothing is divided by zero.
+  return divide(sum(emitter, { ...list, items }, type), convert(known, type));
+}
+
+function extreme(list: List, names: { items: Sql; values: Sql; truths: Sql }): Value {
+  const { type, items } = list;
+  if (items?.length === 0) return nullOf(type);
+  if (items) return { sql: sql`${names.items}(${join(items.map((item) => ordered(item.sql, type)))})`, type };
+  const name = type === 'trueFalse' ? names.truths : names.values;
+  return aggregate(list, (value) => sql`${name}(${ordered(value, type)})`, type);
+}
+
+export const LISTS: readonly FunctionDefinition[] = [
+  {
+    name: 'countElements',
+    group: 'Lists',
+    forms: [[{ name: 'listOrPipe', takes: 'listOrRecords' }]],
+    help: "Counts a list's values, nulls included, or a pipe's records. Of null it gives 0.",
+    example: { expression: 'countElements(["a", _NULL, "c"])', result: '3' },
+    type: () => 'integer',
+    sql: (call) => call.count(0),
+  },
+  {
+    ...OF_NUMBERS,
+    name: 'sum',
+    help: 'Adds up the numbers that are not null. With none it gives null.',
+    example: { expression: 'sum([10, _NULL, 0.25])', result: '10.25' },
+    type: (types) => numberType('wideInteger', elementType(types)),
+    sql: (call) => sum(call.emitter, call.list(0), call.type),
+  },
+  {
+    ...OF_NUMBERS,
+    name: 'average',
+    help: 'Gives the mean of the numbers that are not null. With none it gives null.',
+    example: { expression: 'average([3, _NULL, 4])', result: '3.5' },
+    type: (types) => numberType('decimal', elementType(types)),
+    sql: average,
+  },
+  {
+    ...OF_A_LIST,
+    name: 'min',
+    help: 'Gives the smallest or earliest value that is not null.',
+    example: { expression: 'min([4, _NULL, -2])', result: '-2' },
+    sql: (call) => extreme(call.list(0), { items: sql`least`, values: sql`min`, truths: sql`bool_and` }),
+  },
+  {
+    ...OF_A_LIST,
+    name: 'max',
+    help: 'Gives the largest or latest value that is not null.',
+    example: { expression: 'max(["Pear", "apple"])', result: 'apple' },
+    sql: (call) => extreme(call.list(0), { items: sql`greatest`, values: sql`max`, truths: sql`bool_or` }),
+  },
+  {
+    ...OF_A_LIST,
+    name: 'first',
+    help: "Gives the first value, even if it is null. A pipe's values come in its sort order.",
+    example: { expression: 'first([7, 8, 9])', result: '7' },
+    sql: (call) => {
+      const list = call.list(0);
+      return list.items?.[0] ?? element(list, sql`1`);
+    },
+  },
+  {
+    ...OF_A_LIST,
+    name: 'last',
+    help: "Gives the last value, even if it is null. A pipe's values come in its sort order.",
+    example: { expression: 'last([7, 8, 9])', result: '9' },
+    sql: (call) => {
+      const list = call.list(0);
+      return list.items?.at(-1) ?? element(list, list.count());
+    },
+  },
+];

@@ -1,0 +1,12 @@
+export type { Bindings, BoundList } from './bindings.js';
+export { checkExpression, type CheckResult } from './check/check.js';
+export type { CheckedExpression, Use } from './checked.js';
+export { emitComparison, type TypedSql } from './emit/comparison.js';
+export { emitExpression } from './emit/emit.js';
+export { describeFailure, emitFailure } from './emit/failure.js';
+export type { ErrorCode, ExpressionError, Span } from './errors.js';
+export { isReservedName } from './names.js';
+export { attributeReference } from './parse/tokens.js';
+export { renameInExpression, type Rename } from './rename.js';
+export type { PipeAttribute, Scope, ScopeAttribute, ScopePipe } from './scope.js';
+export { comparable } from './types.js';

@@ -1,0 +1,63 @@
+import { findNamed, nameKey } from '../platform/names.js';
+import type { Scope, ScopeAttribute, ScopePipe } from './scope.js';
+
+export const CONSTANTS = ['true', 'false', '_NULL'] as const;
+
+const IN_A_SET = 'in a Merge, an Aggregate or a Calculate by Set';
+
+/** `where` completes "… can be used only …". */
+export const INTERNAL_VARIABLES = [
+  { name: '_out', where: 'where a record is being built', exists: (scope: Scope) => scope.out !== undefined },
+  { name: '_this', where: 'in a table with a pull pipe', exists: (scope: Scope) => pullPipes(scope).length > 0 },
+  { name: '_key', where: IN_A_SET, exists: (scope: Scope) => scope.set !== undefined },
+  { name: '_count', where: IN_A_SET, exists: (scope: Scope) => scope.set !== undefined },
+] as const;
+
+export interface Source {
+  readonly pipe: ScopePipe;
+  readonly attribute: ScopeAttribute;
+}
+
+export type Meaning =
+  | { readonly is: 'constant'; readonly name: (typeof CONSTANTS)[number] }
+  | { readonly is: 'internal'; readonly variable: (typeof INTERNAL_VARIABLES)[number] }
+  | { readonly is: 'pipe'; readonly pipe: ScopePipe }
+  | { readonly is: 'attribute'; readonly sources: readonly Source[] };
+
+/** What a name that stands by itself means. A pipe hides an attribute of the same name. */
+export function meaningOf(name: string, scope: Scope): Meaning | undefined {
+  const constant = CONSTANTS.find((word) => nameKey(word) === nameKey(name));
+  if (constant) return { is: 'constant', name: constant };
+  const variable = findNamed(INTERNAL_VARIABLES, name);
+  if (variable) return { is: 'internal', variable };
+  const pipe = findNamed(scope.pipes, name);
+  if (pipe) return { is: 'pipe', pipe };
+  const sources = scope.set ? sourcesOn(pullPipes(scope), name) : [];
+  return sources.length > 0 ? { is: 'attribute', sources } : undefined;
+}
+
+/** The pipes that a pipe's name or `_this` stands for. For any other meaning, none. */
+export function pipesOf(meaning: Meaning | undefined, scope: Scope): readonly ScopePipe[] {
+  if (meaning?.is === 'pipe') return [meaning.pipe];
+  return isVariable(meaning, '_this') ? pullPipes(scope) : [];
+}
+
+export function isVariable(meaning: Meaning | undefined, name: (typeof INTERNAL_VARIABLES)[number]['name']): boolean {
+  return meaning?.is === 'internal' && meaning.variable.name === name;
+}
+
+export function pullPipes(scope: Scope): readonly ScopePipe[] {
+  return scope.pipes.filter((pipe) => pipe.isPull);
+}
+
+export function sourcesOn(pipes: readonly ScopePipe[], name: string): Source[] {
+  return pipes.flatMap((pipe) => {
+    const attribute = findNamed(pipe.attributes, name);
+    return attribute ? [{ pipe, attribute }] : [];
+  });
+}
+
+/** Words that cannot be a pipe's name. A leading `_` is kept for internal variables. */
+export function isReservedName(name: string): boolean {
+  return name.startsWith('_') || meaningOf(name, { pipes: [] }) !== undefined;
+}

@@ -1,0 +1,63 @@
+import { findNamed, nameKey } from '../platform/names.js';
+import { parser } from './generated/parser.js';
+import { isReservedName, isVariable, meaningOf, pipesOf, sourcesOn, type Meaning } from './names.js';
+import { isClosed, readText } from './parse/text-literal.js';
+import { attributeReference, isPlainName, tokensOf, writeMember, type Token } from './parse/tokens.js';
+import type { Scope, ScopeAttribute } from './scope.js';
+
+export type Rename =
+  { readonly pipeId: number; readonly name: string } | { readonly attributeId: number; readonly name: string };
+
+/** `scope` has the old names. It reads tokens, not the tree, so that a syntax error hides no reference. */
+export function renameInExpression(text: string, scope: Scope, rename: Rename): string {
+  const tokens = tokensOf(parser.parse(text));
+  const source = ({ from, to }: Token): string => text.slice(from, to);
+  const edits = new Map<Token, string | undefined>();
+  tokens.forEach((token, index) => {
+    if (token.type !== 'Name' || tokens[index - 1]?.type === '.' || tokens[index + 1]?.type === '(') return;
+    const meaning = meaningOf(source(token), scope);
+    edits.set(token, renameAlone(source(token), meaning, scope, rename));
+    const member = memberAfter(tokens, index);
+    if (!member || !('attributeId' in rename) || (member.type === 'Text' && !isClosed(source(member)))) return;
+    const name = member.type === 'Text' ? readText(source(member)) : source(member);
+    const isRenamed = attributesOf(meaning, name, scope).some(({ id }) => id === rename.attributeId);
+    if (isRenamed) edits.set(member, writeMember(rename.name));
+  });
+  return tokens.reduceRight((result, token) => {
+    const edit = edits.get(token);
+    return edit === undefined ? result : result.slice(0, token.from) + edit + result.slice(token.to);
+  }, text);
+}
+
+/** A bare attribute gains `_this.` where it would otherwise come to mean something else. */
+function renameAlone(written: string, meaning: Meaning | undefined, scope: Scope, rename: Rename): string | undefined {
+  const { name } = rename;
+  if ('pipeId' in rename) {
+    if (meaning?.is === 'pipe' && meaning.pipe.id === rename.pipeId) return name;
+    const isHidden = meaning?.is === 'attribute' && nameKey(written) === nameKey(name);
+    return isHidden ? attributeReference('_this', written) : undefined;
+  }
+  if (meaning?.is !== 'attribute' || !meaning.sources.some(({ attribute }) => attribute.id === rename.attributeId)) {
+    return undefined;
+  }
+  const canStandAlone = isPlainName(name) && !isReservedName(name) && !findNamed(scope.pipes, name);
+  return canStandAlone ? name : attributeReference('_this', name);
+}
+
+function attributesOf(owner: Meaning | undefined, name: string, scope: Scope): ScopeAttribute[] {
+  if (!isVariable(owner, '_out')) return sourcesOn(pipesOf(owner, scope), name).map(({ attribute }) => attribute);
+  const attribute = scope.out && findNamed([...scope.out.earlier, ...scope.out.later], name);
+  return attribute ? [attribute] : [];
+}
+
+/** The `x` of `in.x`, `in[1].x` or `in.1.x`. */
+function memberAfter(tokens: readonly Token[], owner: number): Token | undefined {
+  let next = owner + 1;
+  if (tokens[next]?.type === '[') {
+    let depth = 0;
+    do depth += Number(tokens[next]?.type === '[') - Number(tokens[next]?.type === ']');
+    while (++next < tokens.length && depth > 0);
+  } else if (tokens[next + 1]?.type === 'Position') next += 2;
+  const member = tokens[next + 1];
+  return tokens[next]?.type === '.' && (member?.type === 'Name' || member?.type === 'Text') ? member : undefined;
+}
