@@ -7,10 +7,14 @@ const IN_A_SET = 'in a Merge, an Aggregate or a Calculate by Set';
 
 /** `where` completes "… can be used only …". */
 export const INTERNAL_VARIABLES = [
-  { name: '_out', where: 'where a record is being built', exists: (scope: Scope) => scope.out !== undefined },
-  { name: '_this', where: 'in a table with a pull pipe', exists: (scope: Scope) => pullPipes(scope).length > 0 },
-  { name: '_key', where: IN_A_SET, exists: (scope: Scope) => scope.set !== undefined },
-  { name: '_count', where: IN_A_SET, exists: (scope: Scope) => scope.set !== undefined },
+  { name: '_out', where: 'where a record is being built', exists: (scope: Scope): boolean => scope.out !== undefined },
+  {
+    name: '_this',
+    where: 'in a table with a pull pipe',
+    exists: (scope: Scope): boolean => pullPipes(scope).length > 0,
+  },
+  { name: '_key', where: IN_A_SET, exists: (scope: Scope): boolean => scope.set !== undefined },
+  { name: '_count', where: IN_A_SET, exists: (scope: Scope): boolean => scope.set !== undefined },
 ] as const;
 
 export interface Source {

@@ -37,6 +37,7 @@ gives('syntax', { in: { i: 4, 'first name': 'Ada' } }, [
   ['true || false && false', 'true'],
   ['1 < 2 == 2 < 3', 'true'],
   ['1 /* one */ + // more\n 2', '3'],
+  ['/**/ 1 /***/ + /* * / **/ 2 /*/ 3 */', '3'],
   ['IF(TRUE, IN.I, _null)', '4'],
   ['in."FIRST name" + in.\'first name\'', 'AdaAda'],
   [String.raw`'it\'s' + "\"\n\t\\" + "\d"`, 'it\'s"\n\t\\\\d'],

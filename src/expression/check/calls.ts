@@ -23,7 +23,11 @@ export function checkCall(checker: Checker, syntax: CallSyntax, wanted: Shape): 
   const parameters = forms.find((form) => form.length === syntax.args.length);
   if (!parameters) {
     const given = counted(syntax.args.length, 'argument');
-    checker.report('argument-count', `${name} cannot take ${given}. Write ${signatureOf(definition)}.`, span);
+    const takesList = syntax.args.length > 1 && /^(list|numbers)/.test(forms[0]?.[0]?.takes ?? '');
+    const hint = takesList
+      ? `Put several values in a list, as in ${name}([a, b]).`
+      : `Write ${signatureOf(definition)}.`;
+    checker.report('argument-count', `${name} cannot take ${given}. ${hint}`, span);
     return checker.parts(syntax.args);
   }
   const args = syntax.args.map((arg, index) => checkArgument(checker, arg, parameters[index]?.takes, name, wanted));

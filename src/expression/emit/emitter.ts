@@ -61,7 +61,7 @@ export class Emitter {
     let named: Value | undefined;
     return {
       value: () => named ?? subject,
-      where: (test) => {
+      where: (test): Emitter => {
         let reached: Sql | undefined;
         return new Emitter(this.bindings, () => (reached ??= this.within(test((named ??= this.named(subject)).sql))));
       },

@@ -31,7 +31,7 @@ export function arrayList(array: () => Sql, type: Type): List {
 
 export function itemList(items: readonly Value[], type: Type): List {
   const array = items.length > 0 ? sql`array[${join(items.map((item) => item.sql))}]` : sql`null::${sqlType(type)}[]`;
-  const list = { ...arrayList(() => array, type), count: () => sql`${items.length}` };
+  const list: List = { ...arrayList(() => array, type), count: () => sql`${items.length}` };
   return items.length <= MAX_INLINE_ITEMS ? { ...list, items } : list;
 }
 

@@ -22,7 +22,7 @@ export const CONVERSION: readonly FunctionDefinition[] = [
     help: 'Drops the fraction of a number, or of text that spells one. Other text is an error.',
     example: { expression: 'toInteger(-3.8)', result: '-3' },
     type: () => 'wideInteger',
-    sql: (call) => {
+    sql: (call): Value => {
       const isText = call.types[0]?.includes('string');
       const number = isText ? readNumber(call.emitter, call.value(0, 'string')) : call.value(0, 'decimal');
       return derived(sql`trunc(${number.sql})`, call.type, number);

@@ -1,5 +1,5 @@
 import { sql } from '../../platform/sql.js';
-import { orElse, truth } from '../emit/value.js';
+import { orElse, truth, type Value } from '../emit/value.js';
 import type { FunctionDefinition, Parameter } from './definition.js';
 
 const TEST: Parameter = { name: 'test', takes: 'value' };
@@ -28,7 +28,7 @@ export const FLOW: readonly FunctionDefinition[] = [
     help: 'Gives "whenNull" when the value is null. If it is not, gives "otherwise", or the value itself.',
     example: { expression: 'ifNull(_NULL, 0)', result: '0' },
     type: 'branch',
-    sql: (call) => {
+    sql: (call): Value => {
       const { emitter } = call;
       if (call.types.length === 3) {
         return emitter.choose(truth(sql`(${call.value(0).sql} is null)`), call.branch(1), call.branch(2));

@@ -85,7 +85,7 @@ export const LISTS: readonly FunctionDefinition[] = [
     name: 'first',
     help: "Gives the first value, even if it is null. A pipe's values come in its sort order.",
     example: { expression: 'first([7, 8, 9])', result: '7' },
-    sql: (call) => {
+    sql: (call): Value => {
       const list = call.list(0);
       return list.items?.[0] ?? element(list, sql`1`);
     },
@@ -95,7 +95,7 @@ export const LISTS: readonly FunctionDefinition[] = [
     name: 'last',
     help: "Gives the last value, even if it is null. A pipe's values come in its sort order.",
     example: { expression: 'last([7, 8, 9])', result: '9' },
-    sql: (call) => {
+    sql: (call): Value => {
       const list = call.list(0);
       return list.items?.at(-1) ?? element(list, list.count());
     },

@@ -8,8 +8,8 @@ import { isClosed, readText } from './text-literal.js';
 import { isComment } from './tokens.js';
 
 export const MAX_LENGTH = 20_000;
-/** Each operator of a chain is a level. Lezer breaks up chains of more than 300. */
-export const MAX_DEPTH = 250;
+/** Each operator of a chain is a level. Lezer breaks up a chain of about 150. */
+export const MAX_DEPTH = 128;
 
 const PUNCTUATION = new Set(['(', ')', '[', ']', ',', '.']);
 

@@ -32,6 +32,9 @@ export function syntaxErrors(tree: Tree, text: string): ExpressionError[] {
       if (type.name === 'Text' && !isClosed(text.slice(from, to))) {
         errors.push(syntaxError('This text has no closing quote.', { from, to }));
         quietUntil = Infinity;
+      } else if (type.name === 'BlockComment' && !text.slice(from + '/*'.length, to).endsWith('*/')) {
+        errors.push(syntaxError('This comment has no closing */.', { from, to }));
+        quietUntil = Infinity;
       } else if (type.isError) {
         if (next >= quietUntil) errors.push(explain(node, tokens[next - 1], tokens[next], text));
         quietUntil = Math.max(quietUntil, next + TOKENS_BETWEEN_ERRORS);
@@ -44,8 +47,9 @@ export function syntaxErrors(tree: Tree, text: string): ExpressionError[] {
 function explain(node: SyntaxNode, before: Token | undefined, found: Token | undefined, text: string): ExpressionError {
   if (!found) return explainEnd(node, before, text);
   const pair = before?.to === found.from ? text.slice(before.from, found.to) : '';
-  if (before && pair === '/*') return syntaxError('This comment has no closing */.', { ...before, to: text.length });
-
+  if (node.parent?.type.isTop && before && /^[)\]]$/.test(found.type) && endsValue(before)) {
+    return syntaxError(`This ${found.type} has no opening bracket.`, found);
+  }
   const from = before && pair === '<>' ? before.from : found.from;
   const hint = HINTS.find(([pattern]) => pattern.test(text.slice(from)))?.[1];
   const message = `${quoted(text.slice(from, found.to))} was not expected here. ${hint ?? expectation(before, text)}`;
@@ -61,8 +65,12 @@ function explainEnd(node: SyntaxNode, last: Token | undefined, text: string): Ex
 function expectation(before: Token | undefined, text: string): string {
   if (!before) return 'An expression starts with a value.';
   if (before.type === '.') return "An attribute's name or a position must follow the dot.";
-  if (/^(\w+|[)\]])$/.test(before.type)) return 'An operator or a comma may be missing before it.';
+  if (endsValue(before)) return 'An operator or a comma may be missing before it.';
   return `A value must follow ${quoted(text.slice(before.from, before.to))}.`;
+}
+
+function endsValue({ type }: Token): boolean {
+  return /^(\w+|[)\]])$/.test(type);
 }
 
 function syntaxError(message: string, { from, to }: Span): ExpressionError {
