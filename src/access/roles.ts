@@ -1,0 +1,9 @@
+/** The ready-made roles, each with the privileges of the one before. */
+export const ROLE_NAMES = ['Viewer', 'Editor', 'Designer', 'Administrator'] as const;
+
+export type RoleName = (typeof ROLE_NAMES)[number];
+
+/** The ready-made group that holds a role. */
+export function groupFor(role: RoleName): string {
+  return `${role}s`;
+}

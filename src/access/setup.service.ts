@@ -1,0 +1,56 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import type { Actor } from '../platform/context.js';
+import { Database } from '../platform/database/database.js';
+import { LOCK_SPACE } from '../platform/database/locks.js';
+import { sql } from '../platform/sql.js';
+import { ForbiddenError } from '../platform/user-error.js';
+import { digest } from './digest.js';
+import type { NewUser } from './new-user.js';
+import { GRANTS, UsersService } from './users.service.js';
+
+const LINK_HOLDER: Actor = { id: null, name: 'set-up link', privileges: ['administer'] };
+
+/** The one-time link that creates the first administrator. */
+@Injectable()
+export class SetupService {
+  constructor(
+    private readonly db: Database,
+    private readonly users: UsersService,
+  ) {}
+
+  /** Null once an administrator exists. Earlier links stay good, since several processes may each print one. */
+  async issueLink(baseUrl: string): Promise<string | null> {
+    if (await this.hasAdministrator()) return null;
+    const token = randomBytes(24).toString('base64url');
+    await this.db.execute(sql`
+      insert into millrace.setup_link (token_hash, expires) values (${digest(token)}, now() + interval '24 hours')`);
+    return new URL(`/setup?token=${token}`, baseUrl).href;
+  }
+
+  async hasAdministrator(db: Database = this.db): Promise<boolean> {
+    return (await db.rows(sql`select from ${GRANTS} where privilege = 'administer' limit 1`)).length > 0;
+  }
+
+  async checkLink(token: string, db: Database = this.db): Promise<void> {
+    if (await this.hasAdministrator(db)) {
+      throw new ForbiddenError('Millrace already has an administrator, so this link no longer works. Sign in instead.');
+    }
+    const links = await db.rows(
+      sql`select from millrace.setup_link where token_hash = ${digest(token)} and expires > now()`,
+    );
+    if (links.length === 0) {
+      throw new ForbiddenError('This link is incomplete or more than a day old. Start Millrace again for a new one.');
+    }
+  }
+
+  /** Gives the new user's id. */
+  createAdministrator(token: string, user: Omit<NewUser, 'role'>): Promise<number> {
+    return this.db.transaction(async (db) => {
+      await db.execute(sql`select pg_advisory_xact_lock(${LOCK_SPACE.accounts}, 0)`);
+      await this.checkLink(token, db);
+      await db.execute(sql`delete from millrace.setup_link`);
+      return this.users.add({ actor: LINK_HOLDER, db }, { ...user, role: 'Administrator' });
+    });
+  }
+}

@@ -1,0 +1,57 @@
+import Handlebars, { type HelperOptions } from 'handlebars';
+import type { Actor, Privilege } from '../context.js';
+import { counted, formatCount } from '../wording.js';
+import { iconSvg } from './icons.js';
+
+type Absent = null | undefined;
+
+/** Handlebars passes its options after the template's own arguments. */
+function given(values: unknown[]): unknown[] {
+  return values.slice(0, -1);
+}
+
+/** As `{{#if}}` judges. */
+function holds(value: unknown): boolean {
+  return Array.isArray(value) ? value.length > 0 : Boolean(value);
+}
+
+function time(value: Date | string | Absent): Handlebars.SafeString | '' {
+  if (!value) return '';
+  const moment = new Date(value).toISOString();
+  const shown = moment.slice(0, 19).replace('T', ' ');
+  return new Handlebars.SafeString(`<time datetime="${moment}" title="${shown} UTC">${shown}</time>`);
+}
+
+function duration(value: number | string | Absent): string {
+  if (value === null || value === undefined) return '';
+  const milliseconds = Math.round(Number(value));
+  if (milliseconds < 1000) return `${milliseconds} ms`;
+  if (milliseconds < 59_950) return `${(milliseconds / 1000).toFixed(1)} s`;
+  const seconds = Math.round(milliseconds / 1000);
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+function can(privilege: Privilege, options: HelperOptions): boolean {
+  const { actor } = (options.data as { root: { actor?: Actor } }).root;
+  if (!actor) throw new Error('The "can" helper needs "actor" in the data');
+  return actor.privileges.includes(privilege);
+}
+
+/** docs/screens.md describes each. */
+export const HELPERS = {
+  icon: (name: string) => new Handlebars.SafeString(iconSvg(name)),
+  eq: (left: unknown, right: unknown) => left === right,
+  not: (value: unknown) => !holds(value),
+  and: (...values: unknown[]) => given(values).every(holds),
+  or: (...values: unknown[]) => given(values).some(holds),
+  concat: (...values: unknown[]) => given(values).join(''),
+  urlPart: (value: string | number) => encodeURIComponent(value),
+  json: (value: unknown) => JSON.stringify(value),
+  count: (value: number | bigint | string | Absent) =>
+    value === null || value === undefined ? '' : formatCount(typeof value === 'string' ? BigInt(value) : value),
+  counted: (value: number | string, noun: string) => counted(Number(value), noun),
+  time,
+  duration,
+  can,
+};

@@ -1,0 +1,46 @@
+import { HttpException } from '@nestjs/common';
+import { ForbiddenError, NotFoundError, UserError } from '../user-error.js';
+
+/** An error as a user is told of it. */
+export interface Refusal {
+  readonly status: number;
+  readonly title: string;
+  readonly message: string;
+  readonly details?: readonly string[];
+}
+
+export const SIGNED_OUT: Refusal = { status: 401, title: 'Signed out', message: 'Your session has ended.' };
+
+export const STALE_PAGE: Refusal = {
+  status: 403,
+  title: 'This page has expired',
+  message: 'The page was out of date, so nothing was changed. Reload it and try again.',
+};
+
+const NOT_FOUND: Refusal = { status: 404, title: 'Not found', message: 'There is nothing at this address.' };
+const TOO_LARGE: Refusal = { status: 413, title: 'Too large', message: 'That is more than Millrace accepts at once.' };
+
+/** Null for a fault. Libraries' own messages are never shown. */
+export function refusalFor(error: unknown): Refusal | null {
+  if (error instanceof UserError) {
+    const { message, details } = error;
+    if (error instanceof NotFoundError) return { ...NOT_FOUND, message, details };
+    if (error instanceof ForbiddenError) return { status: 403, title: 'Not allowed', message, details };
+    return { status: 422, title: 'That could not be done', message, details };
+  }
+  const status = httpStatus(error);
+  if (status < 400 || status >= 500) return null;
+  return (
+    [SIGNED_OUT, NOT_FOUND, TOO_LARGE].find((refusal) => refusal.status === status) ?? {
+      status,
+      title: 'That could not be done',
+      message: 'Millrace could not understand the request. Check the address, or reload the page and try again.',
+    }
+  );
+}
+
+/** Express and its middleware put the status on the error. */
+function httpStatus(error: unknown): number {
+  if (error instanceof HttpException) return error.getStatus();
+  return error instanceof Error && 'status' in error && typeof error.status === 'number' ? error.status : 500;
+}

@@ -1,0 +1,35 @@
+import 'reflect-metadata';
+import { NestFactory } from '@nestjs/core';
+import type { NestExpressApplication } from '@nestjs/platform-express';
+import { Authentication } from '../access/authentication.js';
+import type { Settings } from '../platform/settings.js';
+import { Assets } from '../platform/web/assets.js';
+import { csrfProtection } from '../platform/web/csrf.js';
+import { neverCached, securityHeaders } from '../platform/web/security-headers.js';
+import { renewSession, Sessions } from '../platform/web/sessions.js';
+import { PortalModule } from './portal.module.js';
+
+const FORM_LIMITS = { limit: '2mb', parameterLimit: 10_000 };
+
+/** Node's five minutes are too few to send a large file over a slow link. */
+const UPLOAD_MILLISECONDS = 2 * 3_600_000;
+
+/** The portal, migrated and ready to listen. */
+export async function createPortal(settings: Settings, databaseUrl: string): Promise<NestExpressApplication> {
+  const app = await NestFactory.create<NestExpressApplication>(PortalModule.forRoot(settings, databaseUrl), {
+    logger: false,
+    abortOnError: false,
+    bodyParser: false,
+    forceCloseConnections: true,
+  });
+  app.getHttpServer().requestTimeout = UPLOAD_MILLISECONDS;
+  app.set('etag', false);
+  // A proxy on the same machine may say who the client is, and that the connection was encrypted.
+  app.set('trust proxy', 'loopback');
+
+  app.use(securityHeaders(), app.get(Assets).router(), neverCached);
+  app.use(await app.get(Sessions).middleware(), renewSession, app.get(Authentication).middleware());
+  app.useBodyParser('urlencoded', { extended: false, ...FORM_LIMITS });
+  app.use(csrfProtection);
+  return app;
+}
