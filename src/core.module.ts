@@ -1,7 +1,13 @@
 import { Module, type DynamicModule } from '@nestjs/common';
+import { AccessModule } from './access/access.module.js';
+import { DemoModule } from './demo/demo.module.js';
+import { ImportModule } from './import/import.module.js';
+import { ModelFileModule } from './model-file/model-file.module.js';
 import { AuditModule } from './platform/audit/audit.module.js';
 import { DatabaseModule } from './platform/database/database.module.js';
 import { SETTINGS, type Settings } from './platform/settings.js';
+import { RunModule } from './run/run.module.js';
+import { WorkerModule } from './worker/worker.module.js';
 
 /** Every service, and nothing of the web: the command line, the worker and the portal all stand on it. */
 @Module({})
@@ -10,7 +16,16 @@ export class CoreModule {
     return {
       module: CoreModule,
       global: true,
-      imports: [DatabaseModule.forRoot(databaseUrl), AuditModule],
+      imports: [
+        DatabaseModule.forRoot(databaseUrl),
+        AuditModule,
+        AccessModule,
+        ModelFileModule,
+        ImportModule,
+        RunModule,
+        WorkerModule,
+        DemoModule,
+      ],
       providers: [{ provide: SETTINGS, useValue: settings }],
       exports: [SETTINGS],
     };

@@ -3,8 +3,8 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { TypeOrmModule } from '@nestjs/typeorm';
 import pg from 'pg';
 import { DataSource } from 'typeorm';
+import { connect } from './connect.js';
 import { Database } from './database.js';
-import { migrate } from './migrate.js';
 import { OWN_SCHEMA } from './schemas.js';
 
 const MIGRATIONS = fileURLToPath(new URL('../../../migrations/*.js', import.meta.url));
@@ -12,7 +12,8 @@ const MIGRATIONS = fileURLToPath(new URL('../../../migrations/*.js', import.meta
 /** How values are written as text must not depend on the server's own settings. */
 const SESSION_OPTIONS = '-c TimeZone=UTC -c DateStyle=ISO,YMD -c extra_float_digits=1 -c jit=off';
 
-const POOL_SIZE = 30;
+/** A worker's four jobs hold at most eight connections each. Idle ones are closed. */
+const POOL_SIZE = 48;
 
 /** Connects, migrates, and provides `Database`. Each module brings its entities with `TypeOrmModule.forFeature`. */
 @Module({})
@@ -32,17 +33,15 @@ export class DatabaseModule {
         retryDelay: 0,
         extra: { options: SESSION_OPTIONS },
       }),
-      dataSourceFactory: async (options) => {
+      dataSourceFactory: (options) => {
         if (!options) throw new Error('TypeORM gave no options');
-        const dataSource = await new DataSource(options).initialize();
-        await migrate(dataSource);
-        return dataSource;
+        return connect(new DataSource(options));
       },
     });
     const database = {
       provide: Database,
       inject: [DataSource],
-      useFactory: (dataSource: DataSource) => new Database(dataSource.manager),
+      useFactory: (dataSource: DataSource): Database => new Database(dataSource.manager),
     };
     return { module: DatabaseModule, global: true, imports: [orm], providers: [database], exports: [Database] };
   }

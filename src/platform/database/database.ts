@@ -1,4 +1,4 @@
-import type { Pool, PoolClient, QueryResultRow } from 'pg';
+import type { CustomTypesConfig, Pool, PoolClient, QueryResultRow } from 'pg';
 import type { EntityManager } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import type { Sql } from '../sql.js';
@@ -6,7 +6,7 @@ import type { Sql } from '../sql.js';
 /** A record's values as PostgreSQL writes them, so that no date is shifted and no digit lost. */
 export type TextRow = (string | null)[];
 
-const AS_TEXT = { getTypeParser: () => (text: string) => text };
+const AS_TEXT: CustomTypesConfig = { getTypeParser: () => String };
 
 /** The pool, one connection, or one transaction: entities go through `manager`, generated SQL through the methods. */
 export class Database {

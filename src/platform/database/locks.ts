@@ -5,4 +5,5 @@ export const LOCK_SPACE = {
   table: 0x4d52_0003,
   activity: 0x4d52_0004,
   accounts: 0x4d52_0005,
+  turn: 0x4d52_0006,
 } as const;

@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+import { CommanderError } from 'commander';
+import { UserError } from '../platform/user-error.js';
+import { createProgram } from './program.js';
+import { say } from './terminal.js';
+
+const [REFUSED, WRONG_USAGE] = [1, 2];
+
+function report(error: unknown): number {
+  // Commander has already written the help or the mistake.
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : WRONG_USAGE;
+  if (error instanceof UserError) {
+    say([error.message, ...error.details].join('\n  '));
+  } else {
+    const fault = error instanceof Error ? error : new Error(String(error));
+    say(process.env.MILLRACE_DEBUG ? (fault.stack ?? '') : `Something went wrong in Millrace: ${fault.message}`);
+  }
+  return REFUSED;
+}
+
+// As in `millrace export T | head`: the reader has all that it wants.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : report(error)));
+
+process.exitCode = await createProgram()
+  .parseAsync()
+  .then(() => 0, report);

@@ -1,0 +1,44 @@
+import { requirePrivilege, type Context } from '../../platform/context.js';
+import type { Database } from '../../platform/database/database.js';
+import { LOCK_SPACE } from '../../platform/database/locks.js';
+import { enqueue } from '../../platform/jobs/enqueue.js';
+import { sql } from '../../platform/sql.js';
+import { UserError } from '../../platform/user-error.js';
+import type { Activity } from './activity.entity.js';
+import { finish } from './perform.js';
+
+export function isCancellable({ kind, finishedAt }: Activity): boolean {
+  return (kind === 'run' || kind === 'import') && finishedAt === null;
+}
+
+/** A queued activity ends at once; a running one when its process next checks in. */
+export async function cancelActivity(context: Context, activity: Activity): Promise<void> {
+  requirePrivilege(context, activity.kind === 'import' && activity.actorId === context.actor.id ? 'edit' : 'design');
+  if (!isCancellable(activity)) throw new UserError('It can no longer be cancelled.');
+  await context.db.transaction(async (db) => {
+    const { status } = await db.row<Pick<Activity, 'status'>>(
+      sql`update millrace.activity set cancel_asked = true where id = ${activity.id} returning status`,
+    );
+    if (status === 'queued')
+      await finish(db, activity.id, 'cancelled', { message: 'Cancelled before it began.', details: [] });
+  });
+}
+
+/** Ends the activities whose process has died. Publishing is safe to repeat, so it is queued again. */
+export async function endAbandonedActivities(db: Database): Promise<void> {
+  await db.transaction(async (transaction) => {
+    const abandoned = await transaction.rows<Pick<Activity, 'id' | 'kind'>>(sql`
+      select id, kind from millrace.activity
+      where finished_at is null and case when status = 'running' then pg_try_advisory_xact_lock(${LOCK_SPACE.activity}, id) end
+      for no key update`);
+    for (const { id, kind } of abandoned) {
+      if (kind === 'publish') {
+        await transaction.execute(sql`update millrace.activity set status = 'queued' where id = ${id}`);
+        await enqueue(transaction, 'activity', { id });
+      } else {
+        const message = 'Its process stopped before it had finished. Nothing unfinished was kept.';
+        await finish(transaction, id, 'failed', { message, details: [] });
+      }
+    }
+  });
+}

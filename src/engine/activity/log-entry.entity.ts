@@ -1,0 +1,24 @@
+import { Column, Entity, ForeignKey, Index, PrimaryGeneratedColumn } from 'typeorm';
+import { Activity } from './activity.entity.js';
+
+export type LogLevel = 'info' | 'warning' | 'error';
+
+@Entity('log_entry')
+@Index('log_entry_by_activity', ['activityId', 'id'])
+export class LogEntry {
+  @PrimaryGeneratedColumn('identity', { type: 'bigint' })
+  id!: string;
+
+  @Column('integer', { name: 'activity_id' })
+  @ForeignKey(() => Activity, { name: 'log_entry_activity', onDelete: 'CASCADE' })
+  activityId!: number;
+
+  @Column('timestamptz', { default: () => 'now()' })
+  time!: Date;
+
+  @Column('text')
+  level!: LogLevel;
+
+  @Column('text')
+  message!: string;
+}

@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Context } from '../../platform/context.js';
+import type { Database } from '../../platform/database/database.js';
+import { LOCK_SPACE } from '../../platform/database/locks.js';
+import { enqueue } from '../../platform/jobs/enqueue.js';
+import { sql } from '../../platform/sql.js';
+import { UserError } from '../../platform/user-error.js';
+import { Activity, type ActivityStatus, type Failure } from './activity.entity.js';
+import { failureOf, inUsersWords } from './failure.js';
+import { Tracker, type Watcher } from './tracker.js';
+
+const CHECK_IN_MS = 200;
+
+export type Asked = Pick<Activity, 'kind' | 'title' | 'tableId' | 'request'>;
+
+export class CancelledError extends UserError {}
+
+export function createActivity({ actor, db }: Context, asked: Asked): Promise<Activity> {
+  const activity = db.manager.create(Activity, {
+    ...asked,
+    status: 'queued',
+    actorId: actor.id,
+    actorName: actor.name,
+  });
+  return db.manager.save(activity, { transaction: false });
+}
+
+/** Leaves the work to a worker. */
+export function queueActivity(context: Context, asked: Asked): Promise<Activity> {
+  return context.db.transaction(async (db) => {
+    const activity = await createActivity({ ...context, db }, asked);
+    await enqueue(db, 'activity', { id: activity.id });
+    return activity;
+  });
+}
+
+/**
+ * Does a queued activity's work and records how it ended. The lock that it holds meanwhile proves that its process is
+ * alive. `db` is the pool, not a transaction.
+ */
+export function perform<T>(
+  db: Database,
+  activityId: number,
+  work: (tracker: Tracker) => Promise<T>,
+  watcher: Watcher = {},
+): Promise<T> {
+  return db.connection(async (line) => {
+    await line.execute(sql`select pg_advisory_lock(${LOCK_SPACE.activity}, ${activityId})`);
+    try {
+      const [started] = await line.rows<{ time: Date }>(sql`
+        update millrace.activity set status = 'running', started_at = now()
+        where id = ${activityId} and status = 'queued' returning started_at as time`);
+      if (!started) throw new CancelledError('It was cancelled before it began.');
+      return await track(db, new Tracker(db, activityId, started.time, watcher), work);
+    } finally {
+      await line.execute(sql`select pg_advisory_unlock(${LOCK_SPACE.activity}, ${activityId})`);
+    }
+  });
+}
+
+async function track<T>(db: Database, tracker: Tracker, work: (tracker: Tracker) => Promise<T>): Promise<T> {
+  const ended = new AbortController();
+  const checkingIn = checkInUntil(tracker, ended.signal);
+  try {
+    const result = await work(tracker).finally(() => {
+      ended.abort();
+      return checkingIn;
+    });
+    await finish(db, tracker.activityId, 'complete', null);
+    return result;
+  } catch (thrown) {
+    const cancelled = tracker.signal.aborted;
+    const error = cancelled ? new CancelledError('Cancelled. Nothing unfinished was kept.') : inUsersWords(thrown);
+    await finish(db, tracker.activityId, cancelled ? 'cancelled' : 'failed', failureOf(error));
+    throw error;
+  }
+}
+
+async function checkInUntil(tracker: Tracker, ended: AbortSignal): Promise<void> {
+  while (await sleep(CHECK_IN_MS, true, { signal: ended }).catch(() => false)) {
+    // A missed check-in only delays the progress bar. If the database is gone, the work itself says so.
+    await tracker.checkIn().catch(() => undefined);
+  }
+}
+
+export async function finish(
+  db: Database,
+  activityId: number,
+  status: ActivityStatus,
+  failure: Failure | null,
+): Promise<void> {
+  const logged =
+    status === 'failed' && failure
+      ? sql`insert into millrace.log_entry (activity_id, level, message) values (${activityId}, 'error', ${printable(failure.message)})`
+      : sql`select`;
+  // jsonb cannot hold a NUL, which a bad file's value may bring into a message.
+  const stored =
+    failure &&
+    JSON.stringify(failure, (_key, value: unknown) => (typeof value === 'string' ? printable(value) : value));
+  await db.execute(sql`
+    update millrace.activity set status = ${status}, finished_at = clock_timestamp(), failure = ${stored},
+      progress = case when ${status === 'complete'} then 1 else progress end
+    where id = ${activityId};
+    update millrace.step set status = 'notRun' where activity_id = ${activityId} and status in ('waiting', 'running');
+    ${logged}`);
+}
+
+function printable(text: string): string {
+  return Buffer.from(text).toString().replaceAll('\0', '␀');
+}

@@ -1,0 +1,75 @@
+import type { Database } from '../../platform/database/database.js';
+import { sql } from '../../platform/sql.js';
+import { LogEntry, type LogLevel } from './log-entry.entity.js';
+import { Step } from './step.entity.js';
+
+/** Someone at a terminal, who sees the work as it goes and may interrupt it. */
+export interface Watcher {
+  readonly signal?: AbortSignal;
+  onLog?(level: LogLevel, message: string): void;
+  onProgress?(fraction: number): void;
+}
+
+/** An activity's line to the console. It writes outside the work's transactions, so what it says outlives a failure. */
+export class Tracker {
+  fraction = 0;
+  readonly signal: AbortSignal;
+  private readonly canceller = new AbortController();
+
+  constructor(
+    private readonly db: Database,
+    readonly activityId: number,
+    readonly startedAt: Date,
+    private readonly watcher: Watcher,
+  ) {
+    this.signal = AbortSignal.any([this.canceller.signal, ...(watcher.signal ? [watcher.signal] : [])]);
+  }
+
+  async log(level: LogLevel, message: string): Promise<void> {
+    this.watcher.onLog?.(level, message);
+    await this.db.manager.insert(LogEntry, { activityId: this.activityId, level, message });
+  }
+
+  progress(fraction: number): void {
+    this.fraction = fraction;
+    this.watcher.onProgress?.(fraction);
+  }
+
+  async planSteps(tables: readonly { id: number; name: string }[]): Promise<void> {
+    const { activityId } = this;
+    const steps = tables.map(({ id, name }, position) => ({ activityId, tableId: id, tableName: name, position }));
+    await this.db.manager.insert(
+      Step,
+      steps.map((step) => ({ ...step, status: 'waiting' as const })),
+    );
+  }
+
+  async updateStep(tableId: number, change: Partial<Step>): Promise<void> {
+    await this.db.manager.update(Step, { activityId: this.activityId, tableId }, change);
+  }
+
+  /** Makes the transaction's statements stop when the activity is cancelled, or when its process dies. */
+  async attach(transaction: Database): Promise<void> {
+    this.signal.throwIfAborted();
+    await transaction.execute(
+      sql`set local application_name = ${this.connectionName}; set local client_connection_check_interval = 500`,
+    );
+  }
+
+  /** Shows the progress, and acts on a request to cancel. */
+  async checkIn(): Promise<void> {
+    const { cancel } = await this.db.row<{ cancel: boolean }>(
+      sql`update millrace.activity set progress = ${this.fraction} where id = ${this.activityId} returning cancel_asked as cancel`,
+    );
+    if (cancel) this.canceller.abort();
+    if (!this.signal.aborted) return;
+    await this.db.execute(sql`
+      select pg_cancel_backend(pid) from pg_stat_activity
+      where datname = current_database() and application_name = ${this.connectionName}
+        and state = 'active' and query not like 'ROLLBACK%'`);
+  }
+
+  private get connectionName(): string {
+    return `millrace activity ${this.activityId}`;
+  }
+}

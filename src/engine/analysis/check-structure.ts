@@ -1,0 +1,111 @@
+import { isText, SCALAR_TYPES } from '../../platform/value-type.js';
+import { counted } from '../../platform/wording.js';
+import { conditionsOf } from '../filter/filter.js';
+import {
+  dataToRead,
+  isComputed,
+  pullPipes,
+  sourceAttributes,
+  tableOf,
+  type Attribute,
+  type Model,
+  type Pipe,
+  type Problem,
+  type Table,
+} from '../model.js';
+import { ringThrough } from './order.js';
+import { groupAttributes } from './scope.js';
+import { TABLE_TYPES } from './table-types.js';
+
+type Finding = Omit<Problem, 'tableId'>;
+
+/** What is wrong with a table apart from its expressions. */
+export function checkStructure(model: Model, table: Table): Problem[] {
+  const findings = [
+    ...table.attributes.flatMap(checkLimits),
+    ...checkDriver(table),
+    ...table.pipes.flatMap((pipe) => [...checkReferences(model, pipe), ...checkRing(model, table, pipe)]),
+    ...checkUnread(model, table),
+    ...(TABLE_TYPES[table.type].formsSets ? checkKeys(model, table) : []),
+  ];
+  return findings.map((finding) => ({ tableId: table.id, ...finding }));
+}
+
+function checkLimits({ id, type, significantFigures, decimalPlaces }: Attribute): Finding[] {
+  if (type !== 'decimal' || (significantFigures ?? Infinity) >= (decimalPlaces ?? 0)) return [];
+  return [
+    { objectId: id, property: 'significantFigures', message: 'Significant Figures must be at least Decimal Places.' },
+  ];
+}
+
+function checkDriver(table: Table): Finding[] {
+  const onTable = (property: string, message: string): Finding[] => [{ objectId: table.id, property, message }];
+  if (isComputed(table))
+    return table.attributes.length > 0 ? [] : onTable('attributes', 'It has no attributes yet. Add one.');
+  const computes =
+    table.pipes.length > 0 ||
+    table.outputFilter !== null ||
+    table.attributes.some(({ expression }) => expression !== null);
+  return computes
+    ? onTable(
+        'pipes',
+        'It has no pull pipe to give it records, so nothing in it can be computed. Add one under Inputs.',
+      )
+    : [];
+}
+
+function checkReferences(model: Model, pipe: Pipe): Finding[] {
+  const known = new Set(sourceAttributes(model, pipe).map(({ id }) => id));
+  const used = {
+    filter: conditionsOf(pipe.filter).map(({ attributeId }) => attributeId),
+    group: pipe.group,
+    sort: pipe.sort.map(({ attributeId }) => attributeId),
+    index: pipe.index.map(({ attributeId }) => attributeId),
+  };
+  const source = tableOf(model, pipe.sourceId).name;
+  return Object.entries(used)
+    .filter(([, ids]) => ids.some((id) => !known.has(id)))
+    .map(([property]) => ({
+      objectId: pipe.id,
+      property,
+      message: `Its ${property} uses an attribute that ${source} would no longer have.`,
+    }));
+}
+
+function checkRing(model: Model, table: Table, pipe: Pipe): Finding[] {
+  const ring = ringThrough(model, table, pipe);
+  if (!ring) return [];
+  const message = `The pipes form a ring: ${ring.map(({ name }) => name).join(' → ')}. Remove one of them.`;
+  return [{ objectId: pipe.id, property: 'sourceId', message }];
+}
+
+function checkUnread(model: Model, table: Table): Finding[] {
+  const unread = table.pipes.filter((pipe) => dataToRead(model, table, pipe) === 'unread');
+  const message = 'Only one pipe into a table can read Unread, and it must be a pull pipe from another table.';
+  return unread
+    .filter((pipe, position) => position > 0 || pipe.type !== 'pull' || pipe.sourceId === table.id)
+    .map(({ id }) => ({ objectId: id, property: 'dataToRead', message }));
+}
+
+function checkKeys(model: Model, table: Table): Finding[] {
+  const [first, ...others] = pullPipes(table);
+  if (!first) return [];
+  const keys = groupAttributes(model, first);
+  return others.flatMap((pipe) => {
+    const onGroup = (message: string): Finding[] => [{ objectId: pipe.id, property: 'group', message }];
+    if (pipe.group.length !== first.group.length) {
+      const [own, wanted] = [counted(pipe.group.length, 'group attribute'), first.group.length];
+      return onGroup(
+        `It has ${own}, and pipe ${first.name} has ${wanted}. They pair up by position, so give each as many.`,
+      );
+    }
+    return groupAttributes(model, pipe).flatMap((own, position) => {
+      const key = keys[position];
+      if (!key || key.type === own.type || (isText(key.type) && isText(own.type))) return [];
+      const [ownType, keyType] = [SCALAR_TYPES[own.type].label, SCALAR_TYPES[key.type].label];
+      return onGroup(
+        `Keys must be of one type, but ${pipe.name}.${own.name} is ${ownType} and ${first.name}.${key.name} is ${keyType}.`,
+      );
+    });
+  });
+}

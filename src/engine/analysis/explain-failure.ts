@@ -1,0 +1,68 @@
+import { describeFailure } from '../../expression/index.js';
+import type { Database } from '../../platform/database/database.js';
+import { sql } from '../../platform/sql.js';
+import { isText } from '../../platform/value-type.js';
+import { quoted } from '../../platform/wording.js';
+import { ProblemsError } from '../problem.js';
+import { recordSql } from '../storage/pin.js';
+import type { CheckedTable } from './check-table.js';
+import { placesOf, type PipeInput } from './plan/pipe-reader.js';
+import { planTable } from './plan/plan-table.js';
+import { readProbe, resetProbe } from './plan/probe.js';
+import { TABLE_TYPES } from './table-types.js';
+
+const VALUES_SHOWN = 40;
+
+/** Finds the attribute and the input record that made a table's statement fail, by running it again with a probe. */
+export async function explainFailure(
+  db: Database,
+  checked: CheckedTable,
+  inputs: readonly PipeInput[],
+  cause: string,
+): Promise<ProblemsError> {
+  const { table } = checked;
+  const { statement, steps } = planTable(checked, inputs, true);
+  await resetProbe(db);
+  const probedCause = await db
+    .savepoint((attempt) => attempt.execute(sql`explain (analyze, timing off) ${statement}`))
+    .then(
+      () => null,
+      (error: unknown) => describeFailure(error) ?? Promise.reject(error as Error),
+    );
+  const probed = probedCause === null ? null : await readProbe(db);
+  const field = (probed && steps[probed.step]) ?? { objectId: table.id, property: 'attributes' };
+  const record = probed && (await describeInput(db, checked, inputs, probed.source));
+  const sentences = [(probedCause ?? cause).replace(/\.?$/, '.'), ...(record ? [record] : [])];
+  return new ProblemsError(
+    `${table.name} failed.`,
+    [{ tableId: table.id, ...field, message: sentences.join(' ') }],
+    () => table,
+  );
+}
+
+async function describeInput(
+  db: Database,
+  { table }: CheckedTable,
+  inputs: readonly PipeInput[],
+  source: number,
+): Promise<string | null> {
+  let place = source;
+  for (const input of inputs.filter(({ pipe }) => pipe.type === 'pull')) {
+    if (place < 1 || place > placesOf(input)) {
+      place -= placesOf(input);
+      continue;
+    }
+    const attributes = input.attributes.slice(0, VALUES_SHOWN);
+    const [[, ...values] = []] = await db.textRows(
+      recordSql(input.pinned, attributes, input.pinned.firstVersion + place - 1),
+    );
+    const shown = attributes.map(({ name, type }, position) => {
+      const value = values[position] ?? null;
+      if (value !== null && type === 'trueFalse') return `${name} = ${String(value === 't')}`;
+      return `${name} = ${value !== null && isText(type) ? quoted(value) : (value ?? 'null')}`;
+    });
+    const which = TABLE_TYPES[table.type].formsSets ? "The set's first record" : 'The input record';
+    return `${which}, on pipe ${input.pipe.name}: ${shown.join(', ')}.`;
+  }
+  return null;
+}

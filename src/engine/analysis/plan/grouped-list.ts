@@ -1,0 +1,37 @@
+import type { BoundList } from '../../../expression/bindings.js';
+import { emitFailure } from '../../../expression/index.js';
+import { join, sql, type Sql } from '../../../platform/sql.js';
+import { storageType, type ValueType } from '../../../platform/value-type.js';
+
+export interface Grouping {
+  /** The list's name in a message, such as `pay.Amount`. */
+  readonly label: string;
+  readonly valueType: ValueType;
+  /** The value on each record of the group. */
+  readonly value: Sql;
+  readonly keys: readonly Sql[];
+  readonly order: () => Sql;
+  readonly count: () => Sql;
+  /** Adds an aggregate over the group's records to the statement, and gives its column. */
+  readonly add: (aggregate: Sql) => Sql;
+}
+
+/** A list whose values are the rows of a SQL group, so that a sum is an aggregate and no array is built for it. */
+export function groupedList({ label, valueType, value, keys, order, count, add }: Grouping): BoundList {
+  return {
+    count,
+    aggregate: (call) => add(call(value)),
+    array: () => add(sql`array_agg(${value} order by ${order()})`),
+    only: () => {
+      const single = add(valueType.type === 'trueFalse' ? sql`bool_or(${value})` : sql`min(${value})`);
+      const forKey = keys.length === 0 ? '' : sql`concat(' for the key ', concat_ws(', ', ${join(keys.map(keyText))}))`;
+      const advice = ', where one value is needed. Use sum, min, max or first to say which.';
+      const message = sql`concat(${`${label} has `}, ${count()}, ' values', ${forKey}, ${advice})`;
+      return sql`(case when ${count()} > 1 then ${emitFailure(message, storageType(valueType))} else ${single} end)`;
+    },
+  };
+}
+
+function keyText(key: Sql): Sql {
+  return sql`coalesce('"' || (${key})::text || '"', 'null')`;
+}

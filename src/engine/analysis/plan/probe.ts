@@ -1,0 +1,28 @@
+import type { Database } from '../../../platform/database/database.js';
+import { sql, type Sql } from '../../../platform/sql.js';
+
+/**
+ * A failed statement does not name its record. So it is run again with a note of the record and the step taken before
+ * each expression. The note is a sequence's value, since that alone outlives the failure, and is the session's own.
+ */
+const STEPS = 4096;
+
+export interface Probed {
+  /** The input's place; 0 where the expression belongs to no record. */
+  readonly source: number;
+  readonly step: number;
+}
+
+export function probedSql(value: Sql, source: Sql, step: number): Sql {
+  return sql`(case when setval('millrace.failure_probe', ${source} * ${STEPS} + ${step + 1}) > 0 then ${value} end)`;
+}
+
+export async function resetProbe(db: Database): Promise<void> {
+  await db.execute(sql`select setval('millrace.failure_probe', 0)`);
+}
+
+export async function readProbe(db: Database): Promise<Probed | null> {
+  const { note } = await db.row<{ note: string }>(sql`select currval('millrace.failure_probe') as note`);
+  const [source, step] = [BigInt(note) / BigInt(STEPS), BigInt(note) % BigInt(STEPS)];
+  return step === 0n ? null : { source: Number(source), step: Number(step) - 1 };
+}

@@ -1,0 +1,44 @@
+import { comparable } from '../../expression/index.js';
+import { isText, SCALAR_TYPES, type ScalarType } from '../../platform/value-type.js';
+import { quoted } from '../../platform/wording.js';
+import type { Attribute } from '../model.js';
+import { COMPARATORS, type Comparator } from './comparators.js';
+import type { Condition } from './filter.js';
+import { readLiteral } from './literal.js';
+
+const OPERANDS = {
+  nothing: { fits: (count: number) => count === 0, wanted: 'takes no value' },
+  one: { fits: (count: number) => count === 1, wanted: 'needs one value or an expression' },
+  two: { fits: (count: number) => count === 2, wanted: 'needs two values' },
+  many: { fits: (count: number) => count > 0, wanted: 'needs at least one value' },
+};
+
+/** What is wrong with the condition, if anything. `expressionType` is that of its expression, where it has a sound one. */
+export function checkCondition(
+  condition: Condition,
+  attribute: Attribute,
+  expressionType: ScalarType | 'null' | undefined,
+): string | null {
+  const comparator: Comparator = COMPARATORS[condition.comparator];
+  const subject = `"${attribute.name} ${comparator.label}"`;
+  if (!isText(attribute.type) && (comparator.textOnly || condition.ignoreCase)) {
+    const needsText = comparator.textOnly ? subject : 'Ignore Case';
+    return `${needsText} needs text, and ${attribute.name} is of type ${SCALAR_TYPES[attribute.type].label}.`;
+  }
+  const { fits, wanted } = OPERANDS[comparator.takes];
+  if (condition.expression !== null && condition.values.length > 0) {
+    return `${subject} has both a value and an expression. Keep one.`;
+  }
+  if (!fits(condition.expression === null ? condition.values.length : 1)) return `${subject} ${wanted}.`;
+  for (const value of condition.values) {
+    const literal = readLiteral(value, attribute.type);
+    if ('reason' in literal) return `${subject} cannot use ${quoted(value)}: ${literal.reason}.`;
+  }
+  return expressionType ? typeMismatch(attribute, expressionType) : null;
+}
+
+export function typeMismatch(attribute: Attribute, type: ScalarType | 'null'): string | null {
+  if (type === 'null' || comparable(attribute.type, type)) return null;
+  const [own, other] = [SCALAR_TYPES[attribute.type].label, SCALAR_TYPES[type].label];
+  return `${attribute.name} is of type ${own}, and cannot be compared with the ${other} that its expression gives.`;
+}

@@ -1,0 +1,31 @@
+import { UserError } from '../platform/user-error.js';
+import type { Problem, Table } from './model.js';
+
+/** Where a problem stands, such as "Shares, attribute Each". */
+export function placeOf(table: Table, { objectId }: Pick<Problem, 'objectId'>): string {
+  const attribute = table.attributes.find(({ id }) => id === objectId);
+  const pipe = table.pipes.find(({ id }) => id === objectId);
+  if (attribute) return `${table.name}, attribute ${attribute.name}`;
+  return pipe ? `${table.name}, pipe ${pipe.name}` : table.name;
+}
+
+export function describeProblem(table: Table, problem: Problem): string {
+  const { excerpt, property, message } = problem;
+  const field = property === 'outputFilter' ? ', Output Filter' : '';
+  const position = excerpt ? ` (at character ${excerpt.from + 1})` : '';
+  return `${placeOf(table, problem)}${field}${position}: ${message}`;
+}
+
+/** A refusal that the portal can link to the fields at fault. `details` describes each of `problems`, in order. */
+export class ProblemsError extends UserError {
+  constructor(
+    message: string,
+    readonly problems: readonly Problem[],
+    tableOf: (tableId: number) => Table,
+  ) {
+    super(
+      message,
+      problems.map((problem) => describeProblem(tableOf(problem.tableId), problem)),
+    );
+  }
+}

@@ -1,0 +1,84 @@
+import { join, sql, type Sql } from '../../platform/sql.js';
+import { SCALAR_TYPES, storageType, type ScalarType, type ValueType } from '../../platform/value-type.js';
+
+/** Only spellings that come back the same: "007" and "+7" are not numbers here. */
+const NUMBER = '^(?!-0(\\.0*)?$)-?(0|[1-9][0-9]{0,254})(\\.[0-9]{1,255})?$';
+const DAY = '(?!0000)[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])';
+const TIME = '[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\\.[0-9]{1,6})?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)?';
+
+/**
+ * A stored value in another type, or null where it would not survive unchanged. PostgreSQL's casts round, or fail
+ * without naming the value, so each is guarded.
+ */
+export function convertedSql(value: Sql, from: ValueType, to: ValueType): Sql {
+  return sql`(${convert(value, from.type, to) ?? sql`null`})::${storageType(to)}`;
+}
+
+function convert(value: Sql, from: ScalarType, to: ValueType): Sql | null {
+  switch (SCALAR_TYPES[to.type].family) {
+    case 'text': {
+      const text = from === 'datetime' ? sql`(to_json(${value}) #>> '{}')` : sql`${value}::text`;
+      return to.length ? when(sql`length(${text}) <= ${to.length}`, text) : text;
+    }
+    case 'number': {
+      const number = asNumeric(value, from);
+      return number && when(numberFits(number, to), number);
+    }
+    case 'time': {
+      const instant = asInstant(value, from);
+      return instant && (to.type === 'date' ? when(sql`${instant} = date_trunc('day', ${instant})`, instant) : instant);
+    }
+    case 'truth': {
+      if (SCALAR_TYPES[from].family === 'time') return null;
+      return sql`case when lower(${value}::text) in ('true', '1') then true when lower(${value}::text) in ('false', '0') then false end`;
+    }
+  }
+}
+
+function when(condition: Sql, value: Sql): Sql {
+  return sql`(case when ${condition} then ${value} end)`;
+}
+
+function asNumeric(value: Sql, from: ScalarType): Sql | null {
+  switch (SCALAR_TYPES[from].family) {
+    case 'text':
+      return when(sql`${value} ~ ${NUMBER}`, sql`${value}::numeric`);
+    case 'number':
+      // A direct cast would keep only 15 of a float's digits.
+      return from === 'float' ? sql`${value}::text::numeric` : sql`${value}::numeric`;
+    case 'truth':
+      return sql`${value}::integer::numeric`;
+    case 'time':
+      return null;
+  }
+}
+
+function numberFits(number: Sql, { type, precision, significantFigures, decimalPlaces }: ValueType): Sql {
+  const below = (digits: number): Sql => sql`abs(${number}) < ${`1e${digits}`}::numeric`;
+  if (type === 'float') {
+    const inRange = sql`${number} = 0 or abs(${number}) between 1e-307 and 1e308`;
+    return when(inRange, sql`${number}::float8::text::numeric = ${number}`);
+  }
+  if (type === 'integer') {
+    const inRange = precision ? below(precision) : sql`${number} between ${-(2n ** 63n)} and ${2n ** 63n - 1n}`;
+    return sql`${number} = trunc(${number}) and ${inRange}`;
+  }
+  const limits = [sql`true`];
+  if (decimalPlaces != null) limits.push(sql`min_scale(${number}) <= ${decimalPlaces}`);
+  if (significantFigures != null) {
+    const figures = sql`length(btrim(translate(${number}::text, '-.', ''), '0'))`;
+    limits.push(
+      decimalPlaces == null ? sql`${figures} <= ${significantFigures}` : below(significantFigures - decimalPlaces),
+    );
+  }
+  return join(limits, sql` and `);
+}
+
+function asInstant(value: Sql, from: ScalarType): Sql | null {
+  const { family } = SCALAR_TYPES[from];
+  if (family === 'time') return sql`${value}::timestamptz`;
+  if (family !== 'text') return null;
+  const day = sql`substr(${value}, 9, 2)::integer`;
+  const monthHasDay = sql`extract(day from (left(${value}, 8) || '01')::date + (${day} - 1)) = ${day}`;
+  return when(sql`${value} ~ ${`^${DAY}(${TIME})?$`}`, when(monthHasDay, sql`${value}::timestamptz`));
+}

@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Database } from '../../platform/database/database.js';
+import { LOCK_SPACE } from '../../platform/database/locks.js';
+import { sqlState } from '../../platform/database/sql-state.js';
+import { sql, type Sql } from '../../platform/sql.js';
+import { UserError } from '../../platform/user-error.js';
+
+const LOCK_NOT_AVAILABLE = '55P03';
+const PATIENCE_MS = 20_000;
+const ATTEMPT_MS = 100;
+
+export class TableBusyError extends UserError {}
+
+/** Keeps the tables' shapes as they are until the transaction ends. Runs and imports hold it. */
+export async function holdShapes(db: Database, tableIds: readonly number[]): Promise<void> {
+  for (const id of tableIds.toSorted((a, b) => a - b)) {
+    await db.execute(sql`select pg_advisory_xact_lock_shared(${LOCK_SPACE.table}, ${id})`);
+  }
+}
+
+/** Waits for the table's runs and imports, and keeps new ones out until the transaction ends. */
+export function lockShape(db: Database, table: { id: number; name: string }): Promise<void> {
+  return withoutQueueing(db, table, sql`select pg_advisory_xact_lock(${LOCK_SPACE.table}, ${table.id})`);
+}
+
+/** Everything that comes after a waiting exclusive lock waits too, so ask for it in short attempts. */
+export async function withoutQueueing(db: Database, table: { name: string }, statement: Sql): Promise<void> {
+  const deadline = Date.now() + PATIENCE_MS;
+  while (Date.now() < deadline) {
+    try {
+      await db.savepoint((attempt) =>
+        attempt.execute(sql`set local lock_timeout = ${ATTEMPT_MS}; ${statement}; set local lock_timeout to default`),
+      );
+      return;
+    } catch (error) {
+      if (sqlState(error) !== LOCK_NOT_AVAILABLE) throw error;
+      await sleep(ATTEMPT_MS);
+    }
+  }
+  throw new TableBusyError(`${table.name} is in use by a run, an import or a download. Try again when that has ended.`);
+}

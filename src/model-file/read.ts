@@ -1,0 +1,158 @@
+import { tablesByName, type Definitions, type ModelObject, type TableDefinition } from '../model/definitions.js';
+import {
+  ATTRIBUTE_TYPE,
+  newObject,
+  objectsOf,
+  PIPE_TYPE,
+  referencesOf,
+  TABLE_TYPE,
+  withList,
+  type ObjectType,
+} from '../model/object-types.js';
+import { findNamed, suggestion } from '../platform/names.js';
+import { UserError } from '../platform/user-error.js';
+import type { Document } from '../property-tab/declaration.js';
+import { readDocument } from '../property-tab/document.js';
+import type { ParsedFile, Path } from './parse.js';
+
+export const FORMAT_VERSION = 1;
+
+const FILE_KEYS = ['millrace', 'tables'];
+
+export interface ReadModel {
+  readonly model: Definitions;
+  /** Where each object stands in the file, by id. */
+  readonly paths: ReadonlyMap<number, Path>;
+}
+
+interface Entry {
+  readonly path: Path;
+  readonly document: Document;
+}
+
+/** The model with the file's tables put in place of those of the same names. */
+export function readModel(file: ParsedFile, current: Definitions, newId: () => Promise<number>): Promise<ReadModel> {
+  return new FileReader(file, current, newId).read();
+}
+
+class FileReader {
+  private readonly mistakes: string[] = [];
+  private readonly paths = new Map<number, Path>();
+
+  constructor(
+    private readonly file: ParsedFile,
+    private readonly current: Definitions,
+    private readonly newId: () => Promise<number>,
+  ) {}
+
+  async read(): Promise<ReadModel> {
+    const tables = new Map(this.current);
+    const read: [Entry, TableDefinition][] = [];
+    for (const entry of this.entries({ path: [], document: this.root() }, 'tables', '')) {
+      const { attributes: _attributes, pipes: _pipes, ...own } = entry.document;
+      const table = (await this.object(
+        TABLE_TYPE,
+        { ...entry, document: own },
+        tablesByName(this.current),
+        this.current,
+        null,
+      )) as TableDefinition;
+      const whole = await this.withChildren(ATTRIBUTE_TYPE, entry, table, this.current);
+      tables.set(whole.id, whole);
+      read.push([entry, whole]);
+    }
+    // Pipes come second, since they may read a table that stands later in the file.
+    const sources = new Map(tables);
+    this.refuseIfMistaken();
+    for (const [entry, table] of read) tables.set(table.id, await this.withChildren(PIPE_TYPE, entry, table, sources));
+    this.refuseIfMistaken();
+    return { model: tables, paths: this.paths };
+  }
+
+  private root(): Document {
+    const { content } = this.file;
+    if (!isDocument(content) || content.millrace !== String(FORMAT_VERSION)) {
+      throw new UserError(
+        `${this.file.placeOf(['millrace'])}: a model file for this version of Millrace begins with "millrace: ${FORMAT_VERSION}".`,
+      );
+    }
+    for (const key of Object.keys(content).filter((each) => !FILE_KEYS.includes(each))) {
+      this.mistake([key], '', `"${key}" is not a known key.${suggestion(key, FILE_KEYS)}`);
+    }
+    return content;
+  }
+
+  private entries({ path, document }: Entry, key: string, owner: string): Entry[] {
+    const list = document[key] ?? [];
+    if (!Array.isArray(list)) {
+      this.mistake([...path, key], owner, `"${key}" must be a list.`);
+      return [];
+    }
+    return list.flatMap((item: unknown, position) => {
+      if (isDocument(item)) return [{ path: [...path, key, position], document: item }];
+      this.mistake(
+        [...path, key, position],
+        owner,
+        `Each of "${key}" must have keys and values, such as { name: Total }.`,
+      );
+      return [];
+    });
+  }
+
+  private async withChildren(
+    type: ObjectType,
+    parent: Entry,
+    table: TableDefinition,
+    model: Definitions,
+  ): Promise<TableDefinition> {
+    const key = type.list?.key ?? 'attributes';
+    const existing = objectsOf(type, this.current.get(table.id));
+    const children: ModelObject[] = [];
+    for (const entry of this.entries(parent, key, table.name)) {
+      const document = { ...type.proposal?.(children), ...entry.document };
+      children.push(await this.object(type, { ...entry, document }, existing, model, parent.document));
+    }
+    const place = (child: ModelObject): number =>
+      ('order' in child ? child.order : null) ?? children.indexOf(child) + 1;
+    return withList(
+      table,
+      key,
+      children.toSorted((a, b) => place(a) - place(b)),
+    );
+  }
+
+  private async object(
+    type: ObjectType,
+    entry: Entry,
+    existing: readonly ModelObject[],
+    model: Definitions,
+    parent: Document | null,
+  ): Promise<ModelObject> {
+    const { renamedFrom, ...document } = entry.document;
+    const { values, problems } = readDocument(type.declaration, document, referencesOf(model, document), parent ?? {});
+    const name = typeof values.name === 'string' ? values.name : '';
+    const own = parent ? `${type.declaration.name} ${name}`.trim() : name;
+    const owner = [typeof parent?.name === 'string' ? parent.name : '', own].filter(Boolean).join(', ');
+    for (const { path, message } of problems) this.mistake([...entry.path, ...path], owner, message);
+    // Once the rename has been made there is nothing of the old name, and the same file applies again.
+    const old =
+      (typeof renamedFrom === 'string' ? findNamed(existing, renamedFrom) : undefined) ?? findNamed(existing, name);
+    if (old && this.paths.has(old.id))
+      this.mistake(entry.path, owner, `The ${type.declaration.name} ${old.name} is listed twice.`);
+    const id = old?.id ?? (await this.newId());
+    this.paths.set(id, entry.path);
+    return newObject(type, { ...(old && 'revision' in old && { revision: old.revision }), ...values, name, id });
+  }
+
+  private mistake(path: Path, owner: string, message: string): void {
+    this.mistakes.push([this.file.placeOf(path), owner, message].filter(Boolean).join(': '));
+  }
+
+  private refuseIfMistaken(): void {
+    if (this.mistakes.length > 0) throw new UserError('The model file has errors. Nothing was changed.', this.mistakes);
+  }
+}
+
+function isDocument(value: unknown): value is Document {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}

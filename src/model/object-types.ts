@@ -1,0 +1,95 @@
+import type { EntityTarget, ObjectLiteral } from 'typeorm';
+import { readableAttributes } from '../engine/model.js';
+import { defaultPipeName, MAX_PIPES, PIPE } from '../pipe/pipe.declaration.js';
+import { PipeEntity } from '../pipe/pipe.entity.js';
+import { findNamed } from '../platform/names.js';
+import { fieldsOf, type Declaration, type Document, type References } from '../property-tab/declaration.js';
+import { writeDocument } from '../property-tab/document.js';
+import { ATTRIBUTE, MAX_ATTRIBUTES } from '../table/attribute.declaration.js';
+import { AttributeEntity } from '../table/attribute.entity.js';
+import { TABLE } from '../table/table.declaration.js';
+import { TableEntity } from '../table/table.entity.js';
+import { tablesByName, type Definitions, type ModelObject, type TableDefinition } from './definitions.js';
+
+/** Ties a declaration to its entity and to its place in the model. */
+export interface ObjectType {
+  readonly declaration: Declaration;
+  readonly entity: EntityTarget<ObjectLiteral>;
+  /** The table's list that holds it, and that list's limit. A table itself has none. */
+  readonly list?: { readonly key: 'attributes' | 'pipes'; readonly most: number };
+  /** The values of a new one that no field sets. */
+  readonly blank: object;
+  /** What a new one's document starts with, given those before it. */
+  proposal?(siblings: readonly { readonly name: string }[]): Document;
+}
+
+export const TABLE_TYPE: ObjectType = {
+  declaration: TABLE,
+  entity: TableEntity,
+  blank: { revision: 0, attributes: [], pipes: [] },
+};
+
+export const ATTRIBUTE_TYPE: ObjectType = {
+  declaration: ATTRIBUTE,
+  entity: AttributeEntity,
+  list: { key: 'attributes', most: MAX_ATTRIBUTES },
+  blank: { typeInferred: false },
+};
+
+export const PIPE_TYPE: ObjectType = {
+  declaration: PIPE,
+  entity: PipeEntity,
+  list: { key: 'pipes', most: MAX_PIPES },
+  blank: {},
+  proposal: (siblings) => ({ name: defaultPipeName(siblings) }),
+};
+
+/** Parents before children. */
+export const OBJECT_TYPES = [TABLE_TYPE, ATTRIBUTE_TYPE, PIPE_TYPE];
+
+export function objectsOf({ list }: ObjectType, table: TableDefinition | undefined): readonly ModelObject[] {
+  if (!table) return [];
+  return list ? table[list.key] : [table];
+}
+
+/** An object with every field at its default, and then `values`. The declaration vouches for their types. */
+export function newObject<Made extends ModelObject>(type: ObjectType, values: Partial<Made> & { id: number }): Made {
+  const defaults = fieldsOf(type.declaration).map(({ property, default: value }) => [property, value] as const);
+  return { ...type.blank, ...Object.fromEntries(defaults), ...values } as Made;
+}
+
+/** The table with this list in the given order, numbered from 1. */
+export function withList(
+  table: TableDefinition,
+  key: 'attributes' | 'pipes',
+  children: readonly ModelObject[],
+): TableDefinition {
+  return { ...table, [key]: children.map((child, position) => ({ ...child, tableId: table.id, order: position + 1 })) };
+}
+
+/** What a document can name: any table, and the attributes of the one that it reads from. */
+export function referencesOf(model: Definitions, { from }: Document): References {
+  const tables = tablesByName(model);
+  return referencesFrom(model, typeof from === 'string' ? findNamed(tables, from) : undefined);
+}
+
+function referencesFrom(model: Definitions, source: TableDefinition | undefined): References {
+  return {
+    tables: tablesByName(model),
+    source: source && { name: source.name, attributes: readableAttributes(source) },
+  };
+}
+
+export function tableDocument(table: TableDefinition): Document {
+  return writeDocument(TABLE, table, { tables: [] }, {});
+}
+
+export function documentOf(
+  model: Definitions,
+  type: ObjectType,
+  table: TableDefinition,
+  object: ModelObject,
+): Document {
+  const references = referencesFrom(model, 'sourceId' in object ? model.get(object.sourceId) : undefined);
+  return writeDocument(type.declaration, object, references, tableDocument(table));
+}

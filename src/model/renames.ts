@@ -1,0 +1,99 @@
+import { isDeepStrictEqual } from 'node:util';
+import { recordScope } from '../engine/analysis/scope.js';
+import { mapConditions } from '../engine/filter/filter.js';
+import { placeOf } from '../engine/problem.js';
+import { checkExpression, renameInExpression } from '../expression/index.js';
+import type { Scope, ScopeAttribute } from '../expression/scope.js';
+import { UserError } from '../platform/user-error.js';
+import { quoted } from '../platform/wording.js';
+import type { Definitions, TableDefinition } from './definitions.js';
+
+type Rename = Parameters<typeof renameInExpression>[2];
+
+/**
+ * Rewrites the expressions that name a renamed attribute or pipe. It leaves alone those that the same change wrote, and
+ * the tables in `verbatim`: both already use the new names.
+ */
+export function followRenames(before: Definitions, after: Definitions, verbatim: ReadonlySet<number>): Definitions {
+  const renamesIn = new Map(
+    [...after.values()].map((table) => [table.id, renamesBetween(before.get(table.id), table)]),
+  );
+  const rewrite = (table: TableDefinition): TableDefinition => {
+    const old = before.get(table.id);
+    if (!old || verbatim.has(table.id)) return table;
+    const renames = [...new Set([table.id, ...old.pipes.map(({ sourceId }) => sourceId)])].flatMap(
+      (id) => renamesIn.get(id) ?? [],
+    );
+    if (renames.length === 0) return table;
+    const scope = recordScope(before, old, old.attributes.length);
+    const existing = new Set<string>();
+    mapExpressions(old, (text, ownerId) => (existing.add(`${ownerId} ${text}`), text));
+    return mapExpressions(table, (text, ownerId) =>
+      existing.has(`${ownerId} ${text}`)
+        ? renameAll(text, scope, renames, placeOf(table, { objectId: ownerId }))
+        : text,
+    );
+  };
+  return new Map([...after].map(([id, table]) => [id, rewrite(table)]));
+}
+
+function renamesBetween(before: TableDefinition | undefined, after: TableDefinition): Rename[] {
+  if (!before || before === after) return [];
+  const oldNames = new Map([...before.attributes, ...before.pipes].map(({ id, name }) => [id, name]));
+  const renamed = ({ id, name }: { id: number; name: string }): boolean => (oldNames.get(id) ?? name) !== name;
+  return [
+    ...after.attributes.filter(renamed).map(({ id, name }) => ({ attributeId: id, name })),
+    ...after.pipes.filter(renamed).map(({ id, name }) => ({ pipeId: id, name })),
+  ];
+}
+
+/** Each goes by way of a name of its own, so that two can swap names. */
+function renameAll(text: string, scope: Scope, renames: readonly Rename[], place: string): string {
+  const interim = renames.map((rename, position) => ({ ...rename, name: `beingRenamed${position}` }));
+  let [rewritten, current] = [text, scope];
+  for (const rename of [...interim, ...renames]) {
+    rewritten = renameInExpression(rewritten, current, rename);
+    current = renamedScope(current, rename);
+  }
+  // `_this.x` spans every pull pipe that has an x, so a rename could take a pipe out of a total, or bring one in.
+  const [was, is] = [
+    checkExpression(text, scope, { as: 'value' }),
+    checkExpression(rewritten, current, { as: 'value' }),
+  ];
+  if (was.expression && !isDeepStrictEqual(was.expression.pipeIds, is.expression?.pipeIds)) {
+    throw new UserError(
+      `The rename would change what ${place} reads: ${quoted(text)} finds its attribute by name on several pipes. Name the pipes in it first.`,
+    );
+  }
+  return rewritten;
+}
+
+function renamedScope(scope: Scope, rename: Rename): Scope {
+  const id = 'pipeId' in rename ? rename.pipeId : rename.attributeId;
+  const named = <T extends Pick<ScopeAttribute, 'id' | 'name'>>(item: T): T =>
+    item.id === id ? { ...item, name: rename.name } : item;
+  return {
+    ...scope,
+    pipes: scope.pipes.map((pipe) => ({ ...named(pipe), attributes: pipe.attributes.map(named) })),
+    out: scope.out && { earlier: scope.out.earlier.map(named), later: [] },
+  };
+}
+
+function mapExpressions(table: TableDefinition, change: (text: string, ownerId: number) => string): TableDefinition {
+  const optional = (text: string | null, ownerId: number): string | null => text && change(text, ownerId);
+  return {
+    ...table,
+    outputFilter: optional(table.outputFilter, table.id),
+    attributes: table.attributes.map((attribute) => ({
+      ...attribute,
+      expression: optional(attribute.expression, attribute.id),
+    })),
+    pipes: table.pipes.map((pipe) => ({
+      ...pipe,
+      index: pipe.index.map((key) => ({ ...key, expression: change(key.expression, pipe.id) })),
+      filter:
+        pipe.filter &&
+        mapConditions(pipe.filter, (each) => ({ ...each, expression: optional(each.expression, pipe.id) })),
+    })),
+  };
+}

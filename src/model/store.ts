@@ -1,0 +1,34 @@
+import { createStoredTable } from '../engine/storage/stored-table.js';
+import type { Database } from '../platform/database/database.js';
+import { sql } from '../platform/sql.js';
+import type { Difference } from './differences.js';
+import { OBJECT_TYPES, TABLE_TYPE } from './object-types.js';
+
+/** Ids are shared by tables, attributes and pipes, and are never used twice. */
+export async function newObjectIds(db: Database, count: number): Promise<number[]> {
+  const rows = await db.rows<{ id: number }>(
+    sql`select nextval('millrace.object_id')::integer as id from generate_series(1, ${count})`,
+  );
+  return rows.map(({ id }) => id);
+}
+
+export async function newObjectId(db: Database): Promise<number> {
+  return (await newObjectIds(db, 1))[0] as number;
+}
+
+export async function storeDifferences(db: Database, differences: readonly Difference[]): Promise<void> {
+  const { revision } = await db.row<{ revision: number }>(
+    sql`select nextval('millrace.revision')::integer as revision`,
+  );
+  for (const type of OBJECT_TYPES) {
+    const { columns } = db.manager.dataSource.getMetadata(type.entity);
+    for (const { action, object } of differences.filter((difference) => difference.type === type)) {
+      const values: Record<string, unknown> = { ...object, revision };
+      const row = Object.fromEntries(columns.map(({ propertyName }) => [propertyName, values[propertyName]])) as object;
+      if (action === 'create') await db.manager.insert(type.entity, row);
+      else if (action === 'change') await db.manager.update(type.entity, object.id, row);
+      else await db.manager.delete(type.entity, object.id);
+      if (action === 'create' && type === TABLE_TYPE) await createStoredTable(db, object.id);
+    }
+  }
+}

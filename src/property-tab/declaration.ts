@@ -1,0 +1,96 @@
+import type { z } from 'zod';
+
+/**
+ * An object as people write it: keyed by the model file's keys, naming other objects by name, with defaults left out.
+ * The model file holds documents, a tab's form posts one, and the audit compares two.
+ */
+export type Document = Readonly<Record<string, unknown>>;
+
+/** A posted form. A repeated name gives a list. */
+export type Form = Readonly<Record<string, unknown>>;
+
+export interface Named {
+  readonly id: number;
+  readonly name: string;
+}
+
+/** What a document's names can refer to. */
+export interface References {
+  readonly tables: readonly Named[];
+  /** The table whose attributes it may name, where it has one. */
+  readonly source?: { readonly name: string; readonly attributes: readonly Named[] };
+}
+
+/** A button in a list-like field: add a row, add a group of rows, or remove the row at `path`. */
+export interface RowEdit {
+  readonly action: string;
+  readonly path: readonly number[];
+}
+
+/** How one sort of value is written, checked, posted and drawn. `Written` is its form in a document. */
+export interface FieldKind<Value = unknown, Written = unknown> {
+  /** Its partial in `views/property-tab/widgets`. */
+  readonly widget: string;
+  /** What it takes, for the reference page. */
+  readonly takes: string;
+  readonly schema: z.ZodType<Written>;
+  /** Turns names into ids, or throws a `UserError`. */
+  resolve(written: Written, references: References): Value;
+  write(value: Value, references: References): Written;
+  /** Undefined where it was left blank. What it gives has the right structure, but is not yet checked. */
+  fromForm(form: Form, key: string): Written | undefined;
+  /** The data for its widget. */
+  view(written: Written | undefined, references: References, key: string): object;
+  /** In one line, for lists and the audit. */
+  summary(written: Written): string;
+  editRows?(written: Written | undefined, edit: RowEdit): Written;
+}
+
+export interface Field {
+  /** Its property on the entity. */
+  readonly property: string;
+  readonly label: string;
+  /** Its key in a document, where that is not the label in camel case. */
+  readonly key?: string;
+  readonly help: string;
+  readonly kind: FieldKind;
+  /** Its value when a document leaves it out. A field without one is required. */
+  readonly default?: unknown;
+  /** Other fields' choices or visibility follow this one. */
+  readonly redraws?: true;
+  /** It is implied by the object's place in a list, so neither the model file nor the audit repeats it. */
+  readonly positional?: true;
+  readonly shownWhen?: {
+    /** Finishes "It applies only to ...". */
+    readonly description: string;
+    test(own: Document, parent: Document): boolean;
+  };
+}
+
+export interface Section {
+  readonly title: string;
+  readonly fields?: readonly Field[];
+  /** A partial that draws something other than fields, such as a grid of children. It needs a saved object. */
+  readonly partial?: string;
+  readonly folded?: true;
+}
+
+/** An object type's fields, declared once for its tab, its validation, the model file, the audit and the reference. */
+export interface Declaration {
+  readonly name: string;
+  readonly label: string;
+  readonly icon: string;
+  readonly sections: readonly Section[];
+}
+
+export function fieldsOf({ sections }: Declaration): Field[] {
+  return sections.flatMap(({ fields }) => fields ?? []);
+}
+
+export function keyOf({ key, label }: Field): string {
+  return key ?? label.toLowerCase().replace(/ (\w)/g, (_, letter: string) => letter.toUpperCase());
+}
+
+export function isShown(field: Field, own: Document, parent: Document): boolean {
+  return field.shownWhen?.test(own, parent) ?? true;
+}

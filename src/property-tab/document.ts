@@ -1,0 +1,117 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { z } from 'zod';
+import type { FieldChange } from '../platform/audit/audit-entry.entity.js';
+import { suggestion } from '../platform/names.js';
+import { UserError } from '../platform/user-error.js';
+import {
+  fieldsOf,
+  isShown,
+  keyOf,
+  type Declaration,
+  type Document,
+  type Field,
+  type References,
+} from './declaration.js';
+
+export interface DocumentProblem {
+  /** The key at fault, then the way into its value. */
+  readonly path: readonly (string | number)[];
+  readonly message: string;
+}
+
+export interface Reading {
+  /** By the entity's properties. Whole only where there are no problems. */
+  readonly values: Readonly<Record<string, unknown>>;
+  readonly problems: readonly DocumentProblem[];
+}
+
+/** Checks a document and turns it into an object's values. `parent` is the document of the object that it belongs to. */
+export function readDocument(
+  declaration: Declaration,
+  document: Document,
+  references: References,
+  parent: Document,
+): Reading {
+  const fields = fieldsOf(declaration);
+  const keys = fields.map(keyOf);
+  const problems: DocumentProblem[] = Object.keys(document)
+    .filter((key) => !keys.includes(key))
+    .map((key) => ({ path: [key], message: `"${key}" is not a known key.${suggestion(key, keys)}` }));
+  const values: Record<string, unknown> = {};
+  for (const field of fields) {
+    const read = readField(field, document[keyOf(field)], references);
+    if (!('value' in read)) {
+      problems.push(...read.problems);
+      continue;
+    }
+    values[field.property] = read.value;
+    if (!isShown(field, document, parent) && !isDeepStrictEqual(read.value, field.default)) {
+      problems.push({
+        path: [keyOf(field)],
+        message: `${field.label} applies only to ${field.shownWhen?.description}.`,
+      });
+    }
+  }
+  return { values, problems };
+}
+
+function readField(
+  field: Field,
+  written: unknown,
+  references: References,
+): { value: unknown } | { problems: DocumentProblem[] } {
+  const key = keyOf(field);
+  if (written === undefined || written === '') {
+    return 'default' in field
+      ? { value: field.default }
+      : { problems: [{ path: [key], message: `${field.label} is needed.` }] };
+  }
+  const parsed = field.kind.schema.safeParse(written);
+  if (!parsed.success) return { problems: parsed.error.issues.flatMap((issue) => problemsOf(issue, field, [key])) };
+  try {
+    return { value: field.kind.resolve(parsed.data, references) };
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return { problems: [{ path: [key], message: error.message }] };
+  }
+}
+
+function problemsOf(issue: z.core.$ZodIssue, field: Field, within: DocumentProblem['path']): DocumentProblem[] {
+  const path = [...within, ...(issue.path as (string | number)[])];
+  if (issue.code !== 'unrecognized_keys') return [{ path, message: `${field.label} ${issue.message}` }];
+  return issue.keys.map((key) => ({ path: [...path, key], message: `"${key}" is not a known key.` }));
+}
+
+export function writeDocument(
+  declaration: Declaration,
+  object: object,
+  references: References,
+  parent: Document,
+): Document {
+  const values = object as Readonly<Record<string, unknown>>;
+  const set = fieldsOf(declaration).filter((field) => !isDeepStrictEqual(values[field.property], field.default));
+  const entries = set.map((field) => [keyOf(field), field.kind.write(values[field.property], references)] as const);
+  return withoutHidden(declaration, Object.fromEntries(entries), parent);
+}
+
+export function withoutHidden(declaration: Declaration, document: Document, parent: Document): Document {
+  const hidden = fieldsOf(declaration).filter((field) => !isShown(field, document, parent));
+  return Object.fromEntries(Object.entries(document).filter(([key]) => !hidden.some((field) => keyOf(field) === key)));
+}
+
+/** A field's value in one line, as its tab would show it. */
+export function summaryOf(field: Field, document: Document): string {
+  const written = document[keyOf(field)];
+  if (written !== undefined) return field.kind.summary(written);
+  return typeof field.default === 'string' || field.default === false ? field.kind.summary(field.default) : '';
+}
+
+export function changesBetween(declaration: Declaration, before: Document | null, after: Document): FieldChange[] {
+  return fieldsOf(declaration)
+    .filter((field) => !field.positional && !isDeepStrictEqual(before?.[keyOf(field)], after[keyOf(field)]))
+    .map((field) => ({
+      label: field.label,
+      from: before ? summaryOf(field, before) : '',
+      to: summaryOf(field, after),
+    }));
+}

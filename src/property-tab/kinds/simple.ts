@@ -1,0 +1,86 @@
+import { z } from 'zod';
+import { MAX_NAME_LENGTH } from '../../platform/names.js';
+import { formatCount } from '../../platform/wording.js';
+import type { FieldKind } from '../declaration.js';
+import { posted } from './posted.js';
+
+const MAX_TEXT_LENGTH = 100_000;
+
+/** YAML reads a bare `true` as a boolean, where the user means the word. */
+export const TEXT = z
+  .union([z.string(), z.boolean().transform(String)], { error: 'must be text. In a model file, put it in quotes.' })
+  .refine((text) => text.length <= MAX_TEXT_LENGTH, `is longer than ${formatCount(MAX_TEXT_LENGTH)} characters.`)
+  .refine((text) => !/[\0\p{Surrogate}]/u.test(text), 'holds a character that cannot be stored.');
+
+function plain(widget: string, takes: string, schema: z.ZodType<string>, view: object = {}): FieldKind<string, string> {
+  return {
+    widget,
+    takes,
+    schema,
+    resolve: (written) => written,
+    write: (value) => value,
+    fromForm: posted,
+    view: (value) => ({ value, ...view }),
+    summary: (written) => written,
+  };
+}
+
+export const NAME = TEXT.transform((name) => name.trim())
+  .refine((name) => name !== '', 'is needed.')
+  .refine((name) => Array.from(name).length <= MAX_NAME_LENGTH, `is longer than ${MAX_NAME_LENGTH} characters.`);
+
+export function nameKind(schema: z.ZodType<string> = NAME): FieldKind<string, string> {
+  return plain('text', 'text', schema);
+}
+
+export const multilineKind = plain('multiline', 'text', TEXT);
+
+export const expressionKind = plain('expression', 'an expression', TEXT);
+
+export function wholeNumberKind(least: number, most: number): FieldKind<number, string | number> {
+  const takes = `a whole number from ${formatCount(least)} to ${formatCount(most)}`;
+  const inRange = (written: string | number): boolean =>
+    /^\s*\d+\s*$/.test(String(written)) && +written >= least && +written <= most;
+  return {
+    widget: 'text',
+    takes,
+    schema: z.union([z.string(), z.number()], { error: `must be ${takes}.` }).refine(inRange, `must be ${takes}.`),
+    resolve: Number,
+    write: (value) => value,
+    fromForm: posted,
+    view: (value) => ({ value, numeric: true }),
+    summary: (written) => String(written).trim(),
+  };
+}
+
+export const checkboxKind: FieldKind<boolean, boolean> = {
+  widget: 'checkbox',
+  takes: '`true` or `false`',
+  schema: z.boolean({ error: 'must be true or false.' }),
+  resolve: (written) => written,
+  write: (value) => value,
+  fromForm: (form, key) => (posted(form, key) ? true : undefined),
+  view: (checked) => ({ checked }),
+  summary: (written) => (written ? 'Yes' : 'No'),
+};
+
+/** `blank` labels the choice of leaving it unset, where that is allowed. */
+export function choiceKind(
+  choices: Readonly<Record<string, { readonly label: string }>>,
+  blank?: string,
+): FieldKind<string, string> {
+  const values = Object.keys(choices);
+  const options = [
+    ...(blank ? [{ value: '', label: blank }] : []),
+    ...values.map((value) => ({ value, label: choices[value]?.label })),
+  ];
+  return {
+    ...plain(
+      'select',
+      values.map((value) => `\`${value}\``).join(', '),
+      z.enum(values, { error: `must be one of: ${values.join(', ')}.` }),
+    ),
+    view: (chosen) => ({ options: options.map((option) => ({ ...option, selected: option.value === chosen })) }),
+    summary: (written) => choices[written]?.label ?? written,
+  };
+}

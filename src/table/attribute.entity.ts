@@ -1,0 +1,35 @@
+import { Column, Entity, ForeignKey, Index } from 'typeorm';
+import type { Attribute } from '../engine/model.js';
+import type { ScalarType } from '../platform/value-type.js';
+import { TableChild } from './table-child.js';
+import { TableEntity } from './table.entity.js';
+
+@Entity('attribute')
+@Index('attribute_by_table', ['tableId'])
+@ForeignKey(() => TableEntity, ['tableId'], ['id'], { name: 'attribute_table', onDelete: 'CASCADE' })
+export class AttributeEntity extends TableChild implements Attribute {
+  @Column('text')
+  type!: ScalarType;
+
+  /** The type came from a file and not from a person, so a later file's "007" must not pass as an Integer. */
+  @Column('boolean', { name: 'type_inferred' })
+  typeInferred!: boolean;
+
+  @Column('integer', { nullable: true })
+  length!: number | null;
+
+  @Column('integer', { nullable: true })
+  precision!: number | null;
+
+  @Column('integer', { name: 'significant_figures', nullable: true })
+  significantFigures!: number | null;
+
+  @Column('integer', { name: 'decimal_places', nullable: true })
+  decimalPlaces!: number | null;
+
+  @Column('text', { nullable: true })
+  expression!: string | null;
+
+  @Column('boolean', { name: 'primary_key' })
+  primaryKey!: boolean;
+}

@@ -1,0 +1,81 @@
+import { rm } from 'node:fs/promises';
+import { Inject, Injectable } from '@nestjs/common';
+import { UsersService } from '../access/users.service.js';
+import { Activity } from '../engine/activity/activity.entity.js';
+import { endAbandonedActivities } from '../engine/activity/cancel.js';
+import { finish, perform } from '../engine/activity/perform.js';
+import type { Tracker } from '../engine/activity/tracker.js';
+import { publishLatest } from '../engine/publishing/with-published.js';
+import { indexSegment } from '../engine/storage/segment.js';
+import { TableBusyError } from '../engine/storage/table-locks.js';
+import { AmbiguousFileError } from '../formats/ambiguous-file-error.js';
+import { ImportsService, type ImportRequest } from '../import/imports.service.js';
+import { removeOldUploads } from '../import/uploads.js';
+import { ModelService } from '../model/model.service.js';
+import { CLI_ACTOR, type Context } from '../platform/context.js';
+import { Database } from '../platform/database/database.js';
+import { SETTINGS, type Settings } from '../platform/settings.js';
+import { UserError } from '../platform/user-error.js';
+import { RunsService } from '../run/runs.service.js';
+
+/** What a worker does with each job. */
+@Injectable()
+export class JobsService {
+  constructor(
+    private readonly db: Database,
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly users: UsersService,
+    private readonly model: ModelService,
+    private readonly runs: RunsService,
+    private readonly imports: ImportsService,
+  ) {}
+
+  /** A refusal ends the job, since the activity has recorded it. `signal` interrupts a run or an import. */
+  async activity(id: number, signal: AbortSignal): Promise<void> {
+    const activity = await this.db.manager.findOneBy(Activity, { id });
+    if (!activity || activity.status === 'running') return;
+    let asksQuestion = false;
+    try {
+      if (activity.status === 'queued') await this.perform(activity, signal);
+    } catch (error) {
+      asksQuestion = error instanceof AmbiguousFileError;
+      if (!(error instanceof UserError)) throw error;
+    } finally {
+      if (activity.kind === 'import' && !asksQuestion)
+        await rm((activity.request as ImportRequest).path, { force: true });
+    }
+  }
+
+  indexSegment(id: number): Promise<void> {
+    return indexSegment(this.db, id);
+  }
+
+  async tidy(): Promise<void> {
+    await endAbandonedActivities(this.db);
+    await removeOldUploads(this.settings);
+  }
+
+  private async perform(activity: Activity, signal: AbortSignal): Promise<void> {
+    const { id, kind, tableId, actorId } = activity;
+    if (kind === 'publish') return perform(this.db, id, (tracker) => this.publish(tracker, tableId ?? 0));
+    // With the privileges that the user holds now, not those of when they asked.
+    const actor = actorId === null ? CLI_ACTOR : await this.users.actor(actorId);
+    if (!actor)
+      return finish(this.db, id, 'failed', { message: 'The account that asked for it no longer exists.', details: [] });
+    const context: Context = { actor, db: this.db };
+    return (kind === 'run' ? this.runs : this.imports).perform(context, activity, { signal });
+  }
+
+  private async publish(tracker: Tracker, tableId: number): Promise<void> {
+    for (let waits = 0; ; waits++) {
+      try {
+        await publishLatest(this.db, this.model.source, tableId);
+        return await tracker.log('info', 'Published.');
+      } catch (error) {
+        if (!(error instanceof TableBusyError)) throw error;
+        if (waits === 0)
+          await tracker.log('info', 'Waiting for a run, an import or a download that is using the table.');
+      }
+    }
+  }
+}
