@@ -60,6 +60,10 @@ export function isList(node: Node): node is ListNode {
   return node.kind in LIST_KINDS;
 }
 
+export function literalOf(node: Node): string | null | undefined {
+  return node.kind === 'literal' ? node.text : undefined;
+}
+
 /** Every type that the node's value can have. */
 export function typesOf(node: Node): readonly Type[] {
   return node.kind === 'choice' ? node.types : [node.type];

@@ -48,11 +48,15 @@ export class Tracker {
     await this.db.manager.update(Step, { activityId: this.activityId, tableId }, change);
   }
 
-  /** Makes the transaction's statements stop when the activity is cancelled, or when its process dies. */
+  /**
+   * Makes the transaction's statements stop when the activity is cancelled, or when its process dies, and gives them
+   * the activity's start as the time of `now()` and `today()`.
+   */
   async attach(transaction: Database): Promise<void> {
     this.signal.throwIfAborted();
     await transaction.execute(
-      sql`set local application_name = ${this.connectionName}; set local client_connection_check_interval = 500`,
+      sql`set local application_name = ${this.connectionName}; set local client_connection_check_interval = 500;
+        set local millrace.started_at = ${this.startedAt.toISOString()}`,
     );
   }
 

@@ -1,12 +1,13 @@
 import { suggestion } from '../../platform/names.js';
 import { counted, quoted } from '../../platform/wording.js';
-import { typesOf, type ListNode, type Node, type ValueNode } from '../checked.js';
+import { literalOf, typesOf, type ListNode, type Node, type ValueNode } from '../checked.js';
 import { signatureOf, type Parameter } from '../functions/definition.js';
 import { findFunction, FUNCTIONS } from '../functions/table.js';
 import type { CallSyntax, Syntax } from '../parse/syntax.js';
-import { countsAsNumber, describeTypes } from '../types.js';
+import { countsAsNumber, describeTypes, familyOf } from '../types.js';
 import type { Checker, Shape } from './checker.js';
 import { checkRecords } from './references.js';
+import { asOperators, checkPattern, checkUnit } from './written-arguments.js';
 
 export function checkCall(checker: Checker, syntax: CallSyntax, wanted: Shape): ValueNode | ListNode | null {
   const { callee, span } = syntax;
@@ -20,7 +21,9 @@ export function checkCall(checker: Checker, syntax: CallSyntax, wanted: Shape): 
     return checker.parts(syntax.args);
   }
   const { name, forms } = definition;
-  const parameters = forms.find((form) => form.length === syntax.args.length);
+  const parameters = forms.find(
+    (form) => form.length === syntax.args.length || (form.at(-1)?.repeats && form.length < syntax.args.length),
+  );
   if (!parameters) {
     const given = counted(syntax.args.length, 'argument');
     const takesList = syntax.args.length > 1 && /^(list|numbers)/.test(forms[0]?.[0]?.takes ?? '');
@@ -30,9 +33,15 @@ export function checkCall(checker: Checker, syntax: CallSyntax, wanted: Shape): 
     checker.report('argument-count', `${name} cannot take ${given}. ${hint}`, span);
     return checker.parts(syntax.args);
   }
-  const args = syntax.args.map((arg, index) => checkArgument(checker, arg, parameters[index]?.takes, name, wanted));
+  if ('operator' in definition) return checker.node(asOperators(definition, syntax), wanted);
+  const args = syntax.args.map((arg, index) =>
+    checkArgument(checker, arg, (parameters[index] ?? parameters.at(-1))?.takes, name, wanted),
+  );
   if (!args.every((arg) => arg !== null)) return null;
-  if (definition.type !== 'branch') return { kind: 'call', type: definition.type(args.map(typesOf)), name, args };
+  const [given, literals] = [args.map(typesOf), args.map(literalOf)];
+  const objection = definition.objection?.(given, literals);
+  if (objection) return checker.report('type', objection.message, syntax.args[objection.argument]?.span ?? span);
+  if (definition.type !== 'branch') return { kind: 'call', type: definition.type(given, literals), name, args };
 
   const types = [...new Set(args.filter((_, index) => parameters[index]?.takes === 'branch').flatMap(typesOf))];
   if (wanted === 'value') return { kind: 'choice', types, name, args };
@@ -63,6 +72,21 @@ function checkArgument(
       const message = `${name} needs a number or text, and this is ${describeTypes(typesOf(node))}.`;
       return checker.report('type', message, syntax.span);
     }
+    case 'date': {
+      const node = checker.value(syntax);
+      if (!node || typesOf(node).every((type) => type === 'null' || familyOf(type) === 'time')) return node;
+      const hint = typesOf(node).includes('string') ? ' Use toDate.' : '';
+      return checker.report(
+        'type',
+        `${name} needs a date, and this is ${describeTypes(typesOf(node))}.${hint}`,
+        syntax.span,
+      );
+    }
+    case 'unit':
+    case 'datePart':
+      return checkUnit(checker, syntax, takes, name);
+    case 'pattern':
+      return checkPattern(checker, syntax, name);
     case 'list':
       return checker.list(syntax);
     case 'numbers':

@@ -3,6 +3,7 @@ import { counted, quoted } from '../../platform/wording.js';
 import { isList, type ListNode, type RecordsNode, type ValueNode } from '../checked.js';
 import type { Span } from '../errors.js';
 import { findFunction } from '../functions/table.js';
+import { DATE_PARTS } from '../functions/units.js';
 import * as names from '../names.js';
 import type { IndexSyntax, MemberSyntax, NameSyntax, Syntax } from '../parse/syntax.js';
 import { attributeReference } from '../parse/tokens.js';
@@ -130,6 +131,8 @@ function explainUnknown(name: string, scope: Scope): string {
   const unknown = `${quoted(name)} has no meaning here.`;
   if (source) return `${unknown} Did you mean ${attributeReference(source.pipe.name, source.attribute.name)}?`;
   if (earlier) return `${unknown} Did you mean ${attributeReference('_out', earlier.name)}?`;
+  if (findNamed(DATE_PARTS, name))
+    return `${name} can be used only as the unit of dateAdd, dateDiff, datePart or dateTrunc.`;
   if (called) return `${called.name} is a function. Put its arguments in brackets after it.`;
   const known = [
     ...[...scope.pipes, ...names.INTERNAL_VARIABLES.filter(({ exists }) => exists(scope))].map((each) => each.name),

@@ -22,6 +22,8 @@ const CAUSES = new Map([
   ['22012', 'division by zero'],
   ['22003', 'overflow: a number is out of range for its type'],
   ['22008', 'overflow: a date is out of range'],
+  ['2201B', 'a regular expression is not valid, or is too complex'],
+  ['54000', 'a value is too large'],
   ['2201F', 'a power has no answer: zero to a negative power, or a negative number to a fractional one'],
 ]);
 

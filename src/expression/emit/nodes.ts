@@ -1,5 +1,5 @@
 import { sql, type Sql } from '../../platform/sql.js';
-import { isList, typesOf, type ListNode, type Node, type ValueNode } from '../checked.js';
+import { isList, literalOf, typesOf, type ListNode, type Node, type ValueNode } from '../checked.js';
 import type { Call } from '../functions/definition.js';
 import { findFunction } from '../functions/table.js';
 import { numberType, sqlType, type Type } from '../types.js';
@@ -100,6 +100,7 @@ function emitCall(emitter: Emitter, name: string, args: readonly Node[], type: T
     emitter,
     type,
     types: args.map(typesOf),
+    literals: args.map(literalOf),
     value: (index, as) => emitter.value(valueAt(index), as),
     condition: (index) => emitter.condition(valueAt(index)),
     list: (index) => emitter.list(listAt(index)),
@@ -115,5 +116,6 @@ function emitCall(emitter: Emitter, name: string, args: readonly Node[], type: T
       return { sql: sql`(${array})::${sqlType(type)}[]`, type };
     },
   };
-  return (findFunction(name) ?? fault()).sql(call);
+  const definition = findFunction(name);
+  return definition && 'sql' in definition ? definition.sql(call) : fault();
 }

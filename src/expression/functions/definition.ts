@@ -1,16 +1,40 @@
 import type { Emitter } from '../emit/emitter.js';
 import type { List } from '../emit/list.js';
 import type { Value } from '../emit/value.js';
+import type { ComparisonOperator } from '../parse/syntax.js';
 import type { Type } from '../types.js';
 
 export interface Parameter {
   readonly name: string;
   /** A `branch` may become the result: it is a list where a list is wanted, and is converted where it is used. */
-  readonly takes: 'value' | 'branch' | 'number' | 'wholeNumber' | 'numberOrText' | 'list' | 'numbers' | 'listOrRecords';
+  readonly takes:
+    | 'value'
+    | 'branch'
+    | 'number'
+    | 'wholeNumber'
+    | 'numberOrText'
+    | 'list'
+    | 'numbers'
+    | 'listOrRecords'
+    | 'date'
+    | 'unit'
+    | 'datePart'
+    | 'pattern';
+  /** The last parameter may be given any number of times, from one. */
+  readonly repeats?: true;
 }
 
 /** For each argument, the types that it can have; for a list, its elements'. */
 export type ArgumentTypes = readonly (readonly Type[])[];
+
+/** For each argument that is a literal or a unit, its text, which for `_NULL` is null. Undefined for any other. */
+export type Literals = readonly (string | null | undefined)[];
+
+/** What is wrong with one argument, counted from 0. */
+export interface Objection {
+  readonly argument: number;
+  readonly message: string;
+}
 
 /** One call, as its function's SQL sees it. Arguments are counted from 0, and emitted each time that they are asked for. */
 export interface Call {
@@ -18,6 +42,7 @@ export interface Call {
   /** The type to give. */
   readonly type: Type;
   readonly types: ArgumentTypes;
+  readonly literals: Literals;
   value(index: number, as?: Type): Value;
   condition(index: number): Value;
   list(index: number): List;
@@ -27,20 +52,35 @@ export interface Call {
   branch(index: number): (emitter: Emitter) => Value;
 }
 
-export interface FunctionDefinition {
+interface Described {
   readonly name: string;
-  readonly group: 'Flow' | 'Numbers' | 'Conversion' | 'Lists';
+  readonly group: 'Flow' | 'Logic' | 'Text' | 'Numbers' | 'Dates' | 'Conversion' | 'Lists' | 'State' | 'Messages';
   /** The parameters, for each number of arguments that it takes. */
   readonly forms: readonly (readonly Parameter[])[];
   readonly help: string;
   /** The result is written as PostgreSQL writes it in text. */
   readonly example: { readonly expression: string; readonly result: string };
+}
+
+/** Another way to write an operator. */
+export interface OperatorFunction extends Described {
+  readonly operator: ComparisonOperator | '&&' | '||' | '!';
+}
+
+export interface FunctionDefinition extends Described {
+  /** The same arguments can give another result in another run. */
+  readonly volatile?: true;
+  /** For what the parameters cannot say, such as a bad pattern. */
+  readonly objection?: (types: ArgumentTypes, literals: Literals) => Objection | undefined;
   /** The result's type, or `branch` where the result is one of the branches. */
-  readonly type: 'branch' | ((types: ArgumentTypes) => Type);
+  readonly type: 'branch' | ((types: ArgumentTypes, literals: Literals) => Type);
   readonly sql: (call: Call) => Value;
 }
 
+export type FunctionEntry = FunctionDefinition | OperatorFunction;
+
 /** `round(number) or round(number, places)`. */
-export function signatureOf({ name, forms }: FunctionDefinition): string {
-  return forms.map((form) => `${name}(${form.map((parameter) => parameter.name).join(', ')})`).join(' or ');
+export function signatureOf({ name, forms }: FunctionEntry): string {
+  const written = (parameter: Parameter): string => (parameter.repeats ? `${parameter.name}, ...` : parameter.name);
+  return forms.map((form) => `${name}(${form.map(written).join(', ')})`).join(' or ');
 }

@@ -1,14 +1,15 @@
 import { nameKey } from '../../platform/names.js';
 import { CONVERSION } from './conversion.js';
-import type { FunctionDefinition } from './definition.js';
+import type { FunctionEntry } from './definition.js';
 import { FLOW } from './flow.js';
 import { LISTS } from './lists.js';
+import { LOGIC } from './logic.js';
 import { NUMBERS } from './numbers.js';
 
-export const FUNCTIONS: readonly FunctionDefinition[] = [...FLOW, ...NUMBERS, ...CONVERSION, ...LISTS];
+export const FUNCTIONS: readonly FunctionEntry[] = [...FLOW, ...LOGIC, ...NUMBERS, ...CONVERSION, ...LISTS];
 
 const BY_NAME = new Map(FUNCTIONS.map((definition) => [nameKey(definition.name), definition]));
 
-export function findFunction(name: string): FunctionDefinition | undefined {
+export function findFunction(name: string): FunctionEntry | undefined {
   return BY_NAME.get(nameKey(name));
 }
