@@ -122,7 +122,7 @@ document.addEventListener('htmx:finally:request', ({ detail: { ctx } }) => {
     dialog.showModal();
   }
   // An open dialog would cover the toast and make it inert.
-  if (ctx.hx?.retarget === '#toasts') document.querySelector('dialog[data-modal][open]')?.close();
+  if (ctx.hx?.retarget === '#toasts') ctx.sourceElement.closest('dialog[data-modal]')?.close();
 });
 
 // The repository

@@ -1,4 +1,5 @@
 import 'reflect-metadata';
+import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import { Authentication } from '../access/authentication.js';
@@ -15,8 +16,13 @@ const FORM_LIMITS = { limit: '2mb', parameterLimit: 10_000 };
 const UPLOAD_MILLISECONDS = 2 * 3_600_000;
 
 /** The portal, migrated and ready to listen. */
-export async function createPortal(settings: Settings, databaseUrl: string): Promise<NestExpressApplication> {
-  const app = await NestFactory.create<NestExpressApplication>(PortalModule.forRoot(settings, databaseUrl), {
+export function createPortal(settings: Settings, databaseUrl: string): Promise<NestExpressApplication> {
+  return createWebApplication(PortalModule.forRoot(settings, databaseUrl));
+}
+
+/** Puts the middleware, in order, before a module's routes. */
+export async function createWebApplication(root: DynamicModule): Promise<NestExpressApplication> {
+  const app = await NestFactory.create<NestExpressApplication>(root, {
     logger: false,
     abortOnError: false,
     bodyParser: false,

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { Catch, type ArgumentsHost, type ExceptionFilter } from '@nestjs/common';
 import type { Request, Response } from 'express';
-import { isCsrfRefusal } from './csrf.js';
+import { CsrfError } from './csrf.js';
 import { faultLog } from './fault-log.js';
 import { isHtmx } from './htmx.js';
 import { refusalFor, SIGNED_OUT, STALE_PAGE, type Refusal } from './refusal.js';
@@ -22,7 +22,7 @@ export class ErrorFilter implements ExceptionFilter {
   catch(error: unknown, host: ArgumentsHost): void {
     const request = host.switchToHttp().getRequest<Request>();
     const response = host.switchToHttp().getResponse<Response>();
-    const refusal = isCsrfRefusal(error) ? csrfRefusal(request) : (refusalFor(error) ?? apology(error, request));
+    const refusal = error instanceof CsrfError ? csrfRefusal(request) : (refusalFor(error) ?? apology(error, request));
     // Ending normally would pass off half a download as the whole.
     if (response.headersSent) return void response.destroy();
 

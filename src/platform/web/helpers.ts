@@ -40,17 +40,17 @@ function can(privilege: Privilege, options: HelperOptions): boolean {
 
 /** docs/screens.md describes each. */
 export const HELPERS = {
-  icon: (name: string) => new Handlebars.SafeString(iconSvg(name)),
-  eq: (left: unknown, right: unknown) => left === right,
-  not: (value: unknown) => !holds(value),
-  and: (...values: unknown[]) => given(values).every(holds),
-  or: (...values: unknown[]) => given(values).some(holds),
-  concat: (...values: unknown[]) => given(values).join(''),
-  urlPart: (value: string | number) => encodeURIComponent(value),
-  json: (value: unknown) => JSON.stringify(value),
-  count: (value: number | bigint | string | Absent) =>
+  icon: (name: string): Handlebars.SafeString => new Handlebars.SafeString(iconSvg(name)),
+  eq: (left: unknown, right: unknown): boolean => left === right,
+  not: (value: unknown): boolean => !holds(value),
+  and: (...values: unknown[]): boolean => given(values).every(holds),
+  or: (...values: unknown[]): boolean => given(values).some(holds),
+  concat: (...values: unknown[]): string => given(values).join(''),
+  urlPart: (value: string | number): string => encodeURIComponent(value),
+  json: (value: unknown): string => JSON.stringify(value),
+  count: (value: number | bigint | string | Absent): string =>
     value === null || value === undefined ? '' : formatCount(typeof value === 'string' ? BigInt(value) : value),
-  counted: (value: number | string, noun: string) => counted(Number(value), noun),
+  counted: (value: number | string, noun: string): string => counted(Number(value), noun),
   time,
   duration,
   can,

@@ -28,7 +28,7 @@ export function refusalFor(error: unknown): Refusal | null {
     if (error instanceof ForbiddenError) return { status: 403, title: 'Not allowed', message, details };
     return { status: 422, title: 'That could not be done', message, details };
   }
-  const status = httpStatus(error);
+  const status = error instanceof HttpException ? error.getStatus() : 500;
   if (status < 400 || status >= 500) return null;
   return (
     [SIGNED_OUT, NOT_FOUND, TOO_LARGE].find((refusal) => refusal.status === status) ?? {
@@ -37,10 +37,4 @@ export function refusalFor(error: unknown): Refusal | null {
       message: 'Millrace could not understand the request. Check the address, or reload the page and try again.',
     }
   );
-}
-
-/** Express and its middleware put the status on the error. */
-function httpStatus(error: unknown): number {
-  if (error instanceof HttpException) return error.getStatus();
-  return error instanceof Error && 'status' in error && typeof error.status === 'number' ? error.status : 500;
 }

@@ -36,7 +36,7 @@ export class Sessions implements OnModuleDestroy {
       pool: db.pool,
       schemaName: OWN_SCHEMA,
       disableTouch: true,
-      errorLog: (...details: unknown[]) => faultLog.error({ details }, 'The session store failed'),
+      errorLog: (...details: unknown[]): void => faultLog.error({ details }, 'The session store failed'),
     });
   }
 

@@ -52,7 +52,7 @@ export class Views {
 
   private within(layout: string, request: Request, name: string, data: PageData): string {
     // The token is made only if a template asks for it, because making one starts a session.
-    const common = { actor: request.user, csrfToken: () => csrfToken(request) };
+    const common = { actor: request.user, csrfToken: (): string => csrfToken(request) };
     const content = this.fragment(name, { ...common, ...data });
     return this.fragment(layout, { ...common, title: data.title, assets: this.assets, content });
   }

@@ -1,0 +1,87 @@
+import { Controller, Get, Module, Post, Query, Req, Res } from '@nestjs/common';
+import type { Request, Response } from 'express';
+import type { Context } from '../../src/platform/context.js';
+import { built, testPortal } from '../support/portal.js';
+
+const { Acting, Requires } = await built('access/guard');
+const { AccessWebModule } = await built('access/access-web.module');
+const { AuditModule } = await built('platform/audit/audit.module');
+const { DatabaseModule } = await built('platform/database/database.module');
+const { UserError } = await built('platform/user-error');
+const { trigger } = await built('platform/web/htmx');
+const { Views } = await built('platform/web/views');
+const { WebModule } = await built('platform/web/web.module');
+const { createWebApplication } = await built('portal/create-portal');
+
+let views: { page(request: Request, name: string, data: object): string };
+
+/** Routes that use each part of the frame, so that its tests depend on no real screen. */
+@Controller()
+class ProbeController {
+  @Get(['', 'view'])
+  @Requires('view')
+  view(@Req() request: Request, @Acting() { actor }: Context) {
+    return views.page(request, 'platform/error', { title: 'Viewing', message: `Hello, ${actor.name}` });
+  }
+
+  @Get(['edit', 'import'])
+  @Requires('edit')
+  edit(@Req() request: Request) {
+    return views.page(request, 'platform/error', { title: 'Editing' });
+  }
+
+  @Get('design')
+  @Requires('design')
+  design() {
+    return 'done';
+  }
+
+  @Get('administer')
+  @Requires('administer')
+  administer() {
+    return 'done';
+  }
+
+  @Get('unmarked')
+  unmarked() {
+    return 'done';
+  }
+
+  @Get('repository')
+  @Requires('view')
+  repository(@Query('q') q: string) {
+    return `<ul class="tree"><li><details id="branch" open><summary>Tables <span class="tree-count">1</span></summary>
+      <ul><li><a class="tree-item" href="/view">Found ${q.length}</a></li></ul></details></li></ul>`;
+  }
+
+  @Post('save')
+  @Requires('view')
+  save(@Res() response: Response) {
+    trigger(response, { toast: 'Saved “Café 表”.' });
+    trigger(response, { 'model-changed': true });
+    response.status(204).end();
+  }
+
+  @Get(['refusal', 'console'])
+  @Requires('view')
+  refusal() {
+    throw new UserError('<b>Two</b> problems.', ['The first.', 'The second.']);
+  }
+
+  @Get('fault')
+  @Requires('view')
+  fault() {
+    throw new Error('relation "millrace_data.t1" does not exist');
+  }
+}
+
+@Module({ imports: [WebModule, AccessWebModule, AuditModule], controllers: [ProbeController] })
+class ProbeModule {}
+
+export async function probePortal() {
+  const portal = await testPortal((_settings, url) =>
+    createWebApplication({ module: ProbeModule, imports: [DatabaseModule.forRoot(url)] }),
+  );
+  views = portal.app.get(Views);
+  return portal;
+}
