@@ -1,0 +1,69 @@
+import { Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
+import type { Request, Response } from 'express';
+import { Acting, Requires } from '../access/guard.js';
+import { cancelActivity } from '../engine/activity/cancel.js';
+import { UploadsService } from '../import/uploads.service.js';
+import { ModelService } from '../model/model.service.js';
+import type { Context } from '../platform/context.js';
+import { isHtmx, trigger } from '../platform/web/htmx.js';
+import { Views } from '../platform/web/views.js';
+import { newestFirst } from '../records/newest-first.js';
+import { ID, numberParameter } from '../records/parameters.js';
+import { ActivitiesService } from './activities.service.js';
+import { activityView, reportView } from './activity-view.js';
+
+@Controller('console')
+export class ConsoleController {
+  constructor(
+    private readonly views: Views,
+    private readonly model: ModelService,
+    private readonly activities: ActivitiesService,
+    private readonly uploads: UploadsService,
+  ) {}
+
+  @Get()
+  @Requires('design')
+  async list(@Req() request: Request, @Acting() context: Context): Promise<string> {
+    const beforeId = numberParameter(request.query, 'before');
+    const page = await newestFirst('/console', beforeId, (range) => this.activities.list(context, range));
+    return this.views.page(request, 'console/list', {
+      title: 'Console',
+      ...page,
+      address: beforeId ? `/console?before=${beforeId}` : '/console',
+      activities: page.items.map(activityView),
+      unfinished: page.items.some(({ finishedAt }) => finishedAt === null),
+    });
+  }
+
+  @Get(':id')
+  @Requires('edit')
+  async show(
+    @Req() request: Request,
+    @Res({ passthrough: true }) response: Response,
+    @Acting() context: Context,
+    @Param('id', ID) id: number,
+  ): Promise<string> {
+    const report = await this.activities.report(context, id);
+    const { activity } = report;
+    if (activity.kind === 'import' && activity.status === 'complete') trigger(response, { 'model-changed': true });
+    return this.views.page(request, 'console/activity', {
+      title: activity.title,
+      ...reportView(report, await this.model.current(context)),
+      readings: await this.uploads.openReadings(activity),
+    });
+  }
+
+  /** Whatever shows the activity is polling, and so shows the outcome. */
+  @Post(':id/cancel')
+  @Requires('edit')
+  async cancel(
+    @Req() request: Request,
+    @Res() response: Response,
+    @Acting() context: Context,
+    @Param('id', ID) id: number,
+  ): Promise<void> {
+    await cancelActivity(context, await this.activities.find(context, id));
+    if (isHtmx(request)) response.status(204).end();
+    else response.redirect(303, `/console/${id}`);
+  }
+}

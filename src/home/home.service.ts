@@ -1,0 +1,32 @@
+import { Injectable } from '@nestjs/common';
+import type { Context } from '../platform/context.js';
+import { sql } from '../platform/sql.js';
+import { RepositoryService, type ListedTable } from '../repository/repository.service.js';
+
+interface Holding {
+  readonly id: number;
+  readonly description: string | null;
+  /** In the table's default range. Null where it has never been run or imported. */
+  readonly records: string | null;
+  /** When a run, an import or a rollback last changed its records. */
+  readonly changedAt: Date | null;
+}
+
+@Injectable()
+export class HomeService {
+  constructor(private readonly repository: RepositoryService) {}
+
+  async tables(context: Context): Promise<(ListedTable & Partial<Holding>)[]> {
+    const tables = await this.repository.tables(context);
+    const holdings = await context.db.rows<Holding>(sql`
+      select t.id, t.description, changed.at as "changedAt",
+        case when changed.at is null then null when t.default_data_range = 'all' then s.active_records else coalesce(
+          (select records from millrace.recordset where table_id = t.id and status = 'complete' order by completion desc limit 1), 0)
+        end as records
+      from millrace."table" t join millrace.stored_table s using (id) left join (
+        select table_id as id, max(coalesce(rolled_back_at, completed_at)) as at from millrace.recordset group by table_id
+      ) changed using (id)`);
+    const byId = new Map(holdings.map((holding) => [holding.id, holding]));
+    return tables.map((table) => ({ ...table, ...byId.get(table.id) }));
+  }
+}

@@ -1,0 +1,13 @@
+import { Module } from '@nestjs/common';
+import { ModelModule } from '../model/model.module.js';
+import { DownloadController } from './download.controller.js';
+import { GridController } from './grid.controller.js';
+import { RecordsService } from './records.service.js';
+import { RecordsetsController } from './recordsets.controller.js';
+
+@Module({
+  imports: [ModelModule],
+  providers: [RecordsService],
+  controllers: [GridController, DownloadController, RecordsetsController],
+})
+export class RecordsWebModule {}

@@ -1,0 +1,17 @@
+import { TABLE_TYPES } from '../engine/analysis/table-types.js';
+import { isComputed, type Table } from '../engine/model.js';
+
+export interface TableSummary {
+  readonly id: number;
+  readonly name: string;
+  readonly computed: boolean;
+  readonly kind: string;
+  readonly icon: string;
+}
+
+/** How a table is shown wherever it is named. */
+export function summaryOf(table: Table): TableSummary {
+  const computed = isComputed(table);
+  const kind = computed ? TABLE_TYPES[table.type].label : 'Imported';
+  return { id: table.id, name: table.name, computed, kind, icon: computed ? 'square-function' : 'table-2' };
+}
