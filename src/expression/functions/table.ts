@@ -1,12 +1,24 @@
 import { nameKey } from '../../platform/names.js';
 import { CONVERSION } from './conversion.js';
+import { DATES } from './dates.js';
 import type { FunctionEntry } from './definition.js';
 import { FLOW } from './flow.js';
 import { LISTS } from './lists.js';
 import { LOGIC } from './logic.js';
 import { NUMBERS } from './numbers.js';
+import { TEXT_SEARCH } from './text-search.js';
+import { TEXT_FUNCTIONS } from './text.js';
 
-export const FUNCTIONS: readonly FunctionEntry[] = [...FLOW, ...LOGIC, ...NUMBERS, ...CONVERSION, ...LISTS];
+export const FUNCTIONS: readonly FunctionEntry[] = [
+  ...FLOW,
+  ...LOGIC,
+  ...TEXT_FUNCTIONS,
+  ...TEXT_SEARCH,
+  ...NUMBERS,
+  ...DATES,
+  ...CONVERSION,
+  ...LISTS,
+];
 
 const BY_NAME = new Map(FUNCTIONS.map((definition) => [nameKey(definition.name), definition]));
 

@@ -1,0 +1,147 @@
+import { sql, type Sql } from '../../platform/sql.js';
+import { convert } from '../emit/conversion.js';
+import { emitFailure } from '../emit/failure.js';
+import { derived, type Value } from '../emit/value.js';
+import { sqlType, type Type } from '../types.js';
+import type { ArgumentTypes, Call, FunctionDefinition, Literals, Parameter } from './definition.js';
+import { numberParameter, wholeAt } from './operands.js';
+import { DATE_PARTS, UNITS } from './units.js';
+
+type Unit = (typeof UNITS)[number];
+
+const date = (name: string): Parameter => ({ name, takes: 'date' });
+const UNIT: Parameter = { name: 'unit', takes: 'unit' };
+const DAY = 86_400;
+/** A subquery is computed once for the statement. */
+const RUN_TIME = sql`(select millrace.run_time())`;
+
+function named<T extends { name: string }>(units: readonly T[], name: Literals[number]): T {
+  const unit = units.find((each) => each.name === name);
+  if (!unit) throw new Error(`The checker let ${name} pass for a unit`);
+  return unit;
+}
+
+function timeType(types: readonly Type[] = []): Type {
+  return types.includes('datetime') ? 'datetime' : 'date';
+}
+
+function typeUnderUnit([types]: ArgumentTypes, [, name]: Literals): Type {
+  const unit = named(UNITS, name);
+  return 'seconds' in unit && unit.seconds < DAY ? 'datetime' : timeType(types);
+}
+
+/** PostgreSQL would take a Date through the time zone, which is slower. */
+export function onTheClock(value: Value): Sql {
+  return value.type === 'date' ? sql`${value.sql}::timestamp` : value.sql;
+}
+
+function intervalOf(unit: Unit): Sql {
+  if ('months' in unit) return sql`${`${unit.months} months`}::interval`;
+  return sql`${unit.seconds < DAY ? `${unit.seconds} seconds` : `${unit.seconds / DAY} days`}::interval`;
+}
+
+function dateAdd(call: Call): Value {
+  const { emitter, type } = call;
+  const unit = named(UNITS, call.literals[1]);
+  const [start, n] = [emitter.share(call.value(0, type)), emitter.share(wholeAt(call, 2))];
+  const sum =
+    type === 'date' && 'seconds' in unit
+      ? sql`${start.sql} + ${n.sql}::integer * ${unit.seconds / DAY}`
+      : sql`(${onTheClock(start)} + ${intervalOf(unit)} * ${n.sql}::float8)::${sqlType(type)}`;
+  // Up to 900 years from these dates stays inside the years 1 to 9999. Anything else takes the slow, checked way.
+  const most = Math.floor('months' in unit ? (900 * 12) / unit.months : (900 * 365 * DAY) / unit.seconds);
+  const isSafe = sql`${n.sql} between ${-most} and ${most} and ${start.sql} between '1000-01-01' and '9000-01-01'`;
+  const checked = sql`millrace.add_units(${start.sql}, ${intervalOf(unit)}, ${n.sql})::${sqlType(type)}`;
+  const message = sql`'overflow: ' || ${start.sql}::text || ' plus ' || ${n.sql}::text || ${` of ${unit.name} is outside the years 1 to 9999`}`;
+  const result = sql`case when ${isSafe} then ${sum} when ${start.sql} is not null and ${n.sql} is not null
+    then coalesce(${checked}, ${emitFailure(message, sqlType(type))}) end`;
+  return { ...derived(result, type, start, n), varies: start.varies };
+}
+
+function dateDiff(call: Call): Value {
+  const type = timeType([...(call.types[0] ?? []), ...(call.types[1] ?? [])]);
+  const [from, to] = [call.value(0, type), call.value(1, type)];
+  const unit = call.types.length > 2 ? named(UNITS, call.literals[2]) : { seconds: 0.001 };
+  if ('months' in unit) {
+    const [start, end] = [from, to].map((value) => onTheClock(unit.months === 12 ? value : call.emitter.share(value)));
+    const part = (field: string): Sql => sql`date_part(${field}, age(${end ?? null}, ${start ?? null}))::bigint`;
+    const months = sql`((${part('year')} * 12 + ${part('month')}) / ${unit.months})`;
+    return derived(unit.months === 12 ? part('year') : months, 'integer', from, to);
+  }
+  const gap = sql`(${to.sql} - ${from.sql})`;
+  if (type === 'datetime')
+    return derived(sql`div(extract(epoch from ${gap}), ${unit.seconds})::bigint`, 'integer', from, to);
+  const scale = unit.seconds < DAY ? sql`* ${Math.round(DAY / unit.seconds)}` : sql`/ ${unit.seconds / DAY}`;
+  return derived(sql`(${gap}::bigint ${scale})`, 'integer', from, to);
+}
+
+export const DATES: readonly FunctionDefinition[] = [
+  {
+    name: 'now',
+    group: 'Dates',
+    forms: [[]],
+    volatile: true,
+    help: 'Gives the date and time at which the run started. It is the same for every record and table of the run.',
+    example: { expression: 'now() > toDate("2020-01-01")', result: 'true' },
+    type: () => 'datetime',
+    sql: () => ({ sql: RUN_TIME, type: 'datetime', neverNull: true, varies: true }),
+  },
+  {
+    name: 'today',
+    group: 'Dates',
+    forms: [[]],
+    volatile: true,
+    help: 'Gives the date on which the run started, even if the run goes on past midnight.',
+    example: { expression: 'today() == toDate(now())', result: 'true' },
+    type: () => 'date',
+    sql: () => ({ sql: sql`(select millrace.run_time()::date)`, type: 'date', neverNull: true, varies: true }),
+  },
+  {
+    name: 'dateAdd',
+    group: 'Dates',
+    forms: [[date('date'), UNIT, numberParameter('count')]],
+    help: 'Moves a date on by that many units, or back if the count is negative. As with EDATE in Excel, a day that the month lacks becomes its last.',
+    example: { expression: 'dateAdd(toDate("2026-01-31"), _MONTH, 1)', result: '2026-02-28' },
+    type: typeUnderUnit,
+    sql: dateAdd,
+  },
+  {
+    name: 'dateDiff',
+    group: 'Dates',
+    forms: [
+      [date('from'), date('to')],
+      [date('from'), date('to'), UNIT],
+    ],
+    help: 'Counts the whole units from one date to another, like DATEDIF in Excel. It is negative if "to" is earlier. With no unit it counts milliseconds.',
+    example: { expression: 'dateDiff(toDate("2026-03-01"), toDate("2026-04-15"), _DAY)', result: '45' },
+    type: () => 'integer',
+    sql: dateDiff,
+  },
+  {
+    name: 'datePart',
+    group: 'Dates',
+    forms: [[date('date'), { name: 'unit', takes: 'datePart' }]],
+    help: 'Gives one part of a date as a number, like YEAR, MONTH, DAY or HOUR in Excel. _WEEK is as ISOWEEKNUM, and _DAY_OF_WEEK is the weekday, with Monday as 1.',
+    example: { expression: 'datePart(toDate("2026-08-19"), _QUARTER)', result: '3' },
+    type: () => 'integer',
+    sql: (call): Value => {
+      const value = call.value(0, timeType(call.types[0]));
+      const { name, field } = named(DATE_PARTS, call.literals[1]);
+      const part = sql`date_part('${field}', ${onTheClock(value)})`;
+      return derived(name === '_SECOND' ? sql`floor(${part})::bigint` : sql`${part}::bigint`, 'integer', value);
+    },
+  },
+  {
+    name: 'dateTrunc',
+    group: 'Dates',
+    forms: [[date('date'), UNIT]],
+    help: 'Gives the start of the year, quarter, month or other unit that the date falls in. A week starts on Monday.',
+    example: { expression: 'dateTrunc(toDate("2026-08-19"), _MONTH)', result: '2026-08-01' },
+    type: typeUnderUnit,
+    sql: (call): Value => {
+      const value = convert(call.value(0, timeType(call.types[0])), call.type);
+      const { field } = named(UNITS, call.literals[1]);
+      return derived(sql`date_trunc('${field}', ${onTheClock(value)})::${sqlType(call.type)}`, call.type, value);
+    },
+  },
+];
