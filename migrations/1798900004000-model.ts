@@ -49,12 +49,21 @@ export class Model1798900004000 implements MigrationInterface {
         index jsonb not null
       );
       create index pipe_by_table on millrace.pipe (table_id);
+
+      create table millrace.sequence (
+        id integer primary key,
+        revision integer not null,
+        name text not null,
+        description text,
+        start_value bigint not null,
+        block_size integer not null
+      );
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
     await runner.query(`
-      drop table millrace.pipe, millrace.attribute, millrace."table";
+      drop table millrace.sequence, millrace.pipe, millrace.attribute, millrace."table";
       drop sequence millrace.object_id, millrace.revision;
     `);
   }

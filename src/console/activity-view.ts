@@ -43,14 +43,14 @@ export function reportView({ activity, steps, log, recordsets, recordsetCount }:
   return {
     activity: activityView(activity),
     cancellable: isCancellable(activity) && !activity.cancelAsked,
-    table: tableId !== null && model.get(tableId),
+    table: tableId !== null && model.tables.get(tableId),
     failure: failure && { message: failure.message, problems: problemLinks(failure) },
-    steps: steps.map((step) => ({ ...step, badge: BADGES[step.status], exists: model.has(step.tableId) })),
+    steps: steps.map((step) => ({ ...step, badge: BADGES[step.status], exists: model.tables.has(step.tableId) })),
     statements: steps.filter(({ statement }) => statement !== null),
     log,
     recordsets: recordsets
       .toReversed()
-      .map((recordset) => ({ ...recordsetView(recordset), tableName: model.get(recordset.tableId)?.name })),
+      .map((recordset) => ({ ...recordsetView(recordset), tableName: model.tables.get(recordset.tableId)?.name })),
     unlisted: recordsetCount - recordsets.length,
   };
 }

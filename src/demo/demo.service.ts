@@ -23,7 +23,7 @@ export class DemoService {
 
   /** Builds and runs the demo as a user would. It leaves a model that has any table alone, and then gives false. */
   async install(context: Context): Promise<boolean> {
-    if ((await this.model.current(context)).size > 0) return false;
+    if ((await this.model.current(context)).tables.size > 0) return false;
     await this.modelFile.apply(context, await readFile(new URL('model.yaml', FOLDER), 'utf8'), 'model.yaml');
     for (const [tableName, fileName] of Object.entries(FILES)) {
       const path = fileURLToPath(new URL(fileName, FOLDER));

@@ -46,8 +46,19 @@ export interface Table {
   readonly pipes: readonly Pipe[];
 }
 
-/** What the engine is handed: every table by id, as immutable plain data. */
-export type Model = ReadonlyMap<number, Table>;
+export interface Sequence {
+  readonly id: number;
+  readonly name: string;
+  /** As text, since it has 64 bits. */
+  readonly startValue: string;
+  readonly blockSize: number;
+}
+
+/** What the engine is handed: every object by id, as immutable plain data. */
+export interface Model<T extends Table = Table> {
+  readonly tables: ReadonlyMap<number, T>;
+  readonly sequences: ReadonlyMap<number, Sequence>;
+}
 
 /** Something wrong with a definition, and the field where it stands. */
 export interface Problem {
@@ -77,8 +88,8 @@ export function isComputed(table: Table): boolean {
   return pullPipes(table).length > 0;
 }
 
-export function tableOf<T extends Table>(model: ReadonlyMap<number, T>, tableId: number): T {
-  const table = model.get(tableId);
+export function tableOf<T extends Table>(model: Model<T>, tableId: number): T {
+  const table = model.tables.get(tableId);
   if (!table) throw new Error(`The model has no table ${tableId}`);
   return table;
 }

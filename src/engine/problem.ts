@@ -1,15 +1,17 @@
 import { UserError } from '../platform/user-error.js';
 import type { Problem, Table } from './model.js';
 
+type Named = Pick<Table, 'name' | 'attributes' | 'pipes'>;
+
 /** Where a problem stands, such as "Shares, attribute Each". */
-export function placeOf(table: Table, { objectId }: Pick<Problem, 'objectId'>): string {
+export function placeOf(table: Named, { objectId }: Pick<Problem, 'objectId'>): string {
   const attribute = table.attributes.find(({ id }) => id === objectId);
   const pipe = table.pipes.find(({ id }) => id === objectId);
   if (attribute) return `${table.name}, attribute ${attribute.name}`;
   return pipe ? `${table.name}, pipe ${pipe.name}` : table.name;
 }
 
-export function describeProblem(table: Table, problem: Problem): string {
+export function describeProblem(table: Named, problem: Problem): string {
   const { excerpt, property, message } = problem;
   const field = property === 'outputFilter' ? ', Output Filter' : '';
   const position = excerpt ? ` (at character ${excerpt.from + 1})` : '';
@@ -21,7 +23,7 @@ export class ProblemsError extends UserError {
   constructor(
     message: string,
     readonly problems: readonly Problem[],
-    tableOf: (tableId: number) => Table,
+    tableOf: (tableId: number) => Named,
   ) {
     super(
       message,

@@ -9,6 +9,7 @@ import { ModelService } from '../model/model.service.js';
 import { OBJECT_TYPES } from '../model/object-types.js';
 import { newObjectId } from '../model/store.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
+import { dryRun } from '../platform/dry-run.js';
 import { UserError } from '../platform/user-error.js';
 import { fieldsOf, keyOf } from '../property-tab/declaration.js';
 import { parseModelFile, type ParsedFile, type Path } from './parse.js';
@@ -19,29 +20,19 @@ const KEYS = new Map(
   OBJECT_TYPES.flatMap(({ declaration }) => fieldsOf(declaration).map((field) => [field.property, keyOf(field)])),
 );
 
-/** Thrown to undo a dry run's transaction. */
-class Undone extends Error {
-  constructor(readonly differences: Difference[]) {
-    super();
-  }
-}
-
 @Injectable()
 export class ModelFileService {
   constructor(private readonly model: ModelService) {}
 
-  /** Creates or updates the file's objects and publishes them, all or nothing. A dry run does it all and undoes it. */
-  async apply(context: Context, text: string, fileName: string, { dryRun = false } = {}): Promise<Difference[]> {
-    try {
-      return await context.db.savepoint(async (db) => {
-        const differences = await this.change({ ...context, db }, parseModelFile(text, fileName));
-        if (dryRun) throw new Undone(differences);
-        return differences;
-      });
-    } catch (error) {
-      if (error instanceof Undone) return error.differences;
-      throw error;
-    }
+  /** Creates or updates the file's objects and publishes them, all or nothing. */
+  async apply(
+    context: Context,
+    text: string,
+    fileName: string,
+    options: { dryRun?: boolean } = {},
+  ): Promise<Difference[]> {
+    const file = parseModelFile(text, fileName);
+    return options.dryRun ? dryRun(context, (undone) => this.change(undone, file)) : this.change(context, file);
   }
 
   async dump(context: Context): Promise<string> {
@@ -75,7 +66,7 @@ export class ModelFileService {
 
 /** Unlike a tab, a file may not hold half-done work, nor break a table that it does not name. */
 function requireSound(before: Definitions, after: Definitions, inFile: ReadonlyMap<number, Path>): void {
-  const own = [...after.values()]
+  const own = [...after.tables.values()]
     .filter(({ id }) => inFile.has(id))
     .flatMap((table) => checkTable(after, table).problems);
   const problems = [...own, ...newProblems(before, after).filter(({ tableId }) => !inFile.has(tableId))];

@@ -1,11 +1,21 @@
-import { tablesByName, type Definitions, type ModelObject, type TableDefinition } from '../model/definitions.js';
+import {
+  byName,
+  tablesByName,
+  type SequenceDefinition,
+  type Definitions,
+  type ModelObject,
+  type TableDefinition,
+} from '../model/definitions.js';
 import {
   ATTRIBUTE_TYPE,
   newObject,
   objectsOf,
   PIPE_TYPE,
   referencesOf,
+  ROOT_TYPES,
+  SEQUENCE_TYPE,
   TABLE_TYPE,
+  type ChildType,
   withList,
   type ObjectType,
 } from '../model/object-types.js';
@@ -17,7 +27,7 @@ import type { ParsedFile, Path } from './parse.js';
 
 export const FORMAT_VERSION = 1;
 
-const FILE_KEYS = ['millrace', 'tables'];
+const FILE_KEYS = ['millrace', ...ROOT_TYPES.map(({ collection }) => collection)];
 
 export interface ReadModel {
   readonly model: Definitions;
@@ -46,9 +56,15 @@ class FileReader {
   ) {}
 
   async read(): Promise<ReadModel> {
-    const tables = new Map(this.current);
+    const file = { path: [], document: this.root() };
+    const sequences = new Map(this.current.sequences);
+    for (const entry of this.entries(file, 'sequences', '')) {
+      const sequence = await this.object(SEQUENCE_TYPE, entry, byName(this.current.sequences), this.current, null);
+      sequences.set(sequence.id, sequence as SequenceDefinition);
+    }
+    const tables = new Map(this.current.tables);
     const read: [Entry, TableDefinition][] = [];
-    for (const entry of this.entries({ path: [], document: this.root() }, 'tables', '')) {
+    for (const entry of this.entries(file, 'tables', '')) {
       const { attributes: _attributes, pipes: _pipes, ...own } = entry.document;
       const table = (await this.object(
         TABLE_TYPE,
@@ -62,11 +78,11 @@ class FileReader {
       read.push([entry, whole]);
     }
     // Pipes come second, since they may read a table that stands later in the file.
-    const sources = new Map(tables);
+    const sources = { tables: new Map(tables), sequences };
     this.refuseIfMistaken();
     for (const [entry, table] of read) tables.set(table.id, await this.withChildren(PIPE_TYPE, entry, table, sources));
     this.refuseIfMistaken();
-    return { model: tables, paths: this.paths };
+    return { model: { tables, sequences }, paths: this.paths };
   }
 
   private root(): Document {
@@ -100,13 +116,13 @@ class FileReader {
   }
 
   private async withChildren(
-    type: ObjectType,
+    type: ChildType,
     parent: Entry,
     table: TableDefinition,
     model: Definitions,
   ): Promise<TableDefinition> {
-    const key = type.list?.key ?? 'attributes';
-    const existing = objectsOf(type, this.current.get(table.id));
+    const { key } = type.list;
+    const existing = objectsOf(type, this.current.tables.get(table.id));
     const children: ModelObject[] = [];
     for (const entry of this.entries(parent, key, table.name)) {
       const document = { ...type.proposal?.(children), ...entry.document };

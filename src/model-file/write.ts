@@ -1,26 +1,34 @@
 import { stringify } from 'yaml';
-import { tablesByName, type Definitions, type TableDefinition } from '../model/definitions.js';
-import { documentOf, OBJECT_TYPES, objectsOf, tableDocument } from '../model/object-types.js';
+import { byName, type Definitions } from '../model/definitions.js';
+import type { Located } from '../model/locate.js';
+import { childTypesOf, documentOf, objectsOf, ROOT_TYPES, rootsOf } from '../model/object-types.js';
 import { fieldsOf, keyOf, type Document } from '../property-tab/declaration.js';
 import { FORMAT_VERSION } from './read.js';
 
 export function writeModel(model: Definitions): string {
-  const tables = tablesByName(model).map((table) => ({ ...tableDocument(table), ...listsOf(model, table) }));
-  return stringify({ millrace: FORMAT_VERSION, tables }, { lineWidth: 0, aliasDuplicateObjects: false });
+  const collections = ROOT_TYPES.map((type): List => {
+    const roots = byName(rootsOf(type, model));
+    return [type.collection, roots.map((root) => entryOf(model, { type, root, object: root }))];
+  });
+  return stringify(
+    { millrace: FORMAT_VERSION, ...unlessEmpty(collections) },
+    { lineWidth: 0, aliasDuplicateObjects: false },
+  );
 }
 
-function listsOf(model: Definitions, table: TableDefinition): Record<string, Document[]> {
-  const lists: Record<string, Document[]> = {};
-  for (const type of OBJECT_TYPES) {
-    if (!type.list || objectsOf(type, table).length === 0) continue;
-    const implied = fieldsOf(type.declaration)
-      .filter(({ positional }) => positional)
-      .map(keyOf);
-    lists[type.list.key] = objectsOf(type, table).map((object) =>
-      Object.fromEntries(
-        Object.entries(documentOf(model, type, table, object)).filter(([key]) => !implied.includes(key)),
-      ),
-    );
-  }
-  return lists;
+type List = [key: string, documents: Document[]];
+
+function entryOf(model: Definitions, located: Located): Document {
+  const { type, root } = located;
+  const implied = fieldsOf(type.declaration).flatMap((field) => (field.positional ? [keyOf(field)] : []));
+  const own = Object.entries(documentOf(model, located)).filter(([key]) => !implied.includes(key));
+  const lists = childTypesOf(type).map((child): List => [
+    child.list.key,
+    objectsOf(child, root).map((object) => entryOf(model, { type: child, root, object })),
+  ]);
+  return { ...Object.fromEntries(own), ...unlessEmpty(lists) };
+}
+
+function unlessEmpty(lists: readonly List[]): Document {
+  return Object.fromEntries(lists.filter(([, documents]) => documents.length > 0));
 }

@@ -1,6 +1,7 @@
 import type { PipeEntity } from '../pipe/pipe.entity.js';
 import { findNamed, suggestion } from '../platform/names.js';
 import { NotFoundError } from '../platform/user-error.js';
+import type { SequenceEntity } from '../sequence/sequence.entity.js';
 import type { AttributeEntity } from '../table/attribute.entity.js';
 import type { TableEntity } from '../table/table.entity.js';
 
@@ -9,24 +10,37 @@ type Plain<Entity> = { readonly [Property in keyof Entity]: Entity[Property] };
 
 export type AttributeDefinition = Plain<AttributeEntity>;
 export type PipeDefinition = Plain<PipeEntity>;
+export type SequenceDefinition = Plain<SequenceEntity>;
 
 export interface TableDefinition extends Plain<TableEntity> {
   readonly attributes: readonly AttributeDefinition[];
   readonly pipes: readonly PipeDefinition[];
 }
 
-export type ModelObject = TableDefinition | AttributeDefinition | PipeDefinition;
+/** An object that stands by itself in the repository. */
+export type RootObject = TableDefinition | SequenceDefinition;
+
+export type ModelObject = RootObject | AttributeDefinition | PipeDefinition;
 
 /** The whole model at one moment. It is also the engine's `Model`. A change makes a new one, sharing what it leaves alone. */
-export type Definitions = ReadonlyMap<number, TableDefinition>;
+export interface Definitions {
+  readonly tables: ReadonlyMap<number, TableDefinition>;
+  readonly sequences: ReadonlyMap<number, SequenceDefinition>;
+}
+
+export const EMPTY_MODEL: Definitions = { tables: new Map(), sequences: new Map() };
 
 const BY_NAME = new Intl.Collator('en', { numeric: true });
-const sorted = new WeakMap<Definitions, TableDefinition[]>();
+const sorted = new WeakMap<object, RootObject[]>();
+
+export function byName<Root extends RootObject>(objects: ReadonlyMap<number, Root>): readonly Root[] {
+  const list = sorted.get(objects) ?? [...objects.values()].sort((a, b) => BY_NAME.compare(a.name, b.name));
+  sorted.set(objects, list);
+  return list as Root[];
+}
 
 export function tablesByName(model: Definitions): readonly TableDefinition[] {
-  const tables = sorted.get(model) ?? [...model.values()].sort((a, b) => BY_NAME.compare(a.name, b.name));
-  sorted.set(model, tables);
-  return tables;
+  return byName(model.tables);
 }
 
 export function tableNamed(model: Definitions, name: string): TableDefinition {
@@ -38,11 +52,15 @@ export function tableNamed(model: Definitions, name: string): TableDefinition {
 }
 
 export function tableWithId(model: Definitions, id: number): TableDefinition {
-  const table = model.get(id);
+  const table = model.tables.get(id);
   if (!table) throw new NotFoundError('There is no such table. It may have been deleted.');
   return table;
 }
 
 export function withTable(model: Definitions, table: TableDefinition): Definitions {
-  return new Map(model).set(table.id, table);
+  return { ...model, tables: new Map(model.tables).set(table.id, table) };
+}
+
+export function isTable(object: ModelObject | undefined): object is TableDefinition {
+  return object !== undefined && 'attributes' in object;
 }

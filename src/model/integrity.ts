@@ -1,44 +1,45 @@
 import { checkTable } from '../engine/analysis/check-table.js';
-import { tableOf, type Problem } from '../engine/model.js';
+import type { Problem, Sequence } from '../engine/model.js';
 import { ProblemsError } from '../engine/problem.js';
 import { nameKey } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
 import { formatCount } from '../platform/wording.js';
 import type { Definitions, ModelObject, TableDefinition } from './definitions.js';
-import { OBJECT_TYPES, objectsOf } from './object-types.js';
+import { childTypesOf, objectsOf, ROOT_TYPES, rootsOf, TABLE_TYPE } from './object-types.js';
 
 /** What no saved model may break, however unfinished: unique names, the lists' limits, and pipes that have a source. */
 export function requireIntegrity(before: Definitions, after: Definitions): void {
-  const tables = [...after.values()];
-  const changed = tables.filter((table) => table !== before.get(table.id));
-  const unchanged = tables.filter((table) => table === before.get(table.id));
-  const problems = repeatedNames([...unchanged, ...changed], 'table');
-  for (const table of changed) {
-    for (const type of OBJECT_TYPES) {
+  const problems = ROOT_TYPES.flatMap((type) => {
+    const [old, roots] = [rootsOf(type, before), [...rootsOf(type, after).values()]];
+    return repeatedNames(roots, [...old.values()], type.declaration.name);
+  });
+  for (const table of [...after.tables.values()].filter((each) => each !== before.tables.get(each.id))) {
+    for (const type of childTypesOf(TABLE_TYPE)) {
       const [objects, noun] = [objectsOf(type, table), type.declaration.name];
-      if (type.list && objects.length > type.list.most) {
+      if (objects.length > type.list.most) {
         throw new UserError(
           `${table.name} would have more than ${formatCount(type.list.most)} ${noun}s, which is the limit.`,
         );
       }
-      // The newcomer to a name is the one at fault, so it goes last.
-      const had = new Set(objectsOf(type, before.get(table.id)).map(({ id, name }) => `${id} ${name}`));
-      const isNew = ({ id, name }: ModelObject): number => Number(!had.has(`${id} ${name}`));
-      problems.push(
-        ...repeatedNames(
-          objects.toSorted((a, b) => isNew(a) - isNew(b)),
-          noun,
-        ),
-      );
+      problems.push(...repeatedNames(objects, objectsOf(type, before.tables.get(table.id)), noun));
     }
   }
-  if (problems.length > 0) throw new ProblemsError('A name is used twice.', problems, (id) => tableOf(after, id));
+  if (problems.length > 0)
+    throw new ProblemsError(
+      'A name is used twice.',
+      problems,
+      (id) => after.tables.get(id) ?? { ...(after.sequences.get(id) as Sequence), attributes: [], pipes: [] },
+    );
   requireSources(before, after);
 }
 
-function repeatedNames(objects: readonly ModelObject[], noun: string): Problem[] {
+function repeatedNames(objects: readonly ModelObject[], old: readonly ModelObject[], noun: string): Problem[] {
+  // The newcomer to a name is the one at fault, so it goes last.
+  const had = new Set(old.map(({ id, name }) => `${id} ${name}`));
+  const isNew = ({ id, name }: ModelObject): number => Number(!had.has(`${id} ${name}`));
   const taken = new Set<string>();
   return objects
+    .toSorted((a, b) => isNew(a) - isNew(b))
     .filter(({ name }) => taken.size === taken.add(nameKey(name)).size)
     .map((object) => ({
       tableId: 'tableId' in object ? object.tableId : object.id,
@@ -49,8 +50,8 @@ function repeatedNames(objects: readonly ModelObject[], noun: string): Problem[]
 }
 
 function requireSources(before: Definitions, after: Definitions): void {
-  for (const deleted of [...before.values()].filter(({ id }) => !after.has(id))) {
-    const users = [...after.values()].flatMap((table) =>
+  for (const deleted of [...before.tables.values()].filter(({ id }) => !after.tables.has(id))) {
+    const users = [...after.tables.values()].flatMap((table) =>
       table.pipes.filter(({ sourceId }) => sourceId === deleted.id).map(({ name }) => `${table.name}, pipe ${name}`),
     );
     if (users.length > 0) throw new UserError(`${deleted.name} cannot be deleted while these pipes read it:`, users);
@@ -59,13 +60,13 @@ function requireSources(before: Definitions, after: Definitions): void {
 
 /** The problems that a change would bring to the tables that it changes and to those that read them. */
 export function newProblems(before: Definitions, after: Definitions): Problem[] {
-  const differs = (id: number): boolean => before.get(id) !== after.get(id);
+  const differs = (id: number): boolean => before.tables.get(id) !== after.tables.get(id);
   const affected = (table: TableDefinition): boolean =>
-    differs(table.id) || table.pipes.some(({ sourceId }) => differs(sourceId));
+    before.sequences !== after.sequences || differs(table.id) || table.pipes.some(({ sourceId }) => differs(sourceId));
   // Messages are not compared: a suggestion in one can change while the mistake stays the same.
   const place = ({ objectId, property, excerpt }: Problem): string => `${objectId} ${property} ${excerpt?.from}`;
-  return [...after.values()].filter(affected).flatMap((table) => {
-    const old = before.get(table.id);
+  return [...after.tables.values()].filter(affected).flatMap((table) => {
+    const old = before.tables.get(table.id);
     const known = new Set((old ? checkTable(before, old).problems : []).map(place));
     return checkTable(after, table).problems.filter((problem) => !known.has(place(problem)));
   });

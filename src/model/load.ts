@@ -1,36 +1,56 @@
-import { In } from 'typeorm';
+import { In, type EntityManager } from 'typeorm';
 import { PipeEntity } from '../pipe/pipe.entity.js';
 import type { Database } from '../platform/database/database.js';
 import { sql } from '../platform/sql.js';
+import { SequenceEntity } from '../sequence/sequence.entity.js';
 import { AttributeEntity } from '../table/attribute.entity.js';
 import type { TableChild } from '../table/table-child.js';
 import { TableEntity } from '../table/table.entity.js';
-import type { Definitions, TableDefinition } from './definitions.js';
+import type { Definitions, RootObject, SequenceDefinition, TableDefinition } from './definitions.js';
 
-/** The model as it stands, reading only the tables that differ from `known`, which it gives back if none do. */
+type Revisions = [id: number, revision: number][] | null;
+
+/** The model as it stands, reading only the objects that differ from `known`, which it gives back if none do. */
 export async function loadModel(db: Database, known: Definitions): Promise<Definitions> {
   // A change may commit between two of the queries, so it ends only when one look finds every revision current.
   for (let model = known; ;) {
-    const revisions = await db.rows<{ id: number; revision: number }>(sql`select id, revision from millrace."table"`);
-    const stale = revisions.filter(({ id, revision }) => model.get(id)?.revision !== revision).map(({ id }) => id);
-    if (stale.length === 0 && revisions.length === model.size) return model;
-    const [previous, loaded] = [model, await loadTables(db, stale)];
-    const tables = revisions.flatMap(({ id }) => loaded.get(id) ?? previous.get(id) ?? []);
-    model = new Map(tables.map((table) => [table.id, table]));
+    const revisions = await db.row<Record<keyof Definitions, Revisions>>(sql`
+      select (select array_agg(array[id, revision]) from millrace."table") as tables,
+        (select array_agg(array[id, revision]) from millrace.sequence) as sequences`);
+    const tables = await refreshed(model.tables, revisions.tables, (ids) => loadTables(db.manager, ids));
+    const sequences = await refreshed(model.sequences, revisions.sequences, (ids) => loadSequences(db.manager, ids));
+    if (tables === model.tables && sequences === model.sequences) return model;
+    model = { tables, sequences };
   }
 }
 
-async function loadTables({ manager }: Database, ids: readonly number[]): Promise<Definitions> {
+async function refreshed<Root extends RootObject>(
+  known: ReadonlyMap<number, Root>,
+  revisions: Revisions,
+  load: (ids: number[]) => Promise<Root[]>,
+): Promise<ReadonlyMap<number, Root>> {
+  const stale = new Set(
+    (revisions ?? []).filter(([id, revision]) => known.get(id)?.revision !== revision).map(([id]) => id),
+  );
+  if (stale.size === 0 && (revisions?.length ?? 0) === known.size) return known;
+  const kept = (revisions ?? []).flatMap(([id]) => (stale.has(id) ? [] : (known.get(id) ?? [])));
+  return new Map([...kept, ...(await load([...stale]))].map((object) => [object.id, object]));
+}
+
+async function loadSequences(manager: EntityManager, ids: readonly number[]): Promise<SequenceDefinition[]> {
+  return (await manager.findBy(SequenceEntity, { id: In(ids) })).map((sequence) => ({ ...sequence }));
+}
+
+async function loadTables(manager: EntityManager, ids: readonly number[]): Promise<TableDefinition[]> {
   const tables = await manager.findBy(TableEntity, { id: In(ids) });
   const children = { where: { tableId: In(ids) }, order: { order: 'ASC' as const } };
   const attributes = byTable(await manager.find(AttributeEntity, children));
   const pipes = byTable(await manager.find(PipeEntity, children));
-  const whole = (table: TableEntity): TableDefinition => ({
+  return tables.map((table) => ({
     ...table,
     attributes: attributes.get(table.id) ?? [],
     pipes: pipes.get(table.id) ?? [],
-  });
-  return new Map(tables.map((table) => [table.id, whole(table)]));
+  }));
 }
 
 function byTable<Child extends TableChild>(children: readonly Child[]): Map<number, Child[]> {

@@ -1,8 +1,14 @@
 import { Module } from '@nestjs/common';
 import { EngineModule } from '../engine/engine.module.js';
 import { PipeModule } from '../pipe/pipe.module.js';
+import { SequenceModule } from '../sequence/sequence.module.js';
 import { TableModule } from '../table/table.module.js';
 import { ModelService } from './model.service.js';
+import { ObjectsService } from './objects.service.js';
 
-@Module({ imports: [EngineModule, TableModule, PipeModule], providers: [ModelService], exports: [ModelService] })
+@Module({
+  imports: [EngineModule, TableModule, PipeModule, SequenceModule],
+  providers: [ModelService, ObjectsService],
+  exports: [ModelService, ObjectsService],
+})
 export class ModelModule {}

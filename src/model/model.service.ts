@@ -1,21 +1,15 @@
 import { Injectable } from '@nestjs/common';
-import { queueActivity } from '../engine/activity/perform.js';
-import { findLosses } from '../engine/publishing/losses.js';
-import { publishTable, unpublishTable } from '../engine/publishing/publish.js';
-import { publicationOf } from '../engine/publishing/status.js';
 import type { ModelSource } from '../engine/publishing/with-published.js';
-import { ProblemsError } from '../engine/problem.js';
-import { fitsShape, shapeOf } from '../engine/storage/shape.js';
 import { audit } from '../platform/audit/audit.js';
 import { inTransaction, requirePrivilege, type Context } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
 import { LOCK_SPACE } from '../platform/database/locks.js';
 import { sql } from '../platform/sql.js';
-import { tableWithId, type Definitions, type TableDefinition } from './definitions.js';
+import { EMPTY_MODEL, tableWithId, type Definitions, type TableDefinition } from './definitions.js';
 import { auditEntryOf, differencesBetween, isVisible, type Difference } from './differences.js';
 import { requireIntegrity } from './integrity.js';
 import { loadModel } from './load.js';
-import { ATTRIBUTE_TYPE, TABLE_TYPE } from './object-types.js';
+import { publishChanges, type When } from './publish-changes.js';
 import { followRenames } from './renames.js';
 import { storeDifferences } from './store.js';
 
@@ -24,8 +18,7 @@ export interface ModelChange {
   edit(model: Definitions, db: Database): Promise<Edited>;
   /** A last look, once renames have been followed. It may refuse by throwing. */
   review?(before: Definitions, after: Definitions): void;
-  /** `now` makes publishing part of the transaction; `later` leaves it to a worker. */
-  readonly publish: 'now' | 'later';
+  readonly publish: When;
 }
 
 export interface Edited {
@@ -37,7 +30,7 @@ export interface Edited {
 /** The one way to read the model, and the one way to change it. */
 @Injectable()
 export class ModelService {
-  private known: Definitions = new Map();
+  private known: Definitions = EMPTY_MODEL;
 
   readonly source: ModelSource<Definitions> = async (db) => (this.known = await loadModel(db, this.known));
 
@@ -63,36 +56,8 @@ export class ModelService {
       const differences = differencesBetween(before, after);
       await storeDifferences(locked.db, differences);
       await audit(locked, ...differences.filter(isVisible).map(auditEntryOf));
-      for (const { action, table } of differences.filter(({ type }) => type === TABLE_TYPE)) {
-        const old = before.get(table.id);
-        // A deleted attribute cannot be corrected afterwards, so whether it holds values is settled here.
-        const deletes = differences.some(
-          (each) => each.action === 'delete' && each.type === ATTRIBUTE_TYPE && each.table === table,
-        );
-        if (action === 'delete') await unpublishTable(locked.db, table);
-        else if (change.publish === 'now' || deletes) await publishNow(locked.db, table, old);
-        else if (!old || !fitsShape(table, shapeOf(old))) await publishLater(locked, table);
-      }
+      await publishChanges(locked, before, differences, change.publish);
       return differences.filter(isVisible);
     });
   }
-}
-
-/** A refusal may be about an attribute that the change deletes, so it is described with those put back. */
-async function publishNow(db: Database, table: TableDefinition, old: TableDefinition | undefined): Promise<void> {
-  try {
-    await publishTable(db, table);
-  } catch (error) {
-    if (!(error instanceof ProblemsError)) throw error;
-    const named = { ...table, attributes: [...table.attributes, ...(old?.attributes ?? [])] };
-    throw new ProblemsError(`${table.name} was not changed.`, error.problems, () => named);
-  }
-}
-
-/** A loss is refused at once, beside its field. The worker looks again under its lock. */
-async function publishLater(context: Context, table: TableDefinition): Promise<void> {
-  if ((await publicationOf(context.db, table)).status === 'published') return;
-  const losses = await findLosses(context.db, table);
-  if (losses.length > 0) throw new ProblemsError(`${table.name} was not changed.`, losses, () => table);
-  await queueActivity(context, { kind: 'publish', title: table.name, tableId: table.id, request: {} });
 }

@@ -5,17 +5,29 @@ import { PipeEntity } from '../pipe/pipe.entity.js';
 import { findNamed } from '../platform/names.js';
 import { fieldsOf, type Declaration, type Document, type References } from '../property-tab/declaration.js';
 import { writeDocument } from '../property-tab/document.js';
+import { SEQUENCE } from '../sequence/sequence.declaration.js';
+import { SequenceEntity } from '../sequence/sequence.entity.js';
 import { ATTRIBUTE, MAX_ATTRIBUTES } from '../table/attribute.declaration.js';
 import { AttributeEntity } from '../table/attribute.entity.js';
 import { TABLE } from '../table/table.declaration.js';
 import { TableEntity } from '../table/table.entity.js';
-import { tablesByName, type Definitions, type ModelObject, type TableDefinition } from './definitions.js';
+import {
+  isTable,
+  tablesByName,
+  type Definitions,
+  type ModelObject,
+  type RootObject,
+  type TableDefinition,
+} from './definitions.js';
+import type { Located } from './locate.js';
 
 /** Ties a declaration to its entity and to its place in the model. */
 export interface ObjectType {
   readonly declaration: Declaration;
   readonly entity: EntityTarget<ObjectLiteral>;
-  /** The table's list that holds it, and that list's limit. A table itself has none. */
+  /** The part of the model that holds it, or its table. */
+  readonly collection: keyof Definitions;
+  /** The table's list that holds it, and that list's limit. A root object has none. */
   readonly list?: { readonly key: 'attributes' | 'pipes'; readonly most: number };
   /** The values of a new one that no field sets. */
   readonly blank: object;
@@ -23,33 +35,56 @@ export interface ObjectType {
   proposal?(siblings: readonly { readonly name: string }[]): Document;
 }
 
+export type ChildType = ObjectType & Required<Pick<ObjectType, 'list'>>;
+
+export const SEQUENCE_TYPE: ObjectType = {
+  declaration: SEQUENCE,
+  entity: SequenceEntity,
+  collection: 'sequences',
+  blank: { revision: 0 },
+};
+
 export const TABLE_TYPE: ObjectType = {
   declaration: TABLE,
   entity: TableEntity,
+  collection: 'tables',
   blank: { revision: 0, attributes: [], pipes: [] },
 };
 
-export const ATTRIBUTE_TYPE: ObjectType = {
+export const ATTRIBUTE_TYPE: ChildType = {
   declaration: ATTRIBUTE,
   entity: AttributeEntity,
+  collection: 'tables',
   list: { key: 'attributes', most: MAX_ATTRIBUTES },
   blank: { typeInferred: false },
 };
 
-export const PIPE_TYPE: ObjectType = {
+export const PIPE_TYPE: ChildType = {
   declaration: PIPE,
   entity: PipeEntity,
+  collection: 'tables',
   list: { key: 'pipes', most: MAX_PIPES },
   blank: {},
   proposal: (siblings) => ({ name: defaultPipeName(siblings) }),
 };
 
-/** Parents before children. */
-export const OBJECT_TYPES = [TABLE_TYPE, ATTRIBUTE_TYPE, PIPE_TYPE];
+export const ROOT_TYPES = [SEQUENCE_TYPE, TABLE_TYPE];
 
-export function objectsOf({ list }: ObjectType, table: TableDefinition | undefined): readonly ModelObject[] {
-  if (!table) return [];
-  return list ? table[list.key] : [table];
+export function childTypesOf(type: ObjectType): ChildType[] {
+  return type === TABLE_TYPE ? [ATTRIBUTE_TYPE, PIPE_TYPE] : [];
+}
+
+/** Parents before children. */
+export const OBJECT_TYPES = ROOT_TYPES.flatMap((type) => [type, ...childTypesOf(type)]);
+
+export function rootsOf({ collection }: ObjectType, model: Definitions): ReadonlyMap<number, RootObject> {
+  return model[collection];
+}
+
+/** The objects of this type in one of its `rootsOf`. */
+export function objectsOf({ list }: ObjectType, root: RootObject | undefined): readonly ModelObject[] {
+  if (!root) return [];
+  return list && isTable(root) ? root[list.key] : [root];
 }
 
 /** An object with every field at its default, and then `values`. The declaration vouches for their types. */
@@ -84,12 +119,7 @@ export function tableDocument(table: TableDefinition): Document {
   return writeDocument(TABLE, table, { tables: [] }, {});
 }
 
-export function documentOf(
-  model: Definitions,
-  type: ObjectType,
-  table: TableDefinition,
-  object: ModelObject,
-): Document {
-  const references = referencesFrom(model, 'sourceId' in object ? model.get(object.sourceId) : undefined);
-  return writeDocument(type.declaration, object, references, tableDocument(table));
+export function documentOf(model: Definitions, { type, root, object }: Located): Document {
+  const references = referencesFrom(model, 'sourceId' in object ? model.tables.get(object.sourceId) : undefined);
+  return writeDocument(type.declaration, object, references, isTable(root) ? tableDocument(root) : {});
 }

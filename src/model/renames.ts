@@ -16,10 +16,10 @@ type Rename = Parameters<typeof renameInExpression>[2];
  */
 export function followRenames(before: Definitions, after: Definitions, verbatim: ReadonlySet<number>): Definitions {
   const renamesIn = new Map(
-    [...after.values()].map((table) => [table.id, renamesBetween(before.get(table.id), table)]),
+    [...after.tables.values()].map((table) => [table.id, renamesBetween(before.tables.get(table.id), table)]),
   );
   const rewrite = (table: TableDefinition): TableDefinition => {
-    const old = before.get(table.id);
+    const old = before.tables.get(table.id);
     if (!old || verbatim.has(table.id)) return table;
     const renames = [...new Set([table.id, ...old.pipes.map(({ sourceId }) => sourceId)])].flatMap(
       (id) => renamesIn.get(id) ?? [],
@@ -34,7 +34,7 @@ export function followRenames(before: Definitions, after: Definitions, verbatim:
         : text,
     );
   };
-  return new Map([...after].map(([id, table]) => [id, rewrite(table)]));
+  return { ...after, tables: new Map([...after.tables].map(([id, table]) => [id, rewrite(table)])) };
 }
 
 function renamesBetween(before: TableDefinition | undefined, after: TableDefinition): Rename[] {

@@ -1,10 +1,9 @@
-import { createStoredTable } from '../engine/storage/stored-table.js';
 import type { Database } from '../platform/database/database.js';
 import { sql } from '../platform/sql.js';
 import type { Difference } from './differences.js';
-import { OBJECT_TYPES, TABLE_TYPE } from './object-types.js';
+import { OBJECT_TYPES } from './object-types.js';
 
-/** Ids are shared by tables, attributes and pipes, and are never used twice. */
+/** Ids are shared by all object types, and are never used twice. */
 export async function newObjectIds(db: Database, count: number): Promise<number[]> {
   const rows = await db.rows<{ id: number }>(
     sql`select nextval('millrace.object_id')::integer as id from generate_series(1, ${count})`,
@@ -28,7 +27,6 @@ export async function storeDifferences(db: Database, differences: readonly Diffe
       if (action === 'create') await db.manager.insert(type.entity, row);
       else if (action === 'change') await db.manager.update(type.entity, object.id, row);
       else await db.manager.delete(type.entity, object.id);
-      if (action === 'create' && type === TABLE_TYPE) await createStoredTable(db, object.id);
     }
   }
 }

@@ -3,10 +3,30 @@ import { AccessWebModule } from '../access/access-web.module.js';
 import { CoreModule } from '../core.module.js';
 import type { Settings } from '../platform/settings.js';
 import { WebModule } from '../platform/web/web.module.js';
+import { TabsWebModule } from '../tabs/tabs-web.module.js';
+import { ConsoleWebModule } from '../console/console-web.module.js';
+import { HomeWebModule } from '../home/home-web.module.js';
+import { ImportWebModule } from '../import/import-web.module.js';
+import { RecordsWebModule } from '../records/records-web.module.js';
+import { RepositoryWebModule } from '../repository/repository-web.module.js';
+import { RunWebModule } from '../run/run-web.module.js';
 import { HealthController } from './health.controller.js';
 
 /** The services of `CoreModule`, with every area's routes. */
-@Module({ imports: [WebModule, AccessWebModule], controllers: [HealthController] })
+@Module({
+  imports: [
+    WebModule,
+    AccessWebModule,
+    ConsoleWebModule,
+    HomeWebModule,
+    ImportWebModule,
+    RecordsWebModule,
+    RepositoryWebModule,
+    RunWebModule,
+    TabsWebModule,
+  ],
+  controllers: [HealthController],
+})
 export class PortalModule {
   static forRoot(settings: Settings, databaseUrl: string): DynamicModule {
     return { module: PortalModule, imports: [CoreModule.forRoot(settings, databaseUrl)] };

@@ -101,9 +101,13 @@ export function withoutHidden(declaration: Declaration, document: Document, pare
 
 /** A field's value in one line, as its tab would show it. */
 export function summaryOf(field: Field, document: Document): string {
-  const written = document[keyOf(field)];
-  if (written !== undefined) return field.kind.summary(written);
-  return typeof field.default === 'string' || field.default === false ? field.kind.summary(field.default) : '';
+  const written = writtenOrDefault(field, document);
+  return written === undefined ? '' : field.kind.summary(written);
+}
+
+/** A default that is a word, a number or a tick is written as itself. Any other is blank. */
+export function writtenOrDefault(field: Field, document: Document): unknown {
+  return document[keyOf(field)] ?? (typeof field.default === 'object' ? undefined : field.default);
 }
 
 export function changesBetween(declaration: Declaration, before: Document | null, after: Document): FieldChange[] {

@@ -30,7 +30,7 @@ export class RecordsService {
   /** Null where there is no such table. */
   async grid(context: Context, tableId: number, state: GridState): Promise<Grid | null> {
     const model = await this.model.current(context);
-    const table = model.get(tableId);
+    const table = model.tables.get(tableId);
     if (!table) return null;
     const { problems } = checkTable(model, table);
     const errors = problemLinks({ problems, details: problems.map((problem) => describeProblem(table, problem)) });

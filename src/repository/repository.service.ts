@@ -46,8 +46,10 @@ export class RepositoryService {
     const known = this.soundIn.get(table);
     if (known === model) return false;
     const untouched = (pipe: Pipe): boolean =>
-      known?.get(pipe.sourceId) === model.get(pipe.sourceId) && !ringThrough(model, table, pipe);
-    const faulty = !(known && table.pipes.every(untouched)) && checkTable(model, table).problems.length > 0;
+      known?.tables.get(pipe.sourceId) === model.tables.get(pipe.sourceId) && !ringThrough(model, table, pipe);
+    const faulty =
+      !(known?.sequences === model.sequences && table.pipes.every(untouched)) &&
+      checkTable(model, table).problems.length > 0;
     if (faulty) this.soundIn.delete(table);
     else this.soundIn.set(table, model);
     return faulty;

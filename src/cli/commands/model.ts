@@ -23,8 +23,8 @@ export function dump(): Promise<void> {
   });
 }
 
-function describe({ action, type, table, object, changes }: Difference): string {
-  const subject = type.list ? `${table.name}, ${type.declaration.name} ${object.name}` : `table ${table.name}`;
+function describe({ action, type, root, object, changes }: Difference): string {
+  const subject = `${type.list ? `${root.name}, ` : ''}${type.declaration.name} ${object.name}`;
   const fields =
     action === 'change'
       ? changes.map(({ label, from, to }) => `\n  ${label}: ${from || '(blank)'} -> ${to || '(blank)'}`)

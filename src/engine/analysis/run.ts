@@ -41,7 +41,7 @@ export function runAnalysis(
 ): Promise<void> {
   requirePrivilege(context, 'design');
   const choose = (model: Model): Table[] => {
-    const target = model.get(request.tableId);
+    const target = model.tables.get(request.tableId);
     if (!target) throw new UserError('The table has been deleted.');
     return tablesOfRun(model, target);
   };

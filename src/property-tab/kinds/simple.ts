@@ -53,6 +53,22 @@ export function wholeNumberKind(least: number, most: number): FieldKind<number, 
   };
 }
 
+const LONG_NUMBER = 'a whole number of up to 18 digits';
+
+/** Held as text, since a JavaScript number would lose the last digits. */
+export const longNumberKind: FieldKind<string, string | bigint> = {
+  widget: 'text',
+  takes: LONG_NUMBER,
+  schema: z
+    .union([z.string(), z.bigint()], { error: `must be ${LONG_NUMBER}.` })
+    .refine((written) => /^\s*\d{1,18}\s*$/.test(String(written)), `must be ${LONG_NUMBER}.`),
+  resolve: (written) => String(BigInt(written)),
+  write: BigInt,
+  fromForm: posted,
+  view: (value) => ({ value, numeric: true }),
+  summary: (written) => String(written).trim(),
+};
+
 export const checkboxKind: FieldKind<boolean, boolean> = {
   widget: 'checkbox',
   takes: '`true` or `false`',

@@ -1,0 +1,38 @@
+import { NotFoundError } from '../platform/user-error.js';
+import { tableWithId, withTable, type Definitions, type ModelObject, type RootObject } from './definitions.js';
+import { OBJECT_TYPES, objectsOf, rootsOf, withList, type ObjectType } from './object-types.js';
+
+/** An object with its type, and the root object that it is or belongs to. */
+export interface Located {
+  readonly type: ObjectType;
+  readonly root: RootObject;
+  readonly object: ModelObject;
+}
+
+export function locate(model: Definitions, id: number): Located {
+  for (const type of OBJECT_TYPES) {
+    for (const root of rootsOf(type, model).values()) {
+      const object = objectsOf(type, root).find((candidate) => candidate.id === id);
+      if (object) return { type, root, object };
+    }
+  }
+  throw new NotFoundError('It no longer exists. Someone may have deleted it.');
+}
+
+/** The model with the object added or replaced. A child goes to the place that its order gives, or last. */
+export function withObject(model: Definitions, type: ObjectType, object: ModelObject): Definitions {
+  const { list } = type;
+  if (!list || !('tableId' in object)) {
+    return { ...model, [type.collection]: new Map<number, ModelObject>(rootsOf(type, model)).set(object.id, object) };
+  }
+  const table = tableWithId(model, object.tableId);
+  const others: ModelObject[] = table[list.key].filter(({ id }) => id !== object.id);
+  return withTable(model, withList(table, list.key, others.toSpliced((object.order || Infinity) - 1, 0, object)));
+}
+
+export function withoutObject(model: Definitions, { type, root, object }: Located): Definitions {
+  if (!type.list)
+    return { ...model, [type.collection]: new Map([...rootsOf(type, model)].filter(([id]) => id !== root.id)) };
+  const others = objectsOf(type, root).filter(({ id }) => id !== object.id);
+  return withTable(model, withList(tableWithId(model, root.id), type.list.key, others));
+}

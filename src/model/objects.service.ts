@@ -1,0 +1,110 @@
+import { Injectable } from '@nestjs/common';
+import { tableOf } from '../engine/model.js';
+import { ProblemsError } from '../engine/problem.js';
+import type { Context } from '../platform/context.js';
+import { UserError } from '../platform/user-error.js';
+import { keyOf, type Document } from '../property-tab/declaration.js';
+import { readDocument, summaryOf, withoutHidden, type DocumentProblem } from '../property-tab/document.js';
+import { mergeChanges, type Stamp } from '../property-tab/form.js';
+import { tableWithId, type Definitions, type ModelObject } from './definitions.js';
+import { newProblems } from './integrity.js';
+import { locate, withObject, withoutObject } from './locate.js';
+import { ModelService } from './model.service.js';
+import { documentOf, newObject, referencesOf, tableDocument, type ObjectType } from './object-types.js';
+import { newObjectId } from './store.js';
+
+/** An object that exists, or a new one with the table that it is to join. */
+export type Address = { readonly type: ObjectType } & (
+  { readonly id: number } | { readonly id: null; readonly tableId: number | null }
+);
+
+export interface Edit {
+  readonly posted: Document;
+  /** What the fields held when the user began. */
+  readonly opened: Stamp;
+}
+
+/** A refusal to save, with each reason beside its field. */
+export class InvalidDocumentError extends UserError {
+  constructor(readonly problems: readonly DocumentProblem[]) {
+    super(
+      'It was not saved.',
+      problems.map(({ message }) => message),
+    );
+  }
+}
+
+/** Someone else has changed the same fields. `merged` has the user's values for those, and theirs for the rest. */
+export class ConflictError extends InvalidDocumentError {
+  constructor(
+    problems: readonly DocumentProblem[],
+    readonly merged: Document,
+  ) {
+    super(problems);
+  }
+}
+
+/** Saves and deletes one object at a time, as its tab does. Unlike a model file, a tab may save half-done work. */
+@Injectable()
+export class ObjectsService {
+  constructor(private readonly model: ModelService) {}
+
+  /** Gives the object's id. */
+  async save(context: Context, address: Address, edit: Edit): Promise<number> {
+    const id = address.id ?? (await newObjectId(context.db));
+    await this.model.change(context, {
+      publish: 'later',
+      edit: (model) => Promise.resolve({ model: withObject(model, address.type, edited(model, address, id, edit)) }),
+    });
+    return id;
+  }
+
+  async remove(context: Context, id: number): Promise<void> {
+    await this.model.change(context, {
+      publish: 'later',
+      edit: (model) => Promise.resolve({ model: withoutObject(model, locate(model, id)) }),
+      review: (before, after) => {
+        // That a table is left with no pipe or no attribute is unfinished work, not something that uses this.
+        const users = newProblems(before, after).filter(
+          ({ objectId, tableId, excerpt }) => objectId !== tableId || excerpt,
+        );
+        if (users.length === 0) return;
+        throw new ProblemsError(
+          `${locate(before, id).object.name} cannot be deleted while these use it.`,
+          users,
+          (each) => tableOf(after, each),
+        );
+      },
+    });
+  }
+}
+
+/** The object as it would be with the user's changes. It throws if they cannot be saved. */
+export function edited(model: Definitions, address: Address, id: number, { posted, opened }: Edit): ModelObject {
+  const { type } = address;
+  const { declaration } = type;
+  const old = address.id === null ? null : locate(model, address.id);
+  const tableId = address.id === null ? address.tableId : (old?.root.id ?? null);
+  const parent = type.list ? tableDocument(tableWithId(model, tableId ?? 0)) : {};
+  const saved = old && documentOf(model, old);
+  const merged = saved ? mergeChanges(declaration, opened, posted, saved) : { document: posted, conflicts: [] };
+  if (saved && merged.conflicts.length > 0) {
+    throw new ConflictError(
+      merged.conflicts.map((field) => ({
+        path: [keyOf(field)],
+        message: `Someone else has changed this to "${summaryOf(field, saved)}". Apply again to replace theirs.`,
+      })),
+      merged.document,
+    );
+  }
+  const document = withoutHidden(declaration, merged.document, parent);
+  const { values, problems } = readDocument(declaration, document, referencesOf(model, document), parent);
+  if (problems.length > 0) throw new InvalidDocumentError(problems);
+  const object = {
+    ...(old?.object ?? newObject(type, { id })),
+    ...(type.list && { tableId }),
+    ...values,
+  } as ModelObject;
+  const retyped = old && 'typeInferred' in old.object && 'type' in object && old.object.type !== object.type;
+  return retyped ? ({ ...object, typeInferred: false } as ModelObject) : object;
+}

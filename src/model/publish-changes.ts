@@ -1,0 +1,71 @@
+import { queueActivity } from '../engine/activity/perform.js';
+import { ProblemsError } from '../engine/problem.js';
+import { findLosses } from '../engine/publishing/losses.js';
+import { publishTable, unpublishTable } from '../engine/publishing/publish.js';
+import { publicationOf } from '../engine/publishing/status.js';
+import { changeCounter, createCounter, dropCounter } from '../engine/sequences/counter.js';
+import { fitsShape, shapeOf } from '../engine/storage/shape.js';
+import { createStoredTable } from '../engine/storage/stored-table.js';
+import type { Context } from '../platform/context.js';
+import type { Database } from '../platform/database/database.js';
+import { isTable, type Definitions, type SequenceDefinition, type TableDefinition } from './definitions.js';
+import type { Difference } from './differences.js';
+
+/** `now` makes a table's publishing part of the transaction; `later` leaves it to a worker. */
+export type When = 'now' | 'later';
+
+/** Brings storage into line with the changed objects. */
+export async function publishChanges(
+  context: Context,
+  before: Definitions,
+  differences: readonly Difference[],
+  when: When,
+): Promise<void> {
+  const { db } = context;
+  for (const { action, root } of differences.filter(({ type }) => !type.list)) {
+    if (isTable(root))
+      await (action === 'delete' ? unpublishTable(db, root) : publish(context, before.tables.get(root.id), root, when));
+    else await (action === 'delete' ? dropCounter(db, root) : publishSequence(db, before.sequences.get(root.id), root));
+  }
+}
+
+function publishSequence(
+  db: Database,
+  old: SequenceDefinition | undefined,
+  sequence: SequenceDefinition,
+): Promise<void> {
+  return old ? changeCounter(db, old, sequence) : createCounter(db, sequence);
+}
+
+async function publish(
+  context: Context,
+  old: TableDefinition | undefined,
+  table: TableDefinition,
+  when: When,
+): Promise<void> {
+  if (!old) await createStoredTable(context.db, table.id);
+  const kept = new Set(shapeOf(table).columns.map(({ id }) => id));
+  // A deleted attribute cannot be corrected afterwards, so whether it holds values is settled here.
+  const deletes = old && shapeOf(old).columns.some(({ id }) => !kept.has(id));
+  if (when === 'now' || deletes) await publishNow(context.db, table, old);
+  else if (!old || !fitsShape(table, shapeOf(old))) await publishLater(context, table);
+}
+
+/** A refusal may be about an attribute that the change deletes, so it is described with those put back. */
+async function publishNow(db: Database, table: TableDefinition, old: TableDefinition | undefined): Promise<void> {
+  try {
+    await publishTable(db, table);
+  } catch (error) {
+    if (!(error instanceof ProblemsError)) throw error;
+    const named = { ...table, attributes: [...table.attributes, ...(old?.attributes ?? [])] };
+    throw new ProblemsError(`${table.name} was not changed.`, error.problems, () => named);
+  }
+}
+
+/** A loss is refused at once, beside its field. The worker looks again under its lock. */
+async function publishLater(context: Context, table: TableDefinition): Promise<void> {
+  if ((await publicationOf(context.db, table)).status === 'published') return;
+  const losses = await findLosses(context.db, table);
+  if (losses.length > 0) throw new ProblemsError(`${table.name} was not changed.`, losses, () => table);
+  await queueActivity(context, { kind: 'publish', title: table.name, tableId: table.id, request: {} });
+}

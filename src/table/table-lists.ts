@@ -1,0 +1,58 @@
+import { groupAttributes } from '../engine/analysis/scope.js';
+import {
+  readableAttributes,
+  sourceAttributes,
+  tableOf,
+  UID,
+  type Attribute,
+  type Model,
+  type Pipe,
+  type Problem,
+  type Table,
+} from '../engine/model.js';
+import { SCALAR_TYPES } from '../platform/value-type.js';
+
+/** The rows of the Table tab's Attributes and Inputs grids. */
+export function tableLists(model: Model, table: Table, problems: readonly Problem[]): object {
+  const hasError = (id: number): boolean => problems.some(({ objectId }) => objectId === id);
+  return {
+    attributes: table.attributes.map((attribute) => ({
+      ...attribute,
+      typeLabel: typeLabel(attribute),
+      hasError: hasError(attribute.id),
+    })),
+    generated:
+      readableAttributes(table).includes(UID) && table.attributes.length > 0
+        ? [{ name: UID.name, typeLabel: typeLabel(UID) }]
+        : [],
+    pipes: table.pipes.map((pipe) => ({
+      ...pipe,
+      from: tableOf(model, pipe.sourceId).name,
+      detail: detailOf(model, pipe),
+      hasError: hasError(pipe.id),
+    })),
+  };
+}
+
+function typeLabel({ type, length, precision, significantFigures, decimalPlaces }: Attribute): string {
+  const limits = [length, precision, significantFigures, decimalPlaces == null ? null : `${decimalPlaces} dp`].filter(
+    (limit) => limit != null,
+  );
+  return `${SCALAR_TYPES[type].label}${limits.length > 0 ? ` (${limits.join(', ')})` : ''}`;
+}
+
+function detailOf(model: Model, pipe: Pipe): string {
+  const nameOf = (id: number): string =>
+    sourceAttributes(model, pipe).find((attribute) => attribute.id === id)?.name ?? '';
+  const parts = [
+    pipe.index.map(({ attributeId, expression }) => `${nameOf(attributeId)} = ${expression}`).join(', '),
+    pipe.group.length > 0 &&
+      `by ${groupAttributes(model, pipe)
+        .map(({ name }) => name)
+        .join(', ')}`,
+    pipe.sort.length > 0 && 'sorted',
+    pipe.filter && 'filtered',
+    pipe.mandatory && 'mandatory',
+  ];
+  return parts.filter(Boolean).join(' · ');
+}

@@ -1,0 +1,23 @@
+import type { Request } from 'express';
+import type { Definitions } from '../model/definitions.js';
+import { locate } from '../model/locate.js';
+import { OBJECT_TYPES } from '../model/object-types.js';
+import type { Address } from '../model/objects.service.js';
+import { NotFoundError } from '../platform/user-error.js';
+import { formField, queryField } from '../platform/web/fields.js';
+
+/** What `/tabs/:type/:id` names. The id may be `new`; for an object that exists, the type may be `object`. */
+export function addressOf(request: Request, model: Definitions): Address {
+  const { type: typeName, id } = request.params;
+  const named = OBJECT_TYPES.find(({ declaration }) => declaration.name === typeName);
+  if (named && id === 'new') {
+    return {
+      type: named,
+      id: null,
+      tableId: Number(queryField(request, 'table') || formField(request, '_table')) || null,
+    };
+  }
+  const { type, object } = locate(model, Number(id));
+  if (type !== named && typeName !== 'object') throw new NotFoundError('There is no such tab.');
+  return { type, id: object.id };
+}

@@ -1,0 +1,126 @@
+import { randomBytes } from 'node:crypto';
+import { Injectable } from '@nestjs/common';
+import { In } from 'typeorm';
+import { checkTable } from '../engine/analysis/check-table.js';
+import { isComputed, type Problem } from '../engine/model.js';
+import { publicationOf, type Publication } from '../engine/publishing/status.js';
+import { currentValue } from '../engine/sequences/counter.js';
+import { isTable, tableWithId, type Definitions, type TableDefinition } from '../model/definitions.js';
+import { locate, type Located } from '../model/locate.js';
+import { ModelService } from '../model/model.service.js';
+import {
+  childTypesOf,
+  documentOf,
+  OBJECT_TYPES,
+  objectsOf,
+  referencesOf,
+  TABLE_TYPE,
+  tableDocument,
+} from '../model/object-types.js';
+import type { Address } from '../model/objects.service.js';
+import { AuditEntry } from '../platform/audit/audit-entry.entity.js';
+import { requirePrivilege, type Context } from '../platform/context.js';
+import { fieldsOf, keyOf, type Declaration, type Document } from '../property-tab/declaration.js';
+import { stampOf, type Stamp } from '../property-tab/form.js';
+import { sectionViews, type FieldProblem } from '../property-tab/tab-view.js';
+import { tableLists } from '../table/table-lists.js';
+
+const AUDIT_ENTRIES_SHOWN = 30;
+
+/** What the user has typed and not yet saved. */
+export interface Draft {
+  readonly document: Document;
+  /** Absent where the draft is to start again from what is saved now, as after a conflict has been shown. */
+  readonly opened?: Stamp;
+  readonly problems?: readonly FieldProblem[];
+  /** Why a save was refused, where that is not about one of this tab's fields. */
+  readonly refusal?: { readonly message: string; readonly details: readonly string[] };
+}
+
+/** Gathers what a tab shows. */
+@Injectable()
+export class TabsService {
+  constructor(private readonly model: ModelService) {}
+
+  /** `domId` keeps a tab's elements the same from one drawing to the next. */
+  async view(
+    context: Context,
+    address: Address,
+    draft?: Draft,
+    domId = `tab-${randomBytes(4).toString('hex')}`,
+  ): Promise<object> {
+    requirePrivilege(context, 'design');
+    const model = await this.model.current(context);
+    const { type } = address;
+    const { declaration } = type;
+    const located = address.id === null ? null : locate(model, address.id);
+    const root = address.id === null && type.list ? tableWithId(model, address.tableId ?? 0) : located?.root;
+    const table = isTable(root) ? root : undefined;
+    const saved = located ? documentOf(model, located) : (type.proposal?.(objectsOf(type, table)) ?? {});
+    const document = draft?.document ?? saved;
+    const publication = located && table && (await publicationOf(context.db, table));
+    const all = table && publication ? problemsOf(model, table, publication) : [];
+    const own = all.filter(({ objectId }) => objectId === address.id);
+    const [now, stamp] = [stampOf(declaration, document), stampOf(declaration, saved)];
+    const stillThere = asFieldProblems(declaration, own).filter(({ key }) => now[key] === stamp[key]);
+    const content = {
+      domId,
+      document,
+      parent: table && type.list ? tableDocument(table) : {},
+      references: referencesOf(model, document),
+      problems: [...(draft?.problems ?? []), ...stillThere],
+    };
+    const opened = draft?.opened ?? stamp;
+    return {
+      declaration,
+      domId,
+      id: address.id,
+      url: `/tabs/${declaration.name}/${address.id ?? 'new'}`,
+      title: located?.object.name ?? `New ${declaration.name}`,
+      table,
+      isTable: type === TABLE_TYPE,
+      isComputed: table && isComputed(table),
+      publication,
+      opened,
+      isDirty: Object.keys(now).some((key) => now[key] !== opened[key]),
+      refusal: draft?.refusal,
+      sections: sectionViews(declaration, content),
+      errors: (type === TABLE_TYPE ? all : own).map((problem) => ({ ...problem, place: placeIn(model, problem) })),
+      audit: located && (await this.audit(context, idsIn(located))),
+      ...(table && type === TABLE_TYPE && tableLists(model, table, all)),
+      currentValue: root && !isTable(root) && (await currentValue(context.db, root)),
+    };
+  }
+
+  async publication(context: Context, tableId: number): Promise<Publication> {
+    return publicationOf(context.db, await this.model.table(context, tableId));
+  }
+
+  private audit({ db }: Context, ids: readonly number[]): Promise<AuditEntry[]> {
+    const objectType = In(OBJECT_TYPES.map(({ declaration }) => declaration.name));
+    const where = { kind: 'configuration' as const, objectType, objectId: In(ids) };
+    return db.manager.find(AuditEntry, { where, order: { id: 'DESC' }, take: AUDIT_ENTRIES_SHOWN });
+  }
+}
+
+function problemsOf(model: Definitions, table: TableDefinition, publication: Publication): Problem[] {
+  return [...(publication.status === 'failed' ? [publication.problem] : []), ...checkTable(model, table).problems];
+}
+
+export function asFieldProblems(declaration: Declaration, problems: readonly Problem[]): FieldProblem[] {
+  return problems.flatMap(({ property, message, excerpt }) => {
+    const field = fieldsOf(declaration).find((candidate) => candidate.property === property);
+    return field ? [{ key: keyOf(field), message, excerpt }] : [];
+  });
+}
+
+/** Such as "Owed · Expression". */
+function placeIn(model: Definitions, { objectId, property }: Problem): string {
+  const { type, object } = locate(model, objectId);
+  const field = fieldsOf(type.declaration).find((candidate) => candidate.property === property);
+  return [object.name, field?.label].filter(Boolean).join(' · ');
+}
+
+function idsIn({ type, root, object }: Located): number[] {
+  return [object, ...childTypesOf(type).flatMap((child) => objectsOf(child, root))].map(({ id }) => id);
+}
