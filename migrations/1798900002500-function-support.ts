@@ -7,8 +7,8 @@ const FUNCTIONS: Record<string, string> = {
   $$`,
 
   // Immutable, so that the planner makes it a constant and hashes it.
-  days_of_any_year: `() returns text[] language sql immutable parallel safe as $$
-    select array_agg(to_char(timestamp '2001-01-01' + day * interval '1 day', '-MM-DD')) from generate_series(0, 364) day
+  days_of_any_year: `() returns bytea[] language sql immutable parallel safe as $$
+    select array_agg(to_char(timestamp '2001-01-01' + day * interval '1 day', '-MM-DD')::bytea) from generate_series(0, 364) day
   $$`,
 
   read_number: `(written text) returns numeric language plpgsql immutable strict parallel safe as $$

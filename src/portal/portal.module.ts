@@ -8,6 +8,7 @@ import { ConsoleWebModule } from '../console/console-web.module.js';
 import { HomeWebModule } from '../home/home-web.module.js';
 import { ImportWebModule } from '../import/import-web.module.js';
 import { RecordsWebModule } from '../records/records-web.module.js';
+import { ReferenceWebModule } from '../reference/reference-web.module.js';
 import { RepositoryWebModule } from '../repository/repository-web.module.js';
 import { RunWebModule } from '../run/run-web.module.js';
 import { HealthController } from './health.controller.js';
@@ -21,6 +22,7 @@ import { HealthController } from './health.controller.js';
     HomeWebModule,
     ImportWebModule,
     RecordsWebModule,
+    ReferenceWebModule,
     RepositoryWebModule,
     RunWebModule,
     TabsWebModule,

@@ -19,6 +19,7 @@ const ROUTES: Record<string, string> = {
   'POST /tabs/object/:id/delete': 'design',
   'GET /': 'view',
   'GET /repository': 'view',
+  'GET /functions': 'view',
   'GET /tables/:id': 'view',
   'GET /tables/:id/download': 'view',
   'GET /tables/:id/recordsets': 'view',

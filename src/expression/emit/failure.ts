@@ -32,9 +32,8 @@ export function describeFailure(error: unknown): string | null {
   if (!(error instanceof Error) || !('code' in error) || typeof error.code !== 'string') return null;
   // Only PostgreSQL's parser can tell bad JSON. Its context ends with the text up to the fault.
   if ('routine' in error && /^json_e/.test(String(error.routine)) && 'where' in error) {
-    return `"${String(error.where)
-      .split('\n')[0]
-      ?.replace(/^[^:]*: /, '')}" is not valid JSON`;
+    const [, excerpt = ''] = /: (.*)/.exec(String(error.where)) ?? [];
+    return `"${excerpt}" is not valid JSON`;
   }
   return error.code === RAISED ? error.message : (CAUSES.get(error.code) ?? null);
 }

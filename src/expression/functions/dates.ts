@@ -48,14 +48,21 @@ function dateAdd(call: Call): Value {
     type === 'date' && 'seconds' in unit
       ? sql`${start.sql} + ${n.sql}::integer * ${unit.seconds / DAY}`
       : sql`(${onTheClock(start)} + ${intervalOf(unit)} * ${n.sql}::float8)::${sqlType(type)}`;
-  // Up to 900 years from these dates stays inside the years 1 to 9999. Anything else takes the slow, checked way.
+  // Up to 900 years cannot overflow in PostgreSQL. Anything else takes the slow, checked way.
   const most = Math.floor('months' in unit ? (900 * 12) / unit.months : (900 * 365 * DAY) / unit.seconds);
-  const isSafe = sql`${n.sql} between ${-most} and ${most} and ${start.sql} between '1000-01-01' and '9000-01-01'`;
+  const quick = sql`case when ${n.sql} between ${-most} and ${most} then ${inCalendar(sum, type, call.literals[2])} end`;
   const checked = sql`millrace.add_units(${start.sql}, ${intervalOf(unit)}, ${n.sql})::${sqlType(type)}`;
   const message = sql`'overflow: ' || ${start.sql}::text || ' plus ' || ${n.sql}::text || ${` of ${unit.name} is outside the years 1 to 9999`}`;
-  const result = sql`case when ${isSafe} then ${sum} when ${start.sql} is not null and ${n.sql} is not null
-    then coalesce(${checked}, ${emitFailure(message, sqlType(type))}) end`;
-  return { ...derived(result, type, start, n), varies: start.varies };
+  const failure = sql`case when ${start.sql} is not null and ${n.sql} is not null then ${emitFailure(message, sqlType(type))} end`;
+  return { ...derived(sql`coalesce(${quick}, ${checked}, ${failure})`, type, start, n), varies: start.varies };
+}
+
+/** Null outside the years 1 to 9999, without computing `time` twice. A literal step can pass only one end. */
+function inCalendar(time: Sql, type: Type, step: Literals[number]): Sql {
+  const within = (value: Sql, bound: Sql, end: string): Sql =>
+    sql`nullif(${type === 'date' ? sql`date` : sql`timestamptz`}_${bound}(${value}, ${end}), ${end})`;
+  const notLate = Number(step) < 0 ? time : within(time, sql`smaller`, '10000-01-01');
+  return Number(step) >= 0 ? notLate : within(notLate, sql`larger`, '0001-01-01');
 }
 
 function dateDiff(call: Call): Value {

@@ -1,8 +1,9 @@
 import { join, sql, type Sql } from '../../platform/sql.js';
+import { convert } from '../emit/conversion.js';
 import { emitFailure, shownText } from '../emit/failure.js';
 import { nullOf, type Value } from '../emit/value.js';
 import { dateReading } from '../patterns/date-reading.js';
-import { sqlType, type Type } from '../types.js';
+import { familyOf, sqlType, type Type } from '../types.js';
 import type { Call } from './definition.js';
 import { textAt } from './operands.js';
 
@@ -25,7 +26,7 @@ function read(call: Call, whenBad: WhenBad, readerOf: (text: Sql) => Reader): Va
   const failure = emitFailure(sql`${shownText(text.sql)} || ${` ${complaint}`}`, sqlType(type));
   const last = sql`when ${text.sql} is not null then ${whenBad === 'fail' ? sql`coalesce(${thorough}, ${failure})` : thorough}`;
   const result = sql`case ${join(isLiteral ? [last] : [...quick, last], sql` `)} end`;
-  if (isLiteral && type !== 'decimal') {
+  if (isLiteral && familyOf(type) === 'time') {
     // Reading a date depends on the session, so the planner would leave it to be done for each record.
     return { sql: sql`(select ${result})`, type, varies: true };
   }
@@ -33,30 +34,29 @@ function read(call: Call, whenBad: WhenBad, readerOf: (text: Sql) => Reader): Va
 }
 
 /** Trimming bytes is several times quicker than trimming characters, or than a regular expression. */
-const withoutDigits = (bytes: Sql): Sql => sql`btrim(${bytes}, '0123456789'::bytea)`;
+const DIGITS = sql`'0123456789'::bytea`;
 
 /** Reads the call's first argument. PostgreSQL's own cast would also take `NaN` and `Infinity`. */
 export function readNumber(call: Call, whenBad: WhenBad): Value {
-  return read(call, whenBad, (text) => {
-    // The planner would cast a constant even behind these guards, but does not compute concat.
-    const cast = sql`concat(${text})::numeric`;
-    const plain = (bytes: Sql): Sql => sql`${withoutDigits(bytes)} in ('.', '') and octet_length(${text}) < 100`;
+  const checked = read(call, whenBad, (text) => {
+    const plain = (bytes: Sql): Sql => sql`btrim(${bytes}, ${DIGITS}) in ('.', '') and octet_length(${text}) < 100`;
     return {
-      type: 'decimal',
+      type: 'string',
       quick: [
-        sql`when ${text} >= '0' and ${plain(sql`textsend(${text})`)} then ${cast}`,
-        sql`when ${text} between '-0' and '-:' and ${plain(sql`substr(textsend(${text}), 2)`)} then ${cast}`,
+        sql`when ${text} >= '0' and ${plain(sql`textsend(${text})`)} then ${text}`,
+        sql`when ${text} between '-0' and '-:' and ${plain(sql`substr(textsend(${text}), 2)`)} then ${text}`,
       ],
-      thorough: sql`millrace.read_number(${text})`,
+      thorough: sql`millrace.read_number(${text})::text`,
       complaint: 'is not a number',
     };
   });
+  // The cast stands outside the guards, since the planner would cast a constant even behind them.
+  return convert(checked, 'decimal');
 }
 
 function quickIsoDate(text: Sql, type: Type): Sql {
-  const isDay = sql`substr(${text}, 5) = any(millrace.days_of_any_year())`;
-  const isYear = sql`${text} >= '1' and ${withoutDigits(sql`textsend(${text})`)} like '-__-'`;
-  return sql`when ${isDay} and ${isYear} then ${text}::date::${sqlType(type)}`;
+  const isDay = sql`ltrim(textsend(${text}), ${DIGITS}) = any(millrace.days_of_any_year())`;
+  return sql`when octet_length(${text}) = 10 and ${text} >= '1' and ${isDay} then ${text}::date::${sqlType(type)}`;
 }
 
 const PLAIN_ISO_TIME =
