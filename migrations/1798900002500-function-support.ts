@@ -36,6 +36,8 @@ const FUNCTIONS: Record<string, string> = {
       if millrace.make_day(left(digits, 4)::integer, substr(digits, 5, 2)::integer, substr(digits, 7, 2)::integer) is null then
         return null;
       end if;
+      -- PostgreSQL would round 23:59:59.9999999 into the next day.
+      if length(bare) > 22 then bare := regexp_replace(bare, '([.,][0-9]{6})[0-9]+', '\\1'); end if;
       return replace(bare, ',', '.')::timestamptz;
     end $$`,
 
@@ -64,7 +66,9 @@ const FUNCTIONS: Record<string, string> = {
           when 'minute' then mi := piece::integer;
           when 'second' then s := s + piece::integer;
           when 'fraction' then s := s + ('0.' || piece)::numeric;
-          when 'shortYear' then y := piece::integer + case when piece::integer < 70 then 2000 else 1900 end;
+          when 'shortYear' then
+            y := date_part('year', millrace.run_time()) + 19;
+            y := y - (y - piece::integer) % 100;
           when 'monthName' then m := strpos('JAN FEB MAR APR MAY JUN JUL AUG SEP OCT NOV DEC', left(piece, 3)) / 4 + 1;
           when 'weekday' then weekday := strpos('MON TUE WED THU FRI SAT SUN', left(piece, 3)) / 4 + 1;
           when 'dayOfYear' then day_of_year := piece::integer;

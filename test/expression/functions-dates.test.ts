@@ -5,6 +5,7 @@ import { compile, evaluator } from './harness.js';
 
 const { pool } = await testDatabase();
 const gives = casesOn(evaluator(pool).evaluate);
+const YEAR = new Date().getUTCFullYear();
 
 gives('date arithmetic', { in: { day: '2024-02-29', time: '2026-01-04 17:05:09.75Z', i: 0 } }, [
   ['dateAdd(in.day, _YEAR, 1)', '2025-02-28'],
@@ -43,6 +44,7 @@ gives('reading dates', { in: { s: '2026-03-31T23:30:00-05:00', t: '31/04/2026', 
   ['toDate("20260331.170509")', '2026-03-31 17:05:09+00'],
   ['toDate("20260331T1705+01")', '2026-03-31 16:05:00+00'],
   ['toDate("2026-03-31 17:05:09,5Z")', '2026-03-31 17:05:09.5+00'],
+  ['toDate("2026-03-31T23:59:59.9999999")', '2026-03-31 23:59:59.999999+00'],
   ['toDate(toDatetime(in.s))', '2026-04-01'],
   ['toDate(_NULL, "yyyy")', null],
   ['toDate(in.t, "dd/MM/yyyy")', 'fails: "31/04/2026" is not a real date written as dd/MM/yyyy'],
@@ -54,8 +56,8 @@ gives('reading dates', { in: { s: '2026-03-31T23:30:00-05:00', t: '31/04/2026', 
   ['tryToDate("01/02/26", "dd/MM/yyyy")', null],
   ['tryToDate("01/02/2026x", "dd/MM/yyyy")', null],
   ['tryToDate("2026131", "yyyyMMdd")', null],
-  ['toDate("1/2/69", "dd/MM/yy")', '2069-02-01'],
-  ['toDate("1/2/70", "d/M/yy")', '1970-02-01'],
+  [`toDate("1/2/${`${YEAR + 19}`.slice(2)}", "dd/MM/yy")`, `${YEAR + 19}-02-01`],
+  [`toDate("1/2/${`${YEAR - 80}`.slice(2)}", "d/M/yy")`, `${YEAR - 80}-02-01`],
   ['toDate("sept 2026", "MMM yyyy")', '2026-09-01'],
   ['toDate("Tuesday, 31 March 2026", "EEEE, d MMMM yyyy")', '2026-03-31'],
   ['tryToDate("Mon 31 Mar 2026", "EEE d MMM yyyy")', null],

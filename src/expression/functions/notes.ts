@@ -37,7 +37,7 @@ export const NOTES: Partial<Record<FunctionEntry['group'], readonly Note[]>> = {
     {
       text: 'A date pattern is written out in quotes. Capitals matter: MM is the month, and mm the minutes. A single letter, as in d/M/yyyy, writes no leading zero.',
       rows: [
-        ['yyyy yy', 'Year: 2026, 26. Two digits are read as 1970 to 2069'],
+        ['yyyy yy', 'Year: 2026, 26. Two digits are read as from 80 years back to 19 ahead'],
         ['MM MMM MMMM', 'Month: 03, Mar, March'],
         ['dd DDD', 'Day of the month; of the year'],
         ['EEE EEEE', 'Weekday: Tue, Tuesday'],
