@@ -19,7 +19,8 @@ export async function runTable(
 ): Promise<void> {
   const started = performance.now();
   try {
-    const built = await inTurn(context, tracker, model, table, () => buildDue(context, tracker, model, table, always));
+    const build = (): Promise<number[]> => buildDue(context, tracker, model, table, always);
+    const built = await (always && !buildsOnItself(model, table) ? build() : inTurn(context, tracker, table, build));
     const milliseconds = Math.round(performance.now() - started);
     if (built.length === 0) {
       await tracker.updateStep(table.id, { status: 'skipped' });
@@ -59,13 +60,19 @@ async function buildDue(
   return built;
 }
 
-/** Where a recordset depends on the table's earlier ones, two runs at once would count the same input twice. */
-function inTurn<T>(context: Context, tracker: Tracker, model: Model, table: Table, work: () => Promise<T>): Promise<T> {
-  const buildsOnItself =
+function buildsOnItself(model: Model, table: Table): boolean {
+  return (
     table.defaultDataRange === 'all' ||
-    unreadPipe(model, table) ||
-    table.pipes.some(({ sourceId }) => sourceId === table.id);
-  if (!buildsOnItself) return work();
+    unreadPipe(model, table) !== undefined ||
+    table.pipes.some(({ sourceId }) => sourceId === table.id)
+  );
+}
+
+/**
+ * Where the table's earlier recordsets decide what is built, or whether anything is, two runs at once would count the
+ * same input twice: in it, or in a table after it that adds up.
+ */
+function inTurn<T>(context: Context, tracker: Tracker, table: Table, work: () => Promise<T>): Promise<T> {
   return context.db.transaction(async (turn) => {
     await tracker.attach(turn);
     await turn.execute(sql`select pg_advisory_xact_lock(${LOCK_SPACE.turn}, ${table.id})`);
