@@ -17,7 +17,9 @@ function placeCards() {
   if (cards.parentElement !== place) {
     if (!slot) for (const done of cards.querySelectorAll('[data-status="complete"]')) done.closest('li').remove();
     place.append(cards);
-    htmx.process(cards, true);
+    // htmx never starts again on an element that it has swapped out, so the polling goes on in copies.
+    for (const progress of cards.querySelectorAll('.import-progress')) progress.replaceWith(progress.cloneNode(true));
+    htmx.process(cards);
   }
   cards.hidden = !slot;
   if (!slot) return;
@@ -28,7 +30,7 @@ function placeCards() {
 async function addFiles(files) {
   if (files.length === 0) return;
   if (!mayImport) return void toast('Your role does not allow you to import files.', 'error');
-  if (!template()) await navigate(document.querySelector('[data-import]')?.dataset.import || '/import');
+  if (!template()) await navigate('/import');
   if (!template()) return;
   const added = files.map((file) => cards.appendChild(fileCard(file, template())));
   placeCards();
@@ -40,7 +42,7 @@ cards.addEventListener('card-changed', () => queueMicrotask(placeCards));
 document.addEventListener('htmx:finally:request', ({ detail: { ctx } }) => {
   placeCards();
   if (template() && new URL(ctx.request.action, location.href).pathname === '/import') {
-    for (const form of waitingForms()) refreshTables(form, template());
+    for (const form of cards.querySelectorAll('.import-file > form')) refreshTables(form, template());
   }
 });
 

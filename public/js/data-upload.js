@@ -31,6 +31,12 @@ export function fileCard(file, template) {
     if (file.size > Number(template.dataset.mostBytes)) showForm(card, template.dataset.tooLarge);
     else upload(card, form, file);
   });
+  card.addEventListener('click', ({ target }) => {
+    if (!target.closest('[data-choose-again]')) return;
+    card.querySelector('.import-progress').remove();
+    showForm(card);
+    table.focus();
+  });
   part(card, 'remove').addEventListener('click', () => {
     changed(card);
     card.remove();

@@ -21,7 +21,7 @@ export async function receiveFile(request: Request, response: Response, folder: 
   const limits = { fileSize: MAX_UPLOAD_BYTES, files: 1, fields: 0 };
   const receive = multer({ dest: folder, defParamCharset: 'utf8', limits }).single('file');
   // multer would wait for ever on a request that closed before it was listening.
-  const error = request.destroyed
+  const error = request.socket.destroyed
     ? new Error('Request closed')
     : await new Promise<unknown>((resolve) => void receive(request, response, resolve));
   if (error) throw refusalOf(error as NodeJS.ErrnoException);

@@ -39,8 +39,8 @@ function cellWriter({ type, decimalPlaces }: ValueType): CellWriter {
 }
 
 function textCell(value: string): string {
-  const long = value.length > SHORT_TEXT || /[\r\n]/.test(value);
-  return long ? `<td><div class="long" tabindex="0">${escape(value)}</div></td>` : `<td>${escape(value)}</td>`;
+  if (value.length <= SHORT_TEXT && !/[\r\n]/.test(value)) return `<td>${escape(value)}</td>`;
+  return `<td><div class="long" tabindex="0">${escape(value).replace(/\r\n?|\n/g, '<i></i>\n')}</div></td>`;
 }
 
 function numberCell(value: string): string {
