@@ -101,6 +101,22 @@ test.each([
   expect([answer.status, words(answer.text)]).toEqual([status, expect.stringContaining(message)]);
 });
 
+test('records are shown while a table is published, and a failure links to its field', async () => {
+  const id = await load('Codes', 'Code\nabc');
+  const [code] = await rows("update millrace.attribute set type = 'integer' where table_id = $1 returning id", id);
+  await rows('update millrace."table" set revision = -revision where id = $1', id);
+  await rows(
+    "insert into millrace.activity (kind, title, table_id, request, status, actor_name) values ('publish', 'Codes', $1, '{}', 'queued', 'cli')",
+    id,
+  );
+  expect(await open(`/tables/${id}`)).toMatch(/Publishing.*<td>abc<.*hx-trigger="every/s);
+  await screens.work();
+  const { text } = await designer.get(`/tables/${id}`);
+  expect(words(text)).toContain('Codes cannot be published');
+  expect(text).toContain(`data-open-tab="/tabs/object/${code.id}?field`);
+  expect(await open('/repository?q=Codes')).toContain('has errors');
+});
+
 test('each role gets its own buttons', async () => {
   const editor = await screens.signIn('Editor');
   const buttons = async (client: typeof viewer) =>
