@@ -24,7 +24,9 @@ import { newObjectId, newObjectIds } from '../model/store.js';
 import { audit } from '../platform/audit/audit.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
-import { findNamed } from '../platform/names.js';
+import { LOCK_SPACE } from '../platform/database/locks.js';
+import { findNamed, nameKey } from '../platform/names.js';
+import { sql } from '../platform/sql.js';
 import { UserError } from '../platform/user-error.js';
 import { counted } from '../platform/wording.js';
 import { NAME } from '../property-tab/kinds/simple.js';
@@ -58,13 +60,32 @@ export class ImportsService {
     const request = activity.request as ImportRequest;
     const choose = (model: Definitions): TableDefinition[] => [destination(context, model, request) ?? []].flat();
     const work = async (tracker: Tracker): Promise<void> => {
-      const { table, records } = await withPublished(context.db, this.model.source, choose, (model, _tables, db) =>
-        this.load({ ...context, db }, tracker, destination(context, model, request), request),
+      const { table, records } = await this.inTurn(context, tracker, request, () =>
+        withPublished(context.db, this.model.source, choose, (model, _tables, db) =>
+          this.load({ ...context, db }, tracker, destination(context, model, request), request),
+        ),
       );
       await context.db.manager.update(Activity, activity.id, { tableId: table.id });
       await tracker.log('info', `Loaded ${counted(records, 'record')} into ${table.name}.`);
     };
     return perform(context.db, activity.id, work, watcher);
+  }
+
+  /** Of several files for a table that has no attributes yet, the first gives it them and the others wait. */
+  private async inTurn<T>(
+    context: Context,
+    tracker: Tracker,
+    request: ImportRequest,
+    work: () => Promise<T>,
+  ): Promise<T> {
+    if (destination(context, await this.model.source(context.db), request)?.attributes.length) return work();
+    return context.db.transaction(async (turn) => {
+      await tracker.attach(turn);
+      await turn.execute(
+        sql`select pg_advisory_xact_lock(${LOCK_SPACE.firstImport}, hashtext(${nameKey(request.tableName.trim())}))`,
+      );
+      return work();
+    });
   }
 
   private async ask(context: Context, request: ImportRequest): Promise<Asked> {

@@ -3,7 +3,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { UsersService } from '../access/users.service.js';
 import { Activity } from '../engine/activity/activity.entity.js';
 import { endAbandonedActivities } from '../engine/activity/cancel.js';
-import { finish, perform } from '../engine/activity/perform.js';
+import { finish, perform, queueActivity } from '../engine/activity/perform.js';
 import type { Tracker } from '../engine/activity/tracker.js';
 import { publishLatest } from '../engine/publishing/with-published.js';
 import { indexSegment } from '../engine/storage/segment.js';
@@ -30,7 +30,7 @@ export class JobsService {
     private readonly imports: ImportsService,
   ) {}
 
-  /** A refusal ends the job, since the activity has recorded it. `signal` interrupts a run or an import. */
+  /** A refusal ends the job, since the activity has recorded it. `signal` says that the worker is stopping. */
   async activity(id: number, signal: AbortSignal): Promise<void> {
     const activity = await this.db.manager.findOneBy(Activity, { id });
     if (!activity || activity.status === 'running') return;
@@ -56,8 +56,8 @@ export class JobsService {
   }
 
   private async perform(activity: Activity, signal: AbortSignal): Promise<void> {
-    const { id, kind, tableId, actorId } = activity;
-    if (kind === 'publish') return perform(this.db, id, (tracker) => this.publish(tracker, tableId ?? 0));
+    const { id, kind, actorId } = activity;
+    if (kind === 'publish') return perform(this.db, id, (tracker) => this.publish(tracker, activity, signal));
     // With the privileges that the user holds now, not those of when they asked.
     const actor = actorId === null ? CLI_ACTOR : await this.users.actor(actorId);
     if (!actor)
@@ -66,13 +66,19 @@ export class JobsService {
     return (kind === 'run' ? this.runs : this.imports).perform(context, activity, { signal });
   }
 
-  private async publish(tracker: Tracker, tableId: number): Promise<void> {
+  private async publish(tracker: Tracker, activity: Activity, stopping: AbortSignal): Promise<void> {
+    const { kind, title, tableId, request, actorId, actorName } = activity;
     for (let waits = 0; ; waits++) {
       try {
-        await publishLatest(this.db, this.model.source, tableId);
+        await publishLatest(this.db, this.model.source, tableId ?? 0, stopping);
         return await tracker.log('info', 'Published.');
       } catch (error) {
         if (!(error instanceof TableBusyError)) throw error;
+        if (stopping.aborted) {
+          const actor = { id: actorId, name: actorName, privileges: [] };
+          await queueActivity({ actor, db: this.db }, { kind, title, tableId, request });
+          return tracker.log('info', 'The worker is stopping, so publishing has been queued again.');
+        }
         if (waits === 0)
           await tracker.log('info', 'Waiting for a run, an import or a download that is using the table.');
       }

@@ -26,7 +26,7 @@ export async function startWorker(jobs: JobsService, databaseUrl: string): Promi
     noHandleSignals: true,
     parsedCronItems: [],
     taskList,
-    logger: new Logger(() => (level, message, meta) => {
+    logger: new Logger(() => (level, message, meta): void => {
       if (String(level) === 'error') faultLog.error({ err: meta?.error }, message);
     }),
   });

@@ -1,5 +1,4 @@
-import { createWriteStream } from 'node:fs';
-import { rename, rm, stat } from 'node:fs/promises';
+import { open, realpath, rename, rm, stat } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { select } from '../../engine/reading/selection.js';
 import { exportRecords, type ExportFormatName } from '../../records/export.js';
@@ -24,12 +23,13 @@ export function exportTable(name: string, { format, output, all, recordset }: Ex
 }
 
 /** A file that stops half-way would pass for the whole, so it gets its name only when it is complete. */
-async function writeWhole(path: string, write: (stream: Writable) => Promise<void>): Promise<void> {
+async function writeWhole(named: string, write: (stream: Writable) => Promise<void>): Promise<void> {
+  const path = await realpath(named).catch(() => named);
   const existing = await stat(path).catch(() => null);
-  if (existing && !existing.isFile()) return write(createWriteStream(path));
+  if (existing && !existing.isFile()) return write((await open(path, 'w')).createWriteStream());
   const partial = `${path}.${process.pid}.part`;
   try {
-    await write(createWriteStream(partial, { mode: existing?.mode }));
+    await write((await open(partial, 'w', existing?.mode)).createWriteStream());
     await rename(partial, path);
   } finally {
     await rm(partial, { force: true });

@@ -4,6 +4,7 @@ import { LOCK_SPACE } from '../../platform/database/locks.js';
 import { enqueue } from '../../platform/jobs/enqueue.js';
 import { sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
+import { Recordset } from '../recordsets/recordset.entity.js';
 import type { Activity } from './activity.entity.js';
 import { finish } from './perform.js';
 
@@ -35,6 +36,9 @@ export async function endAbandonedActivities(db: Database): Promise<void> {
       if (kind === 'publish') {
         await transaction.execute(sql`update millrace.activity set status = 'queued' where id = ${id}`);
         await enqueue(transaction, 'activity', { id });
+      } else if (kind === 'import' && (await transaction.manager.existsBy(Recordset, { activityId: id }))) {
+        // It died after its commit. Called failed, it would be loaded a second time.
+        await finish(transaction, id, 'complete', null);
       } else {
         const message = 'Its process stopped before it had finished. Nothing unfinished was kept.';
         await finish(transaction, id, 'failed', { message, details: [] });

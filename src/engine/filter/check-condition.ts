@@ -6,11 +6,11 @@ import { COMPARATORS, type Comparator } from './comparators.js';
 import type { Condition } from './filter.js';
 import { readLiteral } from './literal.js';
 
-const OPERANDS = {
-  nothing: { fits: (count: number) => count === 0, wanted: 'takes no value' },
-  one: { fits: (count: number) => count === 1, wanted: 'needs one value or an expression' },
-  two: { fits: (count: number) => count === 2, wanted: 'needs two values' },
-  many: { fits: (count: number) => count > 0, wanted: 'needs at least one value' },
+const OPERANDS: Record<Comparator['takes'], { fits: (count: number) => boolean; wanted: string }> = {
+  nothing: { fits: (count) => count === 0, wanted: 'takes no value' },
+  one: { fits: (count) => count === 1, wanted: 'needs one value or an expression' },
+  two: { fits: (count) => count === 2, wanted: 'needs two values' },
+  many: { fits: (count) => count > 0, wanted: 'needs at least one value' },
 };
 
 /** What is wrong with the condition, if anything. `expressionType` is that of its expression, where it has a sound one. */

@@ -9,15 +9,21 @@ import { isText, storageType, type ScalarType } from '../../platform/value-type.
  */
 function literalTypes(type: ScalarType): ScalarType[] {
   if (type === 'integer') return ['integer', 'decimal'];
-  return type === 'date' || type === 'datetime' ? ['date', 'datetime'] : [type];
+  return type === 'date' ? ['datetime'] : [type];
 }
+
+const DAY_ALONE = /^\d{4}-\d\d-\d\d$/;
 
 export function readLiteral(text: string, against: ScalarType): TypedSql | { reason: string } {
   if (isText(against)) return { sql: sql`${text}::text`, type: 'string' };
   let reason = '';
   for (const type of literalTypes(against)) {
     const parsed = parseValue(text, { type });
-    if ('value' in parsed) return { sql: sql`${parsed.value}::${storageType({ type })}`, type };
+    if ('value' in parsed) {
+      // A day stands for all its hours. A written time is one instant, even if it is midnight.
+      const written = type === 'datetime' && DAY_ALONE.test(parsed.value) ? 'date' : type;
+      return { sql: sql`${parsed.value}::${storageType({ type: written })}`, type: written };
+    }
     reason = parsed.reason;
   }
   return { reason };

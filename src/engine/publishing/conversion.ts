@@ -22,7 +22,7 @@ function convert(value: Sql, from: ScalarType, to: ValueType): Sql | null {
     }
     case 'number': {
       const number = asNumeric(value, from);
-      return number && when(numberFits(number, to), number);
+      return number && when(numberFits(number, to), withoutSpareZeros(number, to));
     }
     case 'time': {
       const instant = asInstant(value, from);
@@ -33,6 +33,21 @@ function convert(value: Sql, from: ScalarType, to: ValueType): Sql | null {
       return sql`case when lower(${value}::text) in ('true', '1') then true when lower(${value}::text) in ('false', '0') then false end`;
     }
   }
+}
+
+/** Whether stored values must be converted, or can stay as they are under the new type. */
+export function needsConverting(from: ValueType, to: ValueType): boolean {
+  return storageType(from).text !== storageType(to).text || mostPlaces(to) < mostPlaces(from);
+}
+
+function mostPlaces({ type, decimalPlaces }: ValueType): number {
+  return type === 'integer' ? 0 : type === 'decimal' ? (decimalPlaces ?? Infinity) : Infinity;
+}
+
+/** `numeric` keeps trailing zeros, so an Integer would otherwise show as 5.00. */
+function withoutSpareZeros(number: Sql, to: ValueType): Sql {
+  const places = mostPlaces(to);
+  return places === Infinity ? number : sql`trunc(${number}, least(scale(${number}), ${places}))`;
 }
 
 function when(condition: Sql, value: Sql): Sql {

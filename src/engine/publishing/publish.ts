@@ -2,41 +2,61 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Database } from '../../platform/database/database.js';
 import { join, sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
-import { columnType, storageType } from '../../platform/value-type.js';
+import { columnType } from '../../platform/value-type.js';
 import { counted } from '../../platform/wording.js';
+import { inUsersWords } from '../activity/failure.js';
 import type { Problem, Table } from '../model.js';
 import { KeyError, keyAttributes, pinnedKeysSql, requireUniqueKey } from '../recordsets/primary-key.js';
 import { column, segmentTable } from '../storage/physical.js';
 import { pin } from '../storage/pin.js';
-import { idArray, segmentsOf } from '../storage/segment.js';
-import { fitsShape, shapeOf, type Shape } from '../storage/shape.js';
+import { idArray, segmentsOf, type Segment } from '../storage/segment.js';
+import { fitsShape, shapeOf, type Shape, type StoredColumn } from '../storage/shape.js';
 import { lockStoredTable, storedTable, type PublishFailure } from '../storage/stored-table.js';
 import { lockShape, withoutQueueing } from '../storage/table-locks.js';
+import { needsConverting } from './conversion.js';
 import { findLosses } from './losses.js';
 import { rewriteSegment, type Retyping } from './rewrite-segment.js';
 import { publishError } from './status.js';
+
+/** PostgreSQL's limit for one table. A dropped column still counts. */
+const MAX_COLUMNS = 1600;
 
 /** Brings the table's storage into line with its definition, inside the caller's transaction, or refuses. */
 export async function publishTable(db: Database, table: Table): Promise<void> {
   if (fitsShape(table, (await storedTable(db, table.id)).shape)) return;
   await lockShape(db, table);
-  const { shape: before } = await lockStoredTable(db, table.id);
+  try {
+    await reshape(db, table);
+  } catch (error) {
+    const limit = inUsersWords(error);
+    if (limit === error || !(limit instanceof UserError)) throw error;
+    throw publishError(table, [
+      { tableId: table.id, objectId: table.id, property: 'attributes', message: limit.message },
+    ]);
+  }
+}
+
+async function reshape(db: Database, table: Table): Promise<void> {
+  const { shape: before, sharedSegmentId } = await lockStoredTable(db, table.id);
   const after = shapeOf(table);
   const losses = await findLosses(db, table);
   if (losses.length > 0) throw publishError(table, losses);
 
   const retypings = retypingsBetween(before, after);
-  const outdated = (await segmentsOf(db, table.id)).filter(({ attributeIds }) =>
-    retypings.some(({ from }) => attributeIds.includes(from.id)),
+  const isFull = (await columnsUsed(db, sharedSegmentId)) + onlyIn(after, before).length > MAX_COLUMNS;
+  const outdated = (await segmentsOf(db, table.id)).filter(
+    ({ own, attributeIds }) => (isFull && !own) || retypings.some(({ from }) => attributeIds.includes(from.id)),
   );
-  for (const segment of outdated) await rewriteSegment(db, segment, retypings);
+  for (const segment of outdated) await rewriteSegment(db, withoutDeleted(segment, after), retypings);
   await db.execute(sql`
     update millrace.stored_table set shape = ${JSON.stringify(after)}, failure = null, data_version = data_version + 1
     where id = ${table.id}`);
   const keyChanged = !isDeepStrictEqual([before.key, before.keySpansRecordsets], [after.key, after.keySpansRecordsets]);
   // A conversion can make two keys one: "1.0" and "1.00" are the same number.
   const keyRetyped = retypings.some(({ from }) => after.key.includes(from.id));
-  if (keyRetyped) await db.execute(sql`update millrace.recordset set checked_key = '{}' where table_id = ${table.id}`);
+  await db.execute(sql`
+    update millrace.recordset set checked_key = '{}'
+    where table_id = ${table.id} and checked_key && ${idArray(retypings.map(({ from }) => from.id))}`);
   if (after.key.length > 0 && (keyChanged || keyRetyped)) await checkNewKey(db, table);
 
   // Last, since these keep readers out until the commit.
@@ -67,18 +87,31 @@ export async function unpublishTable(db: Database, table: Table): Promise<void> 
 function retypingsBetween(before: Shape, after: Shape): Retyping[] {
   return before.columns.flatMap((from) => {
     const to = after.columns.find(({ id }) => id === from.id);
-    return to && storageType(from).text !== storageType(to).text ? [{ from, to }] : [];
+    return to && needsConverting(from, to) ? [{ from, to }] : [];
   });
+}
+
+function onlyIn(shape: Shape, other: Shape): StoredColumn[] {
+  return shape.columns.filter((stored) => !other.columns.some(({ id }) => id === stored.id));
+}
+
+function withoutDeleted(segment: Segment, { columns }: Shape): Segment {
+  return { ...segment, attributeIds: segment.attributeIds.filter((id) => columns.some((stored) => stored.id === id)) };
+}
+
+async function columnsUsed(db: Database, segmentId: number): Promise<number> {
+  const { relnatts } = await db.row<{ relnatts: number }>(
+    sql`select relnatts from pg_class where oid = ${segmentTable(segmentId).text}::regclass`,
+  );
+  return relnatts;
 }
 
 /** Own segments need no change: they read as null for an attribute that they have no column for. */
 async function alterSharedSegment(db: Database, table: Table, before: Shape, after: Shape): Promise<void> {
-  const lacks = (shape: Shape, id: number): boolean => !shape.columns.some((stored) => stored.id === id);
   const changes = [
-    ...before.columns.filter(({ id }) => lacks(after, id)).map(({ id }) => sql`drop column ${column(id)}`),
-    ...after.columns
-      .filter(({ id }) => lacks(before, id))
-      .map((added) => sql`add column ${column(added.id)} ${columnType(added)}`),
+    // A segment that has just been rewritten lacks them already.
+    ...onlyIn(before, after).map(({ id }) => sql`drop column if exists ${column(id)}`),
+    ...onlyIn(after, before).map((added) => sql`add column ${column(added.id)} ${columnType(added)}`),
   ];
   if (changes.length === 0) return;
   const { sharedSegmentId } = await storedTable(db, table.id);

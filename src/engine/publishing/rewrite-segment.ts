@@ -2,7 +2,7 @@ import type { Database } from '../../platform/database/database.js';
 import { identifier, join, sql, type Sql } from '../../platform/sql.js';
 import { columnType } from '../../platform/value-type.js';
 import { analyze, column, columnName, newSegmentId, segmentTable } from '../storage/physical.js';
-import { indexLater, type Segment } from '../storage/segment.js';
+import { idArray, indexLater, type Segment } from '../storage/segment.js';
 import type { StoredColumn } from '../storage/shape.js';
 import { convertedSql } from './conversion.js';
 
@@ -26,7 +26,8 @@ export async function rewriteSegment(db: Database, segment: Segment, retypings: 
     .map(({ name }) => valueOf(name, retypings));
   await db.execute(sql`
     create table ${segmentTable(id)} as select ${join(values)} from ${segmentTable(segment.id)};
-    update millrace.segment set id = ${id}, indexed = false where id = ${segment.id}`);
+    update millrace.segment set id = ${id}, indexed = false, attribute_ids = ${idArray(segment.attributeIds)}
+    where id = ${segment.id}`);
   if (segment.own) {
     await indexLater(db, id);
   } else {

@@ -10,13 +10,18 @@ import { publishTable, recordPublishFailure } from './publish.js';
 export type ModelSource<M extends Model = Model> = (db: Database) => Promise<M>;
 
 /** Publishes the table's newest definition, in a transaction of its own. A refusal is kept for the tab to show. */
-export async function publishLatest(db: Database, source: ModelSource, tableId: number): Promise<void> {
+export async function publishLatest(
+  db: Database,
+  source: ModelSource,
+  tableId: number,
+  giveUp?: AbortSignal,
+): Promise<void> {
   let table = (await source(db)).tables.get(tableId);
   if (!table) return;
   const asked = table;
   try {
     await db.transaction(async (transaction) => {
-      await lockShape(transaction, asked);
+      await lockShape(transaction, asked, giveUp);
       // The definition may have changed again during the wait, and an older one must never be published over a newer.
       table = (await source(transaction)).tables.get(tableId);
       if (table) await publishTable(transaction, table);

@@ -4,6 +4,7 @@ import { byId, type SortKey } from '../model.js';
 import { orderColumn, recordSql, recordsSql, segmentRecordsSql } from '../storage/pin.js';
 import { column } from '../storage/physical.js';
 import type { Segment } from '../storage/segment.js';
+import { refuseIfOvertaken } from './overtaken.js';
 import { orderSql, sortValue, type Selection } from './selection.js';
 
 /** Pages go by key, never by offset, so the last costs no more than the first. */
@@ -27,9 +28,11 @@ export async function readPage(
   const candidates = selection.sort
     ? sortedSql(selection, selection.sort, cursor)
     : inOrderSql(selection, cursor, size);
-  const rows = await db.textRows(
-    sql`select * from (${candidates}) records order by ${orderSql(selection, cursor.backwards)} limit ${size}`,
-  );
+  const rows = await db
+    .textRows(
+      sql`select * from (${candidates}) records order by ${orderSql(selection, cursor.backwards)} limit ${size}`,
+    )
+    .catch(refuseIfOvertaken);
   if (cursor.backwards) rows.reverse();
   return rows.map(([version, ...values]) => ({ version: Number(version), values }));
 }

@@ -2,6 +2,7 @@ import type { Database, TextRow } from '../../platform/database/database.js';
 import { join, sql } from '../../platform/sql.js';
 import { column } from '../storage/physical.js';
 import { recordsSql } from '../storage/pin.js';
+import { refuseIfOvertaken } from './overtaken.js';
 import { orderSql, type Selection } from './selection.js';
 
 const CELLS_PER_BATCH = 20_000;
@@ -14,9 +15,13 @@ export function streamRecords(
 ): Promise<void> {
   const { pinned, attributes } = selection;
   return db.transaction(async (transaction) => {
-    await transaction.execute(sql`
+    await transaction
+      .execute(
+        sql`
       declare records no scroll cursor for select ${join(attributes.map(({ id }) => column(id)))}
-      from (${recordsSql(pinned, attributes)}) records order by ${orderSql(selection)}`);
+      from (${recordsSql(pinned, attributes)}) records order by ${orderSql(selection)}`,
+      )
+      .catch(refuseIfOvertaken);
     await consume(fetchBatches(transaction, Math.ceil(CELLS_PER_BATCH / attributes.length)));
   });
 }

@@ -12,6 +12,7 @@ import { pinnedKeysSql, requireUniqueKey } from '../recordsets/primary-key.js';
 import { Recordset } from '../recordsets/recordset.entity.js';
 import { pin } from '../storage/pin.js';
 import { lockStoredTable } from '../storage/stored-table.js';
+import { holdBetweenRuns } from '../storage/table-locks.js';
 
 export interface RollbackPlan {
   /** Newest first. */
@@ -26,6 +27,8 @@ export interface RollbackPlan {
 /** What rolling back the table's last `count` recordsets would do. */
 export async function planRollback(context: Context, table: Table, count: number): Promise<RollbackPlan> {
   requirePrivilege(context, 'design');
+  if (!Number.isSafeInteger(count) || count < 1)
+    throw new UserError('The number to roll back must be a whole number, 1 or more.');
   const newest = await context.db.manager.find(Recordset, {
     where: { tableId: table.id, status: 'complete' },
     order: { completion: 'DESC' },
@@ -52,7 +55,9 @@ export function rollBack(
   count: number,
   previewedIds?: readonly number[],
 ): Promise<RollbackPlan> {
+  requirePrivilege(context, 'design');
   return inTransaction(context, async (locked) => {
+    await holdBetweenRuns(locked.db, table);
     const { shape } = await lockStoredTable(locked.db, table.id);
     const plan = await planRollback(locked, table, count);
     const ids = plan.removed.map(({ id }) => id);

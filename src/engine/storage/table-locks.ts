@@ -19,12 +19,25 @@ export async function holdShapes(db: Database, tableIds: readonly number[]): Pro
 }
 
 /** Waits for the table's runs and imports, and keeps new ones out until the transaction ends. */
-export function lockShape(db: Database, table: { id: number; name: string }): Promise<void> {
-  return withoutQueueing(db, table, sql`select pg_advisory_xact_lock(${LOCK_SPACE.table}, ${table.id})`);
+export function lockShape(db: Database, table: { id: number; name: string }, giveUp?: AbortSignal): Promise<void> {
+  return withoutQueueing(db, table, sql`select pg_advisory_xact_lock(${LOCK_SPACE.table}, ${table.id})`, giveUp);
+}
+
+/** Refuses while a run of the table may build on its present recordsets, and keeps one out until the transaction ends. */
+export async function holdBetweenRuns(db: Database, table: { id: number; name: string }): Promise<void> {
+  const { held } = await db.row<{ held: boolean }>(
+    sql`select pg_try_advisory_xact_lock_shared(${LOCK_SPACE.turn}, ${table.id}) as held`,
+  );
+  if (!held) throw new TableBusyError(`${table.name} is being run. Try again when that has ended.`);
 }
 
 /** Everything that comes after a waiting exclusive lock waits too, so ask for it in short attempts. */
-export async function withoutQueueing(db: Database, table: { name: string }, statement: Sql): Promise<void> {
+export async function withoutQueueing(
+  db: Database,
+  table: { name: string },
+  statement: Sql,
+  giveUp?: AbortSignal,
+): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
   while (Date.now() < deadline) {
     try {
@@ -34,6 +47,7 @@ export async function withoutQueueing(db: Database, table: { name: string }, sta
       return;
     } catch (error) {
       if (sqlState(error) !== LOCK_NOT_AVAILABLE) throw error;
+      if (giveUp?.aborted) break;
       await sleep(ATTEMPT_MS);
     }
   }

@@ -6,4 +6,5 @@ export const LOCK_SPACE = {
   activity: 0x4d52_0004,
   accounts: 0x4d52_0005,
   turn: 0x4d52_0006,
+  firstImport: 0x4d52_0020,
 } as const;
