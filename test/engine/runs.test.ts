@@ -1,8 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { stillCounting } from '../../src/engine/rollback/still-counting.js';
 import { refusal, testEngine } from '../support/engine.js';
 
-const { apply, edit, editAttribute, load, run, read, values, rollback, statuses, strays, hold, lastActivity } =
-  await testEngine();
+const engine = await testEngine();
+const { apply, edit, editAttribute, load, run, read, values, rollback, statuses, strays, hold, lastActivity } = engine;
 
 const number = (name, expression) => ({ name, type: 'integer', expression });
 const copy = (name, from, more = {}) => ({ name, pipes: [{ from }], attributes: [number('N', 'in.N')], ...more });
@@ -100,6 +101,19 @@ describe('a table that adds up', () => {
     await load('OnceDays', 'N\n4\n');
     await run('Once');
     expect(await values('Once', 'N')).toEqual(['1', '2', '3', '4']);
+  });
+
+  test('is named when a rollback upstream takes away what it has counted', async () => {
+    await ledger('Near', [1]);
+    await apply(copy('Between', 'NearDays'), copy('Far', 'Between', { defaultDataRange: 'all' }));
+    await run('Near');
+    await load('NearDays', 'N\n99\n');
+    await run('Far');
+    const { removed } = await rollback('NearDays');
+    const model = await engine.models.current(engine.context);
+    expect(await stillCounting(engine.db, model, await engine.table('NearDays'), removed)).toEqual([
+      'Far adds up, and keeps what it has read from NearDays. It has gained 1 recordset since then: roll that back too.',
+    ]);
   });
 
   test('does not lose a day that failed', async () => {

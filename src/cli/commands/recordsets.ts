@@ -1,6 +1,8 @@
 import { listRecordsets } from '../../engine/recordsets/list.js';
 import type { Recordset } from '../../engine/recordsets/recordset.entity.js';
 import { planRollback, rollBack } from '../../engine/rollback/rollback.js';
+import { stillCounting } from '../../engine/rollback/still-counting.js';
+import { ModelService } from '../../model/model.service.js';
 import { counted, formatCount } from '../../platform/wording.js';
 import { withApplication } from '../application.js';
 import { print, say } from '../terminal.js';
@@ -13,7 +15,7 @@ export function recordsets(name: string, { json }: { json?: boolean }): Promise<
 }
 
 export function rollback(name: string, { last, dryRun }: { last: number; dryRun?: boolean }): Promise<void> {
-  return withApplication(async ({ context, table }) => {
+  return withApplication(async ({ services, context, table }) => {
     const target = await table(name);
     const { removed, recordsBefore, recordsAfter } = await (dryRun ? planRollback : rollBack)(context, target, last);
     print(asColumns(removed.map((recordset) => (dryRun ? recordset : { ...recordset, status: 'rolledBack' }))));
@@ -21,6 +23,8 @@ export function rollback(name: string, { last, dryRun }: { last: number; dryRun?
     say(
       `${done} ${counted(removed.length, 'recordset')}. ${target.name} ${shows} ${counted(recordsAfter, 'record')}, in place of ${formatCount(recordsBefore)}.`,
     );
+    const model = await services.get(ModelService).current(context);
+    for (const warning of await stillCounting(context.db, model, target, removed)) say(`warning: ${warning}`);
   });
 }
 
