@@ -8,7 +8,7 @@ import type { Context } from '../platform/context.js';
 import { isHtmx, trigger } from '../platform/web/htmx.js';
 import { Views } from '../platform/web/views.js';
 import { newestFirst } from '../records/newest-first.js';
-import { ID, numberParameter } from '../records/parameters.js';
+import { ID, numberParameter } from '../platform/web/parameters.js';
 import { ActivitiesService } from './activities.service.js';
 import { activityView, reportView } from './activity-view.js';
 

@@ -12,8 +12,8 @@ import { UserError } from '../platform/user-error.js';
 import { formField } from '../platform/web/fields.js';
 import { trigger } from '../platform/web/htmx.js';
 import { Views } from '../platform/web/views.js';
-import { goTo } from '../records/go-to.js';
-import { choiceParameter, ID, numberParameter, textParameter } from '../records/parameters.js';
+import { goTo } from '../platform/web/go-to.js';
+import { choiceParameter, ID, numberParameter, textParameter } from '../platform/web/parameters.js';
 import { MAX_UPLOAD_BYTES, receiveFile, TOO_LARGE } from './receive-file.js';
 import { UploadsService, type Destination } from './uploads.service.js';
 

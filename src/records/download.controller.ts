@@ -7,7 +7,7 @@ import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { exportRecords } from './export.js';
 import { readGridState } from './grid-state.js';
-import { ID } from './parameters.js';
+import { ID } from '../platform/web/parameters.js';
 
 /** A download holds a database connection, which a client that has stopped reading must give back. */
 const STALLED_MS = 5 * 60_000;

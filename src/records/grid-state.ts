@@ -2,7 +2,7 @@ import type { Request } from 'express';
 import type { SortKey } from '../engine/model.js';
 import type { Range } from '../engine/storage/pin.js';
 import { UserError } from '../platform/user-error.js';
-import { choiceParameter, numberParameter } from './parameters.js';
+import { choiceParameter, numberParameter } from '../platform/web/parameters.js';
 
 /** The record that a page lies next to. Pages go by key, so its row number has to be carried along. */
 export interface Edge {

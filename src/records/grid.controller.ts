@@ -7,7 +7,7 @@ import { NotFoundError } from '../platform/user-error.js';
 import { Views } from '../platform/web/views.js';
 import { gridAddress, readGridState } from './grid-state.js';
 import { gridView } from './grid-view.js';
-import { ID } from './parameters.js';
+import { ID } from '../platform/web/parameters.js';
 import { problemLinks } from './problem-links.js';
 import { RecordsService } from './records.service.js';
 import { summaryOf } from './table-summary.js';

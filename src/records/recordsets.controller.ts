@@ -11,9 +11,9 @@ import { formField } from '../platform/web/fields.js';
 import { trigger } from '../platform/web/htmx.js';
 import { Views } from '../platform/web/views.js';
 import { counted } from '../platform/wording.js';
-import { goTo } from './go-to.js';
+import { goTo } from '../platform/web/go-to.js';
 import { newestFirst } from './newest-first.js';
-import { ID, numberParameter } from './parameters.js';
+import { ID, numberParameter } from '../platform/web/parameters.js';
 import { recordsetView } from './recordset-view.js';
 import { summaryOf } from './table-summary.js';
 

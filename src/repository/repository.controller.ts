@@ -21,6 +21,7 @@ export class RepositoryController {
       actor: context.actor,
       search,
       tables: await this.repository.tables(context, search),
+      sequences: await this.repository.sequences(context, search),
     });
   }
 }

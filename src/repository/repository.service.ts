@@ -4,7 +4,7 @@ import { ringThrough } from '../engine/analysis/order.js';
 import type { Model, Pipe, Table } from '../engine/model.js';
 import { fitsShape } from '../engine/storage/shape.js';
 import type { StoredTable } from '../engine/storage/stored-table.js';
-import { tablesByName } from '../model/definitions.js';
+import { byName, tablesByName, type SequenceDefinition } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { nameKey } from '../platform/names.js';
@@ -25,13 +25,13 @@ export class RepositoryService {
   /** The tables whose names hold every word of `search`, by name. */
   async tables(context: Context, search = ''): Promise<ListedTable[]> {
     const model = await this.model.current(context);
-    const words = nameKey(search).split(/\s+/);
+
     const failed = await context.db.rows<Pick<StoredTable, 'id' | 'failure'>>(
       sql`select id, failure from millrace.stored_table where failure is not null`,
     );
     const failures = new Map(failed.map(({ id, failure }) => [id, failure]));
     return tablesByName(model)
-      .filter(({ name }) => words.every((word) => nameKey(name).includes(word)))
+      .filter(matching(search))
       .map((table) => {
         const failure = failures.get(table.id);
         return {
@@ -39,6 +39,12 @@ export class RepositoryService {
           hasErrors: (failure && fitsShape(table, failure.shape)) || this.isFaulty(model, table),
         };
       });
+  }
+
+  /** Only designers have a use for them. */
+  async sequences(context: Context, search: string): Promise<SequenceDefinition[]> {
+    if (!context.actor.privileges.includes('design')) return [];
+    return byName((await this.model.current(context)).sequences).filter(matching(search));
   }
 
   /** The tree reloads after every save. A sound table can only go wrong through itself, its sources or a ring. */
@@ -54,4 +60,9 @@ export class RepositoryService {
     else this.soundIn.set(table, model);
     return faulty;
   }
+}
+
+function matching(search: string): (object: { name: string }) => boolean {
+  const words = nameKey(search).split(/\s+/);
+  return ({ name }) => words.every((word) => nameKey(name).includes(word));
 }

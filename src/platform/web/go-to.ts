@@ -1,5 +1,5 @@
 import type { Request, Response } from 'express';
-import { isHtmx } from '../platform/web/htmx.js';
+import { isHtmx } from './htmx.js';
 
 /** Answers a POST with another screen. A redirect would lose the response's events, and leave the address unpushed. */
 export function goTo(request: Request, response: Response, path: string): void {

@@ -1,6 +1,6 @@
 import type { PipeTransform } from '@nestjs/common';
-import { NotFoundError, UserError } from '../platform/user-error.js';
-import { formatCount, quoted } from '../platform/wording.js';
+import { NotFoundError, UserError } from '../user-error.js';
+import { formatCount, quoted } from '../wording.js';
 
 export const MAX_ID = 2 ** 31 - 1;
 

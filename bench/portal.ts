@@ -1,0 +1,47 @@
+import { openAsBlob } from 'node:fs';
+import { basename } from 'node:path';
+
+/** A signed-in browser, without the drawing. */
+export class Portal {
+  private cookie = '';
+  private token = '';
+
+  private constructor(private readonly baseUrl: string) {}
+
+  static async signIn(baseUrl: string, account: Record<string, string>): Promise<Portal> {
+    const portal = new Portal(baseUrl);
+    await portal.get('/sign-in');
+    await portal.post('/sign-in', account);
+    await portal.get('/');
+    return portal;
+  }
+
+  get(path: string): Promise<string> {
+    return this.send(path, {});
+  }
+
+  /** As htmx asks for it: without the shell around it. */
+  fragment(path: string): Promise<string> {
+    return this.send(path, { headers: { 'HX-Request': 'true' } });
+  }
+
+  post(path: string, fields: Record<string, string> = {}): Promise<string> {
+    return this.send(path, { method: 'POST', body: new URLSearchParams(fields) });
+  }
+
+  async upload(path: string, file: string): Promise<string> {
+    const body = new FormData();
+    body.append('file', await openAsBlob(file), basename(file));
+    return this.send(path, { method: 'POST', body });
+  }
+
+  private async send(path: string, init: RequestInit & { headers?: Record<string, string> }): Promise<string> {
+    const headers = { cookie: this.cookie, 'X-CSRF-Token': this.token, ...init.headers };
+    const response = await fetch(this.baseUrl + path, { ...init, headers, redirect: 'manual' });
+    const text = await response.text();
+    if (response.status >= 400) throw new Error(`${path} gave ${response.status}: ${text.slice(-600)}`);
+    this.cookie = response.headers.getSetCookie()[0]?.split(';')[0] ?? this.cookie;
+    this.token = /name="_csrf" value="(\w+)"/.exec(text)?.[1] ?? this.token;
+    return text;
+  }
+}
