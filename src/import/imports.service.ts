@@ -36,6 +36,8 @@ export interface ImportRequest {
   readonly fileName: string;
   /** A table of this name is made if there is none. */
   readonly tableName: string;
+  /** The table that had this name when the user chose it, or null for a new one. Names can change while a job waits. */
+  readonly chosenId?: number | null;
   /** The file must add to the table's records and not replace them. A new table gets the Default Data Range All. */
   readonly append: boolean;
   readonly options: ReadOptions;
@@ -176,11 +178,16 @@ export class ImportsService {
 function destination(
   context: Context,
   model: Definitions,
-  { tableName, append }: ImportRequest,
+  { tableName, chosenId, append }: ImportRequest,
 ): TableDefinition | undefined {
   const name = NAME.safeParse(tableName);
   if (!name.success) throw new UserError(`The table's name ${name.error.issues[0]?.message}`);
   const table = findNamed(tablesByName(model), name.data);
+  if (chosenId !== undefined && chosenId !== (table?.id ?? null)) {
+    throw new UserError(
+      `A table named ${name.data} has been made, renamed or deleted meanwhile. Nothing was imported.`,
+    );
+  }
   requirePrivilege(context, table?.attributes.length ? 'edit' : 'design');
   if (append && table?.defaultDataRange === 'latest') {
     throw new UserError(

@@ -95,13 +95,13 @@ export class UploadsService {
   private async resolve(
     context: Context,
     destination: Destination,
-  ): Promise<Pick<ImportRequest, 'tableName' | 'append'>> {
+  ): Promise<Pick<ImportRequest, 'tableName' | 'chosenId' | 'append'>> {
     if ('tableId' in destination) {
       const table = await this.model.table(context, destination.tableId);
       requirePrivilege(context, table.attributes.length > 0 ? 'edit' : 'design');
       if (isComputed(table))
         throw new UserError(`${table.name} is computed from its pipes, so a file cannot be imported into it.`);
-      return { tableName: table.name, append: table.defaultDataRange === 'all' };
+      return { tableName: table.name, chosenId: table.id, append: table.defaultDataRange === 'all' };
     }
     requirePrivilege(context, 'design');
     const name = NAME.safeParse(destination.newName);
@@ -117,6 +117,6 @@ export class UploadsService {
       throw new UserError(`There is already a table ${existing.name}. Give another name, or import into that table.`);
     if (isComing)
       throw new UserError(`Another import is making a table ${name.data}. Give another name, or wait for it.`);
-    return { tableName: name.data, append: destination.append };
+    return { tableName: name.data, chosenId: null, append: destination.append };
   }
 }

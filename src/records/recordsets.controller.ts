@@ -3,6 +3,7 @@ import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
 import { listRecordsets } from '../engine/recordsets/list.js';
 import { planRollback, rollBack } from '../engine/rollback/rollback.js';
+import { stillCounting } from '../engine/rollback/still-counting.js';
 import { tablesByName, tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
@@ -54,6 +55,7 @@ export class RecordsetsController {
       recordsets: removed.slice(0, MOST_LISTED).map(recordsetView),
       unlisted: Math.max(0, count - MOST_LISTED),
       previewed: removed.map((recordset) => recordset.id).join(' '),
+      stillCounting: await stillCounting(context.db, model, table, removed),
       readers: tablesByName(model).filter(
         (other) => other !== table && other.pipes.some(({ sourceId }) => sourceId === id),
       ),

@@ -93,3 +93,17 @@ test('a rollback is refused if it is not the one that was previewed, or is of no
   for (const count of [0, -1, 1.5, NaN]) expect(await refusal(engine.rollback('Moved', count))).toContain('1 or more');
   expect(await values('Moved', 'N')).toEqual(['2']);
 });
+
+test('a queued import never lands in another table that has taken the chosen name', async () => {
+  await load('Chosen', 'N\n1\n');
+  const forOld = await imports.queue(
+    context,
+    importRequest('Chosen', 'N\n2\n', { chosenId: (await table('Chosen')).id }),
+  );
+  const forNew = await imports.queue(context, importRequest('Fresh', 'N\n3\n', { chosenId: null }));
+  await engine.edit('Chosen', (old) => ({ ...old, name: 'Fresh' }));
+  for (const activity of [forOld, forNew]) {
+    expect(await refusal(imports.perform(context, activity))).toMatch(/renamed or deleted meanwhile/);
+  }
+  expect(await values('Fresh', 'N')).toEqual(['1']);
+});

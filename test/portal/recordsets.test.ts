@@ -66,3 +66,12 @@ test('in a browser, a designer rolls back a bad file', async () => {
   await centre.getByRole('link', { name: 'Show Data' }).click();
   await centre.getByRole('cell', { name: 'good' }).waitFor();
 });
+
+test('the preview warns of a table downstream that goes on counting what is rolled back', async () => {
+  const id = await load('Takings', 'N\n1');
+  const attributes = [{ name: 'N', type: 'integer', expression: 'in.N' }];
+  await screens.apply({ name: 'Ledger', defaultDataRange: 'all', pipes: [{ from: 'Takings' }], attributes });
+  await designer.post(`/tables/${await screens.idOf('Ledger')}/run`);
+  await screens.work();
+  expect((await preview(id, 1)).shown).toContain('Ledger adds up, and keeps what it has read from Takings');
+});
