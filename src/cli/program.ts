@@ -85,6 +85,11 @@ export function createProgram(): Command {
     .option('--dry-run', 'show what would go and change nothing')
     .action(from(() => import('./commands/recordsets.js'), 'rollback'));
   program
+    .command('eval')
+    .description("print each expression's value as a line of JSON")
+    .argument('<expression...>', 'put -- before one that starts with a minus sign')
+    .action(from(() => import('./commands/eval.js'), 'evaluateAll'));
+  program
     .command('user')
     .description('manage accounts')
     .command('add')

@@ -11,6 +11,8 @@ export interface Attribute extends ValueType {
   readonly name: string;
   readonly expression: string | null;
   readonly primaryKey: boolean;
+  /** Later expressions can use it through `_out`, but it is not stored. */
+  readonly local?: boolean;
 }
 
 export interface SortKey {
@@ -72,11 +74,23 @@ export interface Problem {
 }
 
 /** A record's lasting identity, generated for every table that has no attribute of this name. */
-export const UID: Attribute = { id: 0, name: 'UID', type: 'integer', expression: null, primaryKey: false };
+export const UID: Attribute = {
+  id: 0,
+  name: 'UID',
+  type: 'integer',
+  expression: null,
+  primaryKey: false,
+  local: false,
+};
+
+export function storedAttributes(table: Pick<Table, 'attributes'>): readonly Attribute[] {
+  return table.attributes.filter(({ local }) => !local);
+}
 
 /** The attributes that the table's readers see. */
 export function readableAttributes(table: Pick<Table, 'attributes'>): readonly Attribute[] {
-  return findNamed(table.attributes, UID.name) ? table.attributes : [...table.attributes, UID];
+  const stored = storedAttributes(table);
+  return findNamed(stored, UID.name) ? stored : [...stored, UID];
 }
 
 export function pullPipes(table: Table): Pipe[] {

@@ -1,4 +1,5 @@
 import type { Sql } from '../platform/sql.js';
+import type { InternalName } from './internals.js';
 import type { PipeAttribute } from './scope.js';
 
 /** The values of one attribute of a pipe that gives lists, or of several pull pipes for `_this.x`. */
@@ -11,6 +12,8 @@ export interface BoundList {
   array(): Sql;
   /** The only value; null if there is none. With several it fails, naming the pipe, the key and the count. */
   only(): Sql;
+  /** The message with which `only` fails. */
+  several(): Sql;
 }
 
 /**
@@ -28,9 +31,17 @@ export interface Bindings {
   /** The position starts at 1. */
   key(position: number): Sql;
   setCount(): Sql;
+  /** A list is an array. */
+  internal(name: InternalName): Sql;
   /**
    * Computes `value` once for each record, behind a fence, and gives a short name for it. It is computed even where the
    * name is not reached, so a value from inside a branch must carry that branch's condition.
    */
   define(value: Sql): Sql;
+  /** As `define`, for a volatile value: it is computed whether or not it is read, and after those performed before it. */
+  perform(value: Sql): Sql;
+  /** Gives a name to a function, which must exist while the statement runs. `definition` is all that follows the name. */
+  routine(definition: Sql): Sql;
+  /** In a preview or the search for a failure: nothing is logged, and no sequence is drawn from. */
+  readonly rehearses: boolean;
 }

@@ -1,60 +1,124 @@
 import type { ScalarType, ValueType } from '../platform/value-type.js';
+import type { InternalName } from './internals.js';
 import type { ArithmeticOperator, ComparisonOperator } from './parse/syntax.js';
 import type { PipeAttribute } from './scope.js';
 import type { Type } from './types.js';
+import type { VariableTypes } from './variables.js';
 
-/** What an expression's value is wanted for. */
+export const MAX_RANGE = 10_000_000;
+
+/** What an expression's value is wanted for. `text` is as `+` joins it; `any` may be a list, and is tagged `jsonb`. */
 export type Use =
-  { readonly as: 'attribute'; readonly type: ValueType } | { readonly as: 'condition' } | { readonly as: 'value' };
+  { readonly as: 'attribute'; readonly type: ValueType } | { readonly as: 'condition' | 'value' | 'text' | 'any' };
+
+/** The assignment of a variable, by its key, or the use of a pipe, with the variables that its own expressions see. */
+export type FlowEvent = { readonly assigns: string } | { readonly pipeId: number; readonly variables: VariableTypes };
 
 export interface CheckedExpression {
   /** The type of the SQL that is emitted: for an attribute, the attribute's. */
   readonly type: ScalarType | 'null';
   readonly pipeIds: readonly number[];
+  readonly sequenceIds: readonly number[];
+  /** The same data can give another value in another run. */
+  readonly volatile: boolean;
+  /** In the order in which they can happen. */
+  readonly events: readonly FlowEvent[];
   readonly use: Use;
   readonly root: ValueNode;
 }
 
 type Tagged<Kind extends string, Fields = unknown> = Readonly<{ kind: Kind; type: Type } & Fields>;
 
-export type CallNode = Tagged<'call', { name: string; args: readonly Node[] }>;
+/** `hasEffects` where an argument assigns, jumps, logs or draws, so that each must be computed once and in order. */
+export type Called = Readonly<{ name: string; args: readonly Node[]; hasEffects?: boolean }>;
+
+export type CallNode = Tagged<'call', Called>;
 export type ArithmeticNode = Tagged<'arithmetic', { operator: ArithmeticOperator; left: ValueNode; right: ValueNode }>;
 export type ComparisonNode = Tagged<'comparison', { operator: ComparisonOperator; left: ValueNode; right: ValueNode }>;
+/** `count` is known where both ends are written out. */
+export type RangeNode = Tagged<'range', { first: ValueNode; last: ValueNode; count?: number }>;
 
 /** A call that gives one of its arguments. Their types may differ: each is converted where the value is used. */
-export interface ChoiceNode {
+export interface ChoiceNode extends Called {
   readonly kind: 'choice';
-  readonly name: string;
-  readonly args: readonly Node[];
   readonly types: readonly Type[];
+}
+
+/** Something done for its effect. A value or a list is computed and dropped. */
+export type Step =
+  | { readonly kind: 'assign'; readonly key: string; readonly value: ValueNode | ListNode }
+  | { readonly kind: 'jump'; readonly to: 'break' | 'continue' }
+  | ValueNode
+  | ListNode;
+
+export interface StepsNode {
+  readonly kind: 'steps';
+  readonly steps: readonly Step[];
+  readonly last: ValueNode;
+}
+
+export interface LoopNode {
+  readonly kind: 'loop';
+  readonly type: Type;
+  /** The variable that holds each of the list's values in turn. */
+  readonly key: string;
+  readonly list: ListNode;
+  readonly steps: readonly Step[];
+  readonly last: ValueNode;
+  /** The variables that it assigns, in types that hold their values at the start of any pass. */
+  readonly carried: VariableTypes;
+  /** Whether the list that it gives is wanted. */
+  readonly collects: boolean;
 }
 
 export type ValueNode =
   | Tagged<'literal', { text: string | null }>
-  | Tagged<'pipeValue' | 'onlyValue', { sources: readonly PipeAttribute[] }>
+  | Tagged<'pipeValue', { sources: readonly PipeAttribute[] }>
   | Tagged<'out', { attributeId: number }>
   | Tagged<'key', { position: number }>
   | Tagged<'setCount'>
+  | Tagged<'internal', { internal: InternalName }>
+  | Tagged<'variable', { key: string }>
+  | Tagged<'sequence', { sequenceId: number; draws: boolean }>
+  | Tagged<'only' | 'tagged', { list: ListNode }>
   | Tagged<'element', { list: ListNode; position: ValueNode }>
-  | Tagged<'negate' | 'not', { operand: ValueNode }>
-  | Tagged<'join' | 'and' | 'or', { left: ValueNode; right: ValueNode }>
+  | Tagged<'negate' | 'not' | 'converted', { operand: ValueNode }>
+  | Tagged<'join' | 'joinOrAdd' | 'and' | 'or', { left: ValueNode; right: ValueNode }>
   | ArithmeticNode
   | ComparisonNode
   | CallNode
-  | ChoiceNode;
+  | ChoiceNode
+  | StepsNode;
 
 /** A list's type is that of its elements. */
 export type ListNode =
   | Tagged<'pipeList', { sources: readonly PipeAttribute[] }>
   | Tagged<'items', { items: readonly ValueNode[] }>
   | Tagged<'listOfOne', { value: ValueNode }>
-  | Tagged<'listChoice', { name: string; args: readonly Node[] }>;
+  | Tagged<'listChoice', Called & { isPiped: boolean }>
+  | Tagged<'listCall', Called>
+  | Tagged<'internalList', { internal: InternalName }>
+  | Tagged<'listVariable', { key: string; isPiped: boolean }>
+  | Tagged<'listSteps', { steps: readonly Step[]; last: ListNode }>
+  | RangeNode
+  | LoopNode;
 
 export type RecordsNode = Tagged<'records', { pipeIds: readonly number[] }>;
 
 export type Node = ValueNode | ListNode | RecordsNode;
 
-const LIST_KINDS: Record<ListNode['kind'], true> = { pipeList: true, items: true, listOfOne: true, listChoice: true };
+const LIST_KINDS: Record<ListNode['kind'], true> = {
+  pipeList: true,
+  items: true,
+  listOfOne: true,
+  listChoice: true,
+  listCall: true,
+  internalList: true,
+  listVariable: true,
+  listSteps: true,
+  range: true,
+  loop: true,
+};
 
 export function isList(node: Node): node is ListNode {
   return node.kind in LIST_KINDS;
@@ -66,5 +130,6 @@ export function literalOf(node: Node): string | null | undefined {
 
 /** Every type that the node's value can have. */
 export function typesOf(node: Node): readonly Type[] {
+  if (node.kind === 'steps') return typesOf(node.last);
   return node.kind === 'choice' ? node.types : [node.type];
 }

@@ -1,6 +1,6 @@
 export type { Bindings, BoundList } from './bindings.js';
 export { checkExpression, type CheckResult } from './check/check.js';
-export type { CheckedExpression, Use } from './checked.js';
+export type { CheckedExpression, FlowEvent, Use } from './checked.js';
 export { emitComparison, type TypedSql } from './emit/comparison.js';
 export { emitExpression } from './emit/emit.js';
 export { describeFailure, emitFailure } from './emit/failure.js';
@@ -10,3 +10,10 @@ export { attributeReference } from './parse/tokens.js';
 export { renameInExpression, type Rename } from './rename.js';
 export type { PipeAttribute, Scope, ScopeAttribute, ScopePipe } from './scope.js';
 export { comparable } from './types.js';
+export { Variables } from './emit/variables.js';
+export { readMessage, type MessageLevel } from './functions/messages.js';
+export { inputsOf, readsRecord } from './inputs.js';
+export { membersOf, type InternalName } from './internals.js';
+export { checkTemplate, emitTemplate, type CheckedTemplate, type TemplateEscape } from './template.js';
+export type { VariableType, VariableTypes } from './variables.js';
+export { variablesRead } from './walk.js';

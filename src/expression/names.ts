@@ -1,9 +1,16 @@
 import { findNamed, nameKey } from '../platform/names.js';
-import type { Scope, ScopeAttribute, ScopePipe } from './scope.js';
+import type { PlaceVariable, Scope, ScopeAttribute, ScopePipe } from './scope.js';
 
 export const CONSTANTS = ['true', 'false', '_NULL'] as const;
 
 const IN_A_SET = 'in a Merge, an Aggregate or a Calculate by Set';
+
+function ofSomePlaces<Name extends PlaceVariable>(
+  name: Name,
+  where: string,
+): { name: Name; where: string; exists: (scope: Scope) => boolean } {
+  return { name, where, exists: (scope) => scope.internals?.includes(name) ?? false };
+}
 
 /** `where` completes "… can be used only …". */
 export const INTERNAL_VARIABLES = [
@@ -15,6 +22,9 @@ export const INTERNAL_VARIABLES = [
   },
   { name: '_key', where: IN_A_SET, exists: (scope: Scope): boolean => scope.set !== undefined },
   { name: '_count', where: IN_A_SET, exists: (scope: Scope): boolean => scope.set !== undefined },
+  { name: '_user', where: 'anywhere', exists: (): boolean => true },
+  ofSomePlaces('_fieldName', "in a table's attributes, look-ups and Output Filter"),
+  ofSomePlaces('_pipeName', 'in a Calculate or a Calculate by Set'),
 ] as const;
 
 export interface Source {

@@ -1,12 +1,16 @@
 import { findNamed, nameKey } from '../platform/names.js';
 import { parser } from './generated/parser.js';
 import { isReservedName, isVariable, meaningOf, pipesOf, sourcesOn, type Meaning } from './names.js';
-import { isClosed, readText } from './parse/text-literal.js';
+import { isClosed, readText, writeText } from './parse/text-literal.js';
 import { attributeReference, isPlainName, tokensOf, writeMember, type Token } from './parse/tokens.js';
 import type { Scope, ScopeAttribute } from './scope.js';
 
-export type Rename =
+type RecordRename =
   { readonly pipeId: number; readonly name: string } | { readonly attributeId: number; readonly name: string };
+
+export type Rename = RecordRename | { readonly sequenceId: number; readonly name: string };
+
+const SEQUENCE_FUNCTIONS = [{ name: 'nextValue' }, { name: 'curValue' }];
 
 /** `scope` has the old names. It reads tokens, not the tree, so that a syntax error hides no reference. */
 export function renameInExpression(text: string, scope: Scope, rename: Rename): string {
@@ -14,6 +18,14 @@ export function renameInExpression(text: string, scope: Scope, rename: Rename): 
   const source = ({ from, to }: Token): string => text.slice(from, to);
   const edits = new Map<Token, string | undefined>();
   tokens.forEach((token, index) => {
+    if ('sequenceId' in rename) {
+      const [callee, bracket] = [tokens[index - 2], tokens[index - 1]];
+      if (token.type !== 'Text' || bracket?.type !== '(' || !callee || !findNamed(SEQUENCE_FUNCTIONS, source(callee)))
+        return;
+      const sequence = isClosed(source(token)) ? findNamed(scope.sequences ?? [], readText(source(token))) : undefined;
+      if (sequence?.id === rename.sequenceId) edits.set(token, writeText(rename.name));
+      return;
+    }
     if (token.type !== 'Name' || tokens[index - 1]?.type === '.' || tokens[index + 1]?.type === '(') return;
     const meaning = meaningOf(source(token), scope);
     edits.set(token, renameAlone(source(token), meaning, scope, rename));
@@ -30,7 +42,12 @@ export function renameInExpression(text: string, scope: Scope, rename: Rename): 
 }
 
 /** A bare attribute gains `_this.` where it would otherwise come to mean something else. */
-function renameAlone(written: string, meaning: Meaning | undefined, scope: Scope, rename: Rename): string | undefined {
+function renameAlone(
+  written: string,
+  meaning: Meaning | undefined,
+  scope: Scope,
+  rename: RecordRename,
+): string | undefined {
   const { name } = rename;
   if ('pipeId' in rename) {
     if (meaning?.is === 'pipe' && meaning.pipe.id === rename.pipeId) return name;

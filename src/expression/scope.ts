@@ -1,4 +1,5 @@
 import type { ValueType } from '../platform/value-type.js';
+import type { VariableTypes } from './variables.js';
 
 export interface ScopeAttribute extends ValueType {
   readonly id: number;
@@ -15,6 +16,8 @@ export interface ScopePipe {
   readonly attributes: readonly ScopeAttribute[];
 }
 
+export type PlaceVariable = '_fieldName' | '_pipeName';
+
 /** The names that have a meaning where an expression stands. Plain data. */
 export interface Scope {
   readonly pipes: readonly ScopePipe[];
@@ -22,6 +25,11 @@ export interface Scope {
   readonly out?: { readonly earlier: readonly ScopeAttribute[]; readonly later: readonly ScopeAttribute[] };
   /** The candidate set, where there is one: it gives `_key[n]`, `_count` and bare attribute names. */
   readonly set?: { readonly keys: readonly ValueType[] };
+  /** The internal variables that this place has, of those that only some places do. */
+  readonly internals?: readonly PlaceVariable[];
+  readonly sequences?: readonly { readonly id: number; readonly name: string }[];
+  /** What earlier expressions of the same record have assigned. */
+  readonly variables?: VariableTypes;
 }
 
 /** One attribute on one pipe. */

@@ -59,18 +59,29 @@ test.each([
   ['many.n[1.5]', 'type', '1.5', 'whole number'],
   ['[1, 2] * 3', 'type', '[1, 2]', 'One value is needed'],
   ['if(in.b, 1, "a") * 2', 'type', 'if(in.b, 1, "a")', 'a number or text'],
-  ['$x = 1', 'not-here', '$x', 'cannot be used here'],
-  ['sum(1..3)', 'not-here', '1..3', 'cannot be used here'],
-  ['first([1, "a"])', 'not-here', '[1, "a"]', 'cannot be used here'],
-  ['first([[1], 2])', 'not-here', '[1]', 'cannot be used here'],
+  ['do($x = "a", $x * 2)', 'type', '$x', 'this is text'],
+  ['sum(1..10000001)', 'limit', '1..10000001', 'up to 10,000,000 elements'],
+  ['sum(1..2.5)', 'type', '2.5', 'whole number'],
+  ['if(in.b, break())', 'not-here', 'break()', 'only inside forEach'],
+  ['forEach(1, [1], 2)', 'type', '1', 'starts with a variable'],
+  ['forEach($n, 1..3, $t = $t + in.nope)', 'unknown-attribute', 'nope', 'no attribute'],
+  ['switch(in.b, 1)', 'type', 'in.b', '[test, value]'],
+  ['nextValue(in.s)', 'type', 'in.s', 'in quotes'],
+  ['curValue("Tikets")', 'unknown-name', '"Tikets"', 'Did you mean "Tickets"?'],
+  ['_user.emial', 'unknown-attribute', 'emial', 'Did you mean "email"?'],
+  ['_user', 'not-a-value', '_user', '_user.name'],
+  ['first([1, "a"])', 'type', 'first([1, "a"])', 'One type is needed'],
   ['9'.repeat(101), 'limit', '9'.repeat(101), 'up to 100 digits'],
 ])('%j is one %s error at %j', (text, code, place, words) => {
   expect(errorsOf(text)).toEqual([[code, place, expect.stringContaining(words)]]);
 });
 
-test.each(['_count', '_key[1]', '_out.x', '_this.x'])('%s says where it can be used', (text) => {
-  expect(errorsOf(text, { pipes: [] })).toEqual([['not-here', expect.any(String), expect.stringContaining('only')]]);
-});
+test.each(['_count', '_key[1]', '_out.x', '_this.x', '_pipeName', '_fieldName'])(
+  '%s says where it can be used',
+  (text) => {
+    expect(errorsOf(text, { pipes: [] })).toEqual([['not-here', expect.any(String), expect.stringContaining('only')]]);
+  },
+);
 
 test('a bare attribute name needs a set', () => {
   expect(errorsOf('i', { pipes: SCOPE.pipes })).toEqual([['unknown-name', 'i', expect.stringContaining('in.i')]]);

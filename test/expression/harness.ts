@@ -53,6 +53,7 @@ export const SCOPE = {
   ],
   out: { earlier: attributes({ Net: 'decimal' }), later: attributes({ Gross: 'decimal' }) },
   set: { keys: [{ type: 'string' }] },
+  sequences: [{ id: 1, name: 'Tickets' }],
 } as const satisfies Scope;
 
 type Cell = string | number | boolean | null;
@@ -82,6 +83,7 @@ export function compile(text: string, use: Use = VALUE, given: Given = {}) {
   const { expression, errors } = checkExpression(text, SCOPE, use);
   if (!expression) throw new Error(`${text}: ${errors.map(({ message }) => message).join(' ')}`);
   const defined: Sql[] = [];
+  const routines: Sql[] = [];
   const over = (call: Sql) => sql`(select ${call} from many having count(*) > 0)`;
   const count = () => sql`(select count(*) from many)`;
   const bindings: Bindings = {
@@ -92,6 +94,7 @@ export function compile(text: string, use: Use = VALUE, given: Given = {}) {
       const failure = emitFailure(sql`'many has ' || ${count()} || ' records'`, storageType(attribute));
       return {
         count,
+        several: () => sql`'many has ' || ${count()} || ' records'`,
         array,
         aggregate: (call) => over(call(columnOf(sources))),
         only: () => sql`case when ${count()} > 1 then ${failure} else (${array()})[1] end`,
@@ -102,9 +105,18 @@ export function compile(text: string, use: Use = VALUE, given: Given = {}) {
     out: () => cell(given.net, { type: 'decimal' }),
     key: () => sql`'K1'::text`,
     setCount: () => sql`3`,
+    internal: (name) =>
+      name === '_user.groups' ? sql`array['Editors']` : name === '_user.id' ? sql`7::bigint` : sql`${name}::text`,
+    rehearses: false,
+    routine: (definition) => {
+      const name = identifier('pg_temp', `loop${++lastId}`);
+      routines.push(sql`create function ${name} ${definition};`);
+      return name;
+    },
+    perform: (value) => identifier(`d${defined.push(value)}`),
     define: (value) => identifier(`d${defined.push(value)}`),
   };
-  return { expression, defined, sql: emitExpression(expression, bindings) };
+  return { expression, defined, routines, sql: emitExpression(expression, bindings) };
 }
 
 function statement(text: string, use: Use, given: Given) {
@@ -116,6 +128,7 @@ function statement(text: string, use: Use, given: Given) {
     sql`select ${record(0, given.in)} offset 0`,
   );
   return sql`
+    set local plan_cache_mode = force_generic_plan; ${join(compiled.routines, sql` `)}
     with many as materialized (${many})
     select result::text, pg_typeof(result)::text as type
     from (select ${compiled.sql} as result from (${source}) source offset 0) computed`;
@@ -123,10 +136,12 @@ function statement(text: string, use: Use, given: Given) {
 
 /** Gives the result as text, or `fails: ` and the cause. */
 export function evaluator(pool: pg.Pool) {
+  let sequence: Promise<unknown> | undefined;
   const typed = async (text: string, given: Given = {}, use: Use = VALUE) => {
+    await (sequence ??= pool.query('create sequence if not exists millrace_data.q1'));
     try {
-      const { rows } = await pool.query<{ result: string | null; type: string }>(statement(text, use, given).text);
-      return rows[0]!;
+      const results = (await pool.query(statement(text, use, given).text)) as unknown as pg.QueryResult[];
+      return results.at(-1)!.rows[0] as { result: string | null; type: string };
     } catch (error) {
       const cause = describeFailure(error);
       if (cause === null) throw error;

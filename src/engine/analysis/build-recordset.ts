@@ -8,20 +8,29 @@ import { newSegmentId, segmentTable } from '../storage/physical.js';
 import type { CheckedTable } from './check-table.js';
 import { explainFailure } from './explain-failure.js';
 import { readsOf } from './inputs.js';
+import type { Messages } from './messages.js';
 import type { PipeInput } from './plan/pipe-reader.js';
 import { planTable } from './plan/plan-table.js';
 import { tunePlanner } from './tuning.js';
+import type { InternalValues } from './user.js';
+
+/** What all the tables of one run share. */
+export interface RunState {
+  readonly tracker: Tracker;
+  readonly user: InternalValues;
+  readonly messages: Messages;
+}
 
 /** Computes one recordset inside PostgreSQL, and gives its number of records. A failure leaves it Incomplete and empty. */
 export async function buildRecordset(
   context: Context,
-  tracker: Tracker,
+  { tracker, user, messages }: RunState,
   checked: CheckedTable,
   definitionId: number,
   inputs: readonly PipeInput[],
 ): Promise<number> {
   const { table } = checked;
-  const plan = planTable(checked, inputs);
+  const plan = planTable(checked, inputs, { user, rehearses: false });
   const recordset = await beginRecordset(context, tracker, {
     tableId: table.id,
     kind: 'run',
@@ -33,11 +42,12 @@ export async function buildRecordset(
     await tracker.attach(db);
     await tunePlanner(db, table, inputs);
     const segmentId = await newSegmentId(db);
-    const records = await db
-      .savepoint((attempt) => attempt.execute(sql`create table ${segmentTable(segmentId)} as ${plan.statement}`))
+    const creation = sql`create table ${segmentTable(segmentId)} as ${plan.statement}`;
+    const records = await messages
+      .during(db, `${table.name}: `, () => plan.routines.during(db, (attempt) => attempt.execute(creation)))
       .catch(async (error: unknown) => {
         const cause = describeFailure(error);
-        throw cause === null ? error : await explainFailure(db, checked, inputs, cause);
+        throw cause === null ? error : await explainFailure(db, checked, inputs, user, cause);
       });
     const built = {
       segmentId,

@@ -23,6 +23,7 @@ type Finding = Omit<Problem, 'tableId'>;
 export function checkStructure(model: Model, table: Table): Problem[] {
   const findings = [
     ...table.attributes.flatMap(checkLimits),
+    ...table.attributes.flatMap((attribute) => checkLocal(table, attribute)),
     ...checkDriver(table),
     ...table.pipes.flatMap((pipe) => [...checkReferences(model, pipe), ...checkRing(model, table, pipe)]),
     ...checkUnread(model, table),
@@ -36,6 +37,12 @@ function checkLimits({ id, type, significantFigures, decimalPlaces }: Attribute)
   return [
     { objectId: id, property: 'significantFigures', message: 'Significant Figures must be at least Decimal Places.' },
   ];
+}
+
+function checkLocal(table: Table, { id, local, primaryKey }: Attribute): Finding[] {
+  const onLocal = (message: string): Finding[] => [{ objectId: id, property: 'local', message }];
+  if (local && primaryKey) return onLocal('A Local attribute is not stored, so it cannot be in the Primary Key.');
+  return local && !isComputed(table) ? onLocal('Only a table with a pull pipe can have Local attributes.') : [];
 }
 
 function checkDriver(table: Table): Finding[] {

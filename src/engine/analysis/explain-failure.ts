@@ -10,6 +10,7 @@ import { placesOf, type PipeInput } from './plan/pipe-reader.js';
 import { planTable } from './plan/plan-table.js';
 import { readProbe, resetProbe } from './plan/probe.js';
 import { TABLE_TYPES } from './table-types.js';
+import type { InternalValues } from './user.js';
 
 const VALUES_SHOWN = 40;
 
@@ -18,13 +19,14 @@ export async function explainFailure(
   db: Database,
   checked: CheckedTable,
   inputs: readonly PipeInput[],
+  user: InternalValues,
   cause: string,
 ): Promise<ProblemsError> {
   const { table } = checked;
-  const { statement, steps } = planTable(checked, inputs, true);
+  const { statement, steps, routines } = planTable(checked, inputs, { user, rehearses: true, probing: true });
   await resetProbe(db);
-  const probedCause = await db
-    .savepoint((attempt) => attempt.execute(sql`explain (analyze, timing off) ${statement}`))
+  const probedCause = await routines
+    .during(db, (attempt) => attempt.execute(sql`explain (analyze, timing off) ${statement}`))
     .then(
       () => null,
       (error: unknown) => describeFailure(error) ?? Promise.reject(error as Error),

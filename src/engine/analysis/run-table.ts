@@ -5,21 +5,22 @@ import { counted, formatCount } from '../../platform/wording.js';
 import type { Tracker } from '../activity/tracker.js';
 import type { Model, Table } from '../model.js';
 import { definitionId } from '../recordsets/definition.js';
-import { buildRecordset } from './build-recordset.js';
-import { checkTable } from './check-table.js';
+import { buildRecordset, type RunState } from './build-recordset.js';
+import { checkTable, isVolatile } from './check-table.js';
 import { isUpToDate, pinInputs, readsOf, unreadPipe, unreadRecordsets } from './inputs.js';
 
 /** Brings one table up to date, its feeders having run. With `always`, it gains a recordset even if nothing changed. */
 export async function runTable(
   context: Context,
-  tracker: Tracker,
+  run: RunState,
   model: Model,
   table: Table,
   always: boolean,
 ): Promise<void> {
+  const { tracker } = run;
   const started = performance.now();
   try {
-    const build = (): Promise<number[]> => buildDue(context, tracker, model, table, always);
+    const build = (): Promise<number[]> => buildDue(context, run, model, table, always);
     const built = await (always && !buildsOnItself(model, table) ? build() : inTurn(context, tracker, table, build));
     const milliseconds = Math.round(performance.now() - started);
     if (built.length === 0) {
@@ -43,7 +44,7 @@ export async function runTable(
 /** Gives the number of records in each recordset that it built. */
 async function buildDue(
   context: Context,
-  tracker: Tracker,
+  run: RunState,
   model: Model,
   table: Table,
   always: boolean,
@@ -51,11 +52,13 @@ async function buildDue(
   const { db } = context;
   const definition = await definitionId(db, model, table);
   const unread = unreadPipe(model, table);
+  const checked = checkTable(model, table);
+  const canSkip = !always && !unread && !isVolatile(checked);
   const built: number[] = [];
   for (const unreadId of unread ? await unreadRecordsets(db, table, unread) : [null]) {
     const inputs = await pinInputs(db, model, table, unreadId);
-    if (!always && !unread && (await isUpToDate(db, table, definition, readsOf(inputs)))) break;
-    built.push(await buildRecordset(context, tracker, checkTable(model, table), definition, inputs));
+    if (canSkip && (await isUpToDate(db, table, definition, readsOf(inputs)))) break;
+    built.push(await buildRecordset(context, run, checked, definition, inputs));
   }
   return built;
 }

@@ -6,8 +6,10 @@ import { isComputed, tableOf, type Model, type Table } from '../model.js';
 import { ProblemsError } from '../problem.js';
 import { withPublished, type ModelSource } from '../publishing/with-published.js';
 import { checkTable } from './check-table.js';
+import { Messages } from './messages.js';
 import { feeders, upstreamOrder } from './order.js';
 import { runTable } from './run-table.js';
+import { userValues } from './user.js';
 
 const TABLES_AT_ONCE = 3;
 
@@ -58,6 +60,8 @@ async function runInOrder(
   request: RunRequest,
 ): Promise<void> {
   await tracker.planSteps(tables);
+  const messages = new Messages((level, message) => tracker.log(level, message));
+  const run = { tracker, messages, user: await userValues(context) };
   const limit = pLimit(TABLES_AT_ONCE);
   const runs = new Map<number, Promise<void>>();
   let finished = 0;
@@ -65,7 +69,7 @@ async function runInOrder(
     await Promise.all(feeders(model, table).flatMap(({ id }) => runs.get(id) ?? []));
     await limit(async () => {
       tracker.signal.throwIfAborted();
-      await runTable(context, tracker, model, table, request.force || table.id === request.tableId);
+      await runTable(context, run, model, table, request.force || table.id === request.tableId);
     });
     finished += 1;
     tracker.progress(finished / tables.length);
@@ -73,5 +77,6 @@ async function runInOrder(
   for (const table of tables) runs.set(table.id, afterFeeders(table));
   // Tables that do not depend on a failed one still finish.
   const failure = (await Promise.allSettled(runs.values())).find((outcome) => outcome.status === 'rejected');
+  await messages.close();
   if (failure) throw failure.reason;
 }

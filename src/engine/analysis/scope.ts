@@ -2,14 +2,20 @@ import type { Scope } from '../../expression/scope.js';
 import { pullPipes, sourceAttributes, type Attribute, type Model, type Pipe, type Table } from '../model.js';
 import { TABLE_TYPES } from './table-types.js';
 
-/** For an expression that belongs to no record, as in a pull pipe's filter. */
 export const NO_RECORD_SCOPE: Scope = { pipes: [] };
+
+/** For an expression that belongs to no record, as in a pull pipe's filter. */
+export function modelScope(model: Model): Scope {
+  return { ...NO_RECORD_SCOPE, sequences: [...model.sequences.values()].map(({ id, name }) => ({ id, name })) };
+}
 
 /** What an expression can name once the table's first `earlier` attributes have been computed. */
 export function recordScope(model: Model, table: Table, earlier: number): Scope {
   const { formsSets } = TABLE_TYPES[table.type];
   const [firstPull] = pullPipes(table);
   return {
+    ...modelScope(model),
+    internals: formsSets ? ['_fieldName'] : ['_fieldName', '_pipeName'],
     pipes: table.pipes.map((pipe) => ({
       id: pipe.id,
       name: pipe.name,

@@ -1,6 +1,6 @@
 import type { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/sql.js';
-import { tableOf, type Attribute, type Model, type Pipe, type Table } from '../model.js';
+import { storedAttributes, tableOf, type Attribute, type Model, type Pipe, type Table } from '../model.js';
 
 /**
  * Stores the table's definition as it stands, with the names that its expressions use, and gives its version's id.
@@ -11,7 +11,7 @@ export async function definitionId(db: Database, model: Model, table: Table): Pr
   const attributes = table.attributes.map(attributePart);
   const pipes = table.pipes.map((pipe) => ({
     ...pipePart(pipe),
-    attributes: tableOf(model, pipe.sourceId).attributes.map(({ id, name, type }) => ({ id, name, type })),
+    attributes: storedAttributes(tableOf(model, pipe.sourceId)).map(({ id, name, type }) => ({ id, name, type })),
   }));
   const content = JSON.stringify({ type, defaultDataRange, outputFilter, attributes, pipes });
   const { id } = await db.row<{ id: number }>(sql`
@@ -22,8 +22,19 @@ export async function definitionId(db: Database, model: Model, table: Table): Pr
 }
 
 function attributePart(attribute: Attribute): Attribute {
-  const { id, name, type, length, precision, significantFigures, decimalPlaces, expression, primaryKey } = attribute;
-  return { id, name, type, length, precision, significantFigures, decimalPlaces, expression, primaryKey };
+  const {
+    id,
+    name,
+    type,
+    length,
+    precision,
+    significantFigures,
+    decimalPlaces,
+    expression,
+    primaryKey,
+    local = false,
+  } = attribute;
+  return { id, name, type, length, precision, significantFigures, decimalPlaces, expression, primaryKey, local };
 }
 
 function pipePart({ id, name, type, sourceId, dataToRead, filter, group, sort, mandatory, index }: Pipe): Pipe {

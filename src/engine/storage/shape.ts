@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { ValueType } from '../../platform/value-type.js';
-import type { Table } from '../model.js';
+import { storedAttributes, type Table } from '../model.js';
 
 export interface StoredColumn extends ValueType {
   readonly id: number;
@@ -18,7 +18,7 @@ export interface Shape {
 export const EMPTY_SHAPE: Shape = { columns: [], key: [], keySpansRecordsets: false };
 
 export function shapeOf(table: Pick<Table, 'attributes' | 'defaultDataRange'>): Shape {
-  const attributes = table.attributes.toSorted((a, b) => a.id - b.id);
+  const attributes = storedAttributes(table).toSorted((a, b) => a.id - b.id);
   const key = attributes.filter(({ primaryKey }) => primaryKey).map(({ id }) => id);
   return {
     columns: attributes.map(({ id, type, length, precision, significantFigures, decimalPlaces }) => ({

@@ -1,12 +1,15 @@
 import { suggestion } from '../../platform/names.js';
 import { counted, quoted } from '../../platform/wording.js';
 import { literalOf, typesOf, type ListNode, type Node, type ValueNode } from '../checked.js';
-import { signatureOf, type Parameter } from '../functions/definition.js';
+import { formFor, parameterAt, signatureOf, type FunctionDefinition, type Parameter } from '../functions/definition.js';
 import { findFunction, FUNCTIONS } from '../functions/table.js';
 import type { CallSyntax, Syntax } from '../parse/syntax.js';
 import { countsAsNumber, describeTypes, familyOf } from '../types.js';
+import { assigned } from './assignment.js';
+import { choiceOf } from './branches.js';
 import type { Checker, Shape } from './checker.js';
 import { checkRecords } from './references.js';
+import { STATEMENTS } from './statements.js';
 import { asOperators, checkPattern, checkUnit } from './written-arguments.js';
 
 export function checkCall(checker: Checker, syntax: CallSyntax, wanted: Shape): ValueNode | ListNode | null {
@@ -21,10 +24,7 @@ export function checkCall(checker: Checker, syntax: CallSyntax, wanted: Shape): 
     return checker.parts(syntax.args);
   }
   const { name, forms } = definition;
-  const parameters = forms.find(
-    (form) => form.length === syntax.args.length || (form.at(-1)?.repeats && form.length < syntax.args.length),
-  );
-  if (!parameters) {
+  if (!formFor(definition, syntax.args.length)) {
     const given = counted(syntax.args.length, 'argument');
     const takesList = syntax.args.length > 1 && /^(list|numbers)/.test(forms[0]?.[0]?.takes ?? '');
     const hint = takesList
@@ -34,19 +34,41 @@ export function checkCall(checker: Checker, syntax: CallSyntax, wanted: Shape): 
     return checker.parts(syntax.args);
   }
   if ('operator' in definition) return checker.node(asOperators(definition, syntax), wanted);
-  const args = syntax.args.map((arg, index) =>
-    checkArgument(checker, arg, (parameters[index] ?? parameters.at(-1))?.takes, name, wanted),
-  );
+  if ('statement' in definition) return STATEMENTS[definition.statement](checker, syntax, wanted);
+  return checkFunction(checker, definition, syntax, wanted);
+}
+
+function checkFunction(
+  checker: Checker,
+  definition: FunctionDefinition,
+  syntax: CallSyntax,
+  wanted: Shape,
+): ValueNode | ListNode | null {
+  const { name } = definition;
+  const { flow } = checker;
+  const takesAt = (index: number): Parameter['takes'] | undefined =>
+    parameterAt(definition, syntax.args.length, index)?.takes;
+  const effectsBefore = flow.effects;
+  const args = syntax.args.map((arg, index) => {
+    // A first argument is always computed. Where it is a branch it is tested too, so its value is needed.
+    if (index === 0) return checkArgument(checker, arg, takesAt(index), name, wanted === 'nothing' ? 'either' : wanted);
+    const check = (): Node | null => checkArgument(checker, arg, takesAt(index), name, wanted);
+    return takesAt(index) === 'branch' ? flow.maybe(check) : check();
+  });
+  const hasEffects = flow.effects > effectsBefore;
+  if (definition.once) flow.effects += 1;
+  checker.isVolatile ||= definition.volatile ?? false;
   if (!args.every((arg) => arg !== null)) return null;
   const [given, literals] = [args.map(typesOf), args.map(literalOf)];
   const objection = definition.objection?.(given, literals);
-  if (objection) return checker.report('type', objection.message, syntax.args[objection.argument]?.span ?? span);
-  if (definition.type !== 'branch') return { kind: 'call', type: definition.type(given, literals), name, args };
+  if (objection) return checker.report('type', objection.message, (syntax.args[objection.argument] ?? syntax).span);
+  if (definition.type === 'branch') return choiceOf({ name, args, hasEffects }, (index) => takesAt(index) === 'branch');
 
-  const types = [...new Set(args.filter((_, index) => parameters[index]?.takes === 'branch').flatMap(typesOf))];
-  if (wanted === 'value') return { kind: 'choice', types, name, args };
-  const type = checker.oneType(types, span);
-  return type && { kind: 'listChoice', type, name, args };
+  const call = { type: definition.type(given, literals), name, args, hasEffects };
+  if (definition.gives !== 'list') return { kind: 'call', ...call };
+  const [first] = syntax.args;
+  const list: ListNode = { kind: 'listCall', ...call };
+  return definition.changesVariable && first?.kind === 'variable' ? assigned(checker, first.name, list, wanted) : list;
 }
 
 function checkArgument(
@@ -60,6 +82,8 @@ function checkArgument(
     case undefined:
     case 'value':
       return checker.value(syntax);
+    case 'item':
+      return checker.item(syntax);
     case 'branch':
       return checker[wanted](syntax);
     case 'number':
@@ -67,13 +91,13 @@ function checkArgument(
     case 'wholeNumber':
       return checker.wholeNumber(syntax, name);
     case 'numberOrText': {
-      const node = checker.value(syntax);
+      const node = checker.narrowed(syntax, 'string');
       if (!node || typesOf(node).every((type) => type === 'string' || countsAsNumber(type))) return node;
       const message = `${name} needs a number or text, and this is ${describeTypes(typesOf(node))}.`;
       return checker.report('type', message, syntax.span);
     }
     case 'date': {
-      const node = checker.value(syntax);
+      const node = checker.narrowed(syntax, 'datetime');
       if (!node || typesOf(node).every((type) => type === 'null' || familyOf(type) === 'time')) return node;
       const hint = typesOf(node).includes('string') ? ' Use toDate.' : '';
       return checker.report(

@@ -3,7 +3,9 @@ import { typesOf, type CheckedExpression, type Use, type ValueNode } from '../ch
 import type { ExpressionError, Span } from '../errors.js';
 import { parse } from '../parse/parse.js';
 import type { Scope } from '../scope.js';
-import { comparable, describeTypes, familyOf, scalarType, type Type } from '../types.js';
+import { commonType, comparable, describeTypes, familyOf, scalarType, type Type } from '../types.js';
+import type { VariableTypes } from '../variables.js';
+import { asTagged } from './shapes.js';
 import { Checker } from './checker.js';
 
 export interface CheckResult {
@@ -11,25 +13,39 @@ export interface CheckResult {
   readonly expression: CheckedExpression | null;
   /** In the order of the text. */
   readonly errors: ExpressionError[];
+  /** As the expression leaves them, for the scope of the next. */
+  readonly variables: VariableTypes;
 }
 
 export function checkExpression(text: string, scope: Scope, use: Use): CheckResult {
   const parsed = parse(text);
   const checker = new Checker(scope);
-  const root = checker.value(parsed.syntax);
+  const whole = use.as === 'any' ? checker.either(parsed.syntax) : checker.value(parsed.syntax);
+  const root = whole && asTagged(whole);
   const type = root && checkUse(checker, root, use, parsed.syntax.span);
   const errors = [...parsed.errors, ...checker.errors].sort((a, b) => a.span.from - b.span.from);
-  if (!type || errors.length > 0) return { expression: null, errors };
-  return { expression: { type, pipeIds: [...checker.pipeIds], use, root }, errors };
+  const { variables, events } = checker.flow;
+  if (!type || errors.length > 0) return { expression: null, errors, variables };
+  const [pipeIds, sequenceIds] = [[...checker.pipeIds], [...checker.sequenceIds]];
+  return {
+    expression: { type, pipeIds, sequenceIds, volatile: checker.isVolatile, events, use, root },
+    errors,
+    variables,
+  };
 }
 
 function checkUse(checker: Checker, root: ValueNode, use: Use, span: Span): ScalarType | 'null' | null {
   switch (use.as) {
     case 'condition':
       return 'trueFalse';
+    case 'text':
+    case 'any':
+      return 'string';
     case 'value': {
-      const type = checker.oneType(typesOf(root), span);
-      return type && scalarType(type);
+      const type = commonType(typesOf(root));
+      if (type !== 'mixed' && type !== 'any') return scalarType(type);
+      const message = `This can be ${describeTypes(typesOf(root))}. One type is needed here: use toString, toNumber or toDate.`;
+      return checker.report('type', message, span);
     }
     case 'attribute': {
       const target = use.type.type;

@@ -1,21 +1,35 @@
-import { isList, typesOf, type ListNode, type ValueNode } from '../checked.js';
+import { typesOf, type ListNode, type ValueNode } from '../checked.js';
 import type { ErrorCode, ExpressionError, Span } from '../errors.js';
 import type { Syntax } from '../parse/syntax.js';
 import type { Scope } from '../scope.js';
-import { commonType, countsAsNumber, describeTypes, isWhole, numberType, type Type } from '../types.js';
+import { countsAsNumber, describeTypes, isWhole, numberType, type Type } from '../types.js';
+import { assigned, checkVariable } from './assignment.js';
 import { checkCall } from './calls.js';
-import { checkItems, checkNumber, checkText, NULL } from './literals.js';
+import { Flow } from './flow.js';
+import { checkItems, checkNumber, checkRange, checkText, NULL } from './literals.js';
 import { checkBinary, checkUnary } from './operators.js';
 import { checkIndex, checkMember, checkName } from './references.js';
+import { after, asItem, asList, asValue } from './shapes.js';
 
-export type Shape = 'value' | 'list';
+/** What a part is wanted as. With `nothing`, only for its effects. */
+export type Shape = 'value' | 'list' | 'either' | 'nothing';
 
 /** Every method gives null once it has reported an error, and a null operand is passed up without another. */
 export class Checker {
   readonly errors: ExpressionError[] = [];
   readonly pipeIds = new Set<number>();
+  readonly sequenceIds = new Set<number>();
+  readonly flow: Flow;
+  isVolatile = false;
 
-  constructor(readonly scope: Scope) {}
+  constructor(readonly scope: Scope) {
+    this.flow = new Flow(scope.variables ?? {});
+  }
+
+  usePipe(pipeId: number): void {
+    this.pipeIds.add(pipeId);
+    this.flow.usePipe(pipeId);
+  }
 
   report(code: ErrorCode, message: string, span: Span): null {
     this.errors.push({ code, message, span });
@@ -24,17 +38,35 @@ export class Checker {
 
   value(syntax: Syntax): ValueNode | null {
     const node = this.node(syntax, 'value');
-    if (!node || !isList(node)) return node;
-    if (node.kind === 'pipeList') return { kind: 'onlyValue', type: node.type, sources: node.sources };
-    if (node.kind === 'items' && node.items.length <= 1) return node.items[0] ?? NULL;
+    if (node?.kind !== 'items') return node && asValue(node);
+    if (node.items.length <= 1) return node.items[0] ?? NULL;
     return this.report('type', 'One value is needed here, and this is a list of several.', syntax.span);
   }
 
   list(syntax: Syntax): ListNode | null {
     const node = this.node(syntax, 'list');
-    if (!node || isList(node)) return node;
-    const type = this.oneType(typesOf(node), syntax.span);
-    return type && { kind: 'listOfOne', type, value: node };
+    return node && asList(node);
+  }
+
+  either(syntax: Syntax): ValueNode | ListNode | null {
+    return this.node(syntax, 'either');
+  }
+
+  /** An element of a list, which may itself be one. */
+  item(syntax: Syntax): ValueNode | null {
+    const node = this.either(syntax);
+    return node && asItem(node);
+  }
+
+  nothing(syntax: Syntax): ValueNode | null {
+    const node = this.node(syntax, 'nothing');
+    return node && asValue(after([node], NULL));
+  }
+
+  /** A value whose type is known only when it is computed is converted to the one that is needed. */
+  narrowed(syntax: Syntax, type: Type): ValueNode | null {
+    const node = this.value(syntax);
+    return node && typesOf(node).includes('any') ? { kind: 'converted', type, operand: node } : node;
   }
 
   /** `subject` starts the message: `"*"`, `round`. */
@@ -44,16 +76,10 @@ export class Checker {
   }
 
   wholeNumber(syntax: Syntax, subject: string): ValueNode | null {
-    const node = this.number(this.value(syntax), subject, syntax.span);
+    const node = this.number(this.narrowed(syntax, 'wideInteger'), subject, syntax.span);
     if (!node || isWhole(numberType(...typesOf(node)))) return node;
     const message = `${subject} needs a whole number, and this can have a fraction. Use round or toInteger.`;
     return this.report('type', message, syntax.span);
-  }
-
-  oneType(types: readonly Type[], span: Span): Type | null {
-    const type = commonType(types);
-    if (type !== 'mixed') return type;
-    return this.report('type', `This can be ${describeTypes(types)}. Mixed types cannot be used here.`, span);
   }
 
   /** For what stands inside a mistake: finds its own errors, whatever it was meant for. */
@@ -70,7 +96,7 @@ export class Checker {
       case 'text':
         return checkText(this, syntax.value, syntax.span);
       case 'list':
-        return checkItems(this, syntax.items, syntax.span);
+        return checkItems(this, syntax.items);
       case 'bracketed':
         return this.node(syntax.inner, wanted);
       case 'name':
@@ -86,14 +112,17 @@ export class Checker {
       case 'binary':
         return checkBinary(this, syntax);
       case 'variable':
-        return this.report('not-here', `Variables such as ${syntax.name} cannot be used here.`, syntax.span);
+        return checkVariable(this, syntax.name);
       case 'range':
-        this.parts([syntax.first, syntax.last]);
-        return this.report('not-here', 'A range cannot be used here. List its values, as in [1, 2, 3].', syntax.span);
-      case 'assignment':
-        this.parts([syntax.target, syntax.value]);
-        if (syntax.target.kind === 'variable') return null;
-        return this.report('syntax', 'Write == to compare two values.', syntax.span);
+        return checkRange(this, syntax.first, syntax.last, syntax.span);
+      case 'assignment': {
+        if (syntax.target.kind !== 'variable') {
+          this.parts([syntax.target, syntax.value]);
+          return this.report('syntax', 'Write == to compare two values.', syntax.span);
+        }
+        const value = this.either(syntax.value);
+        return value && assigned(this, syntax.target.name, value, wanted);
+      }
       case 'broken':
         return this.parts(syntax.parts);
     }

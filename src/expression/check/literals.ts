@@ -1,7 +1,8 @@
-import { typesOf, type ListNode, type ValueNode } from '../checked.js';
+import { formatCount } from '../../platform/wording.js';
+import { literalOf, MAX_RANGE, typesOf, type ListNode, type ValueNode } from '../checked.js';
 import type { Span } from '../errors.js';
 import type { Syntax } from '../parse/syntax.js';
-import { commonType, describeTypes } from '../types.js';
+import { joinTypes } from '../types.js';
 import type { Checker } from './checker.js';
 
 export const MAX_DIGITS = 100;
@@ -20,16 +21,21 @@ export function checkText(checker: Checker, text: string, span: Span): ValueNode
   return checker.report('syntax', 'This text holds a NUL or a broken character, which cannot be stored.', span);
 }
 
-export function checkItems(checker: Checker, written: readonly Syntax[], span: Span): ListNode | null {
-  const items = written.map((item) =>
-    item.kind === 'list'
-      ? checker.report('not-here', 'A list inside a list cannot be used here.', item.span)
-      : checker.value(item),
-  );
-  if (!items.every((item) => item !== null)) return null;
-  const types = items.flatMap(typesOf);
-  const type = commonType(types);
-  if (type !== 'mixed') return { kind: 'items', type, items };
-  const message = `A list that mixes types cannot be used here. This one's values are ${describeTypes(types)}.`;
-  return checker.report('not-here', message, span);
+export function checkItems(checker: Checker, written: readonly Syntax[]): ListNode | null {
+  const [first] = written;
+  if (first?.kind === 'range' && written.length === 1) return checker.list(first);
+  const items = written.map((item) => checker.item(item));
+  return items.every((item) => item !== null)
+    ? { kind: 'items', type: joinTypes(items.flatMap(typesOf)), items }
+    : null;
+}
+
+export function checkRange(checker: Checker, start: Syntax, end: Syntax, span: Span): ListNode | null {
+  const [first, last] = [checker.wholeNumber(start, 'A range'), checker.wholeNumber(end, 'A range')];
+  if (!first || !last) return null;
+  const count = Number(literalOf(last) ?? NaN) - Number(literalOf(first) ?? NaN) + 1;
+  const isExact = [first, last].every((node) => Number.isSafeInteger(Number(literalOf(node) ?? NaN)));
+  if (!isExact) return { kind: 'range', type: 'integer', first, last };
+  if (count <= MAX_RANGE) return { kind: 'range', type: 'integer', first, last, count: Math.max(count, 0) };
+  return checker.report('limit', `A range can have up to ${formatCount(MAX_RANGE)} elements.`, span);
 }

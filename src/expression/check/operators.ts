@@ -1,6 +1,6 @@
 import { typesOf, type ValueNode } from '../checked.js';
 import type { ArithmeticOperator, BinarySyntax, ComparisonOperator, UnarySyntax } from '../parse/syntax.js';
-import { commonType, comparable, describeTypes, numberType } from '../types.js';
+import { commonType, comparable, describeTypes, joinTypes, numberType } from '../types.js';
 import type { Checker } from './checker.js';
 import { checkNumber } from './literals.js';
 
@@ -17,7 +17,9 @@ export function checkUnary(checker: Checker, { operator, operand: written, span 
 }
 
 export function checkBinary(checker: Checker, syntax: BinarySyntax): ValueNode | null {
-  const [left, right] = [checker.value(syntax.left), checker.value(syntax.right)];
+  const left = checker.value(syntax.left);
+  const isLazy = syntax.operator === '&&' || syntax.operator === '||';
+  const right = isLazy ? checker.flow.maybe(() => checker.value(syntax.right)) : checker.value(syntax.right);
   switch (syntax.operator) {
     case '&&':
     case '||':
@@ -25,6 +27,7 @@ export function checkBinary(checker: Checker, syntax: BinarySyntax): ValueNode |
     case '+':
       if (!left || !right) return null;
       if (isText(left) || isText(right)) return { kind: 'join', type: 'string', left, right };
+      if (mayBeText(left) || mayBeText(right)) return { kind: 'joinOrAdd', type: 'any', left, right };
       return checkArithmetic(checker, syntax, syntax.operator, [left, right]);
     case '-':
     case '*':
@@ -39,6 +42,10 @@ export function checkBinary(checker: Checker, syntax: BinarySyntax): ValueNode |
 
 function isText(node: ValueNode): boolean {
   return commonType(typesOf(node)) === 'string';
+}
+
+function mayBeText(node: ValueNode): boolean {
+  return typesOf(node).some((type) => type === 'string' || type === 'any');
 }
 
 function checkArithmetic(
@@ -61,9 +68,8 @@ function checkComparison(
   operator: ComparisonOperator,
   [left, right]: Operands,
 ): ValueNode | null {
-  const leftType = left && checker.oneType(typesOf(left), syntax.left.span);
-  const rightType = right && checker.oneType(typesOf(right), syntax.right.span);
-  if (!leftType || !rightType) return null;
+  if (!left || !right) return null;
+  const [leftType, rightType] = [joinTypes(typesOf(left)), joinTypes(typesOf(right))];
   if (comparable(leftType, rightType)) return { kind: 'comparison', type: 'trueFalse', operator, left, right };
   const isChain = syntax.left.kind === 'binary' && left.kind === 'comparison';
   const hint = isChain ? ' Join two comparisons with &&, as in a < b && b < c.' : '';

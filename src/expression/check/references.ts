@@ -4,6 +4,7 @@ import { isList, type ListNode, type RecordsNode, type ValueNode } from '../chec
 import type { Span } from '../errors.js';
 import { findFunction } from '../functions/table.js';
 import { DATE_PARTS } from '../functions/units.js';
+import { membersOf } from '../internals.js';
 import * as names from '../names.js';
 import type { IndexSyntax, MemberSyntax, NameSyntax, Syntax } from '../parse/syntax.js';
 import { attributeReference } from '../parse/tokens.js';
@@ -33,6 +34,11 @@ export function checkName(checker: Checker, { name, span }: NameSyntax): Checked
         return checker.report('not-here', `${variable.name} can be used only ${variable.where}.`, span);
       }
       if (variable.name === '_count') return { kind: 'setCount', type: 'integer' };
+      if (variable.name === '_fieldName' || variable.name === '_pipeName') {
+        return { kind: 'internal', type: 'string', internal: variable.name };
+      }
+      if (variable.name === '_user')
+        return checker.report('not-a-value', '_user needs a detail after it, as in _user.name.', span);
       const needs = variable.name === '_key' ? 'a position, as in _key[1]' : "a dot and an attribute's name after it";
       return checker.report('not-a-value', `${variable.name} needs ${needs}.`, span);
     }
@@ -43,6 +49,7 @@ export function checkMember(checker: Checker, { owner, member }: MemberSyntax): 
   if (checker.scope.out && names.isVariable(meaningAt(owner, checker.scope), '_out')) {
     return checkOut(checker, checker.scope.out, member);
   }
+  if (names.isVariable(meaningAt(owner, checker.scope), '_user')) return checkDetail(checker, '_user', member);
   const root = owner.kind === 'index' ? owner.owner : owner;
   const pipes = pipesAt(root, checker.scope);
   if (pipes.length === 0) {
@@ -75,7 +82,7 @@ export function checkIndex(checker: Checker, { owner, position, span }: IndexSyn
 /** The records of a pipe or of `_this`, if that is what is written. */
 export function checkRecords(checker: Checker, syntax: Syntax): RecordsNode | undefined {
   const pipeIds = pipesAt(syntax, checker.scope).map(({ id }) => id);
-  for (const id of pipeIds) checker.pipeIds.add(id);
+  for (const id of pipeIds) checker.usePipe(id);
   return pipeIds.length > 0 ? { kind: 'records', type: 'null', pipeIds } : undefined;
 }
 
@@ -108,9 +115,21 @@ function checkSources(checker: Checker, found: readonly names.Source[], span: Sp
     const each = found.map(({ pipe, attribute }) => `${describeTypes([typeOf(attribute)])} on "${pipe.name}"`);
     return checker.report('type', `This attribute is ${each.join(' and ')}. Name the pipe that you mean.`, span);
   }
-  for (const { pipe } of found) checker.pipeIds.add(pipe.id);
+  for (const { pipe } of found) checker.usePipe(pipe.id);
   const sources = found.map(({ pipe, attribute }) => ({ pipeId: pipe.id, attributeId: attribute.id }));
   return { kind: found.some(({ pipe }) => pipe.gives === 'list') ? 'pipeList' : 'pipeValue', type, sources };
+}
+
+function checkDetail(checker: Checker, variable: string, { name, span }: NameSyntax): Checked {
+  const members = membersOf(variable);
+  const value = findNamed(members, name)?.value;
+  if (!value) {
+    const known = members.map((member) => member.name);
+    const message = `${variable} has no ${quoted(name)}.${suggestion(name, known) || ` It has ${known.join(', ')}.`}`;
+    return checker.report('unknown-attribute', message, span);
+  }
+  checker.isVolatile ||= value.volatile ?? false;
+  return { kind: value.isList ? 'internalList' : 'internal', type: value.type, internal: value.name };
 }
 
 function checkOut(checker: Checker, out: NonNullable<Scope['out']>, { name, span }: NameSyntax): ValueNode | null {

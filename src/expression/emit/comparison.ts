@@ -1,7 +1,7 @@
 import { sql, type Sql } from '../../platform/sql.js';
 import type { ScalarType } from '../../platform/value-type.js';
-import type { ComparisonNode } from '../checked.js';
-import { familyOf, scalarType } from '../types.js';
+import { typesOf, type ComparisonNode } from '../checked.js';
+import { familyOf, joinTypes, scalarType } from '../types.js';
 import type { Emitter } from './emitter.js';
 import { truth, type Value } from './value.js';
 
@@ -20,6 +20,8 @@ export function emitComparison(operator: keyof typeof OPERATORS, left: TypedSql,
 
 /** The language's own comparison, which is never null. */
 export function comparison(emitter: Emitter, node: ComparisonNode): Value {
+  if ([node.left, node.right].some((each) => joinTypes(typesOf(each)) === 'any'))
+    return taggedComparison(emitter, node);
   const [left, right] = [emitter.value(node.left), emitter.value(node.right)];
   const [a, b] = [typed(left), typed(right)];
   const neverNull = left.neverNull === true && right.neverNull === true;
@@ -32,6 +34,12 @@ export function comparison(emitter: Emitter, node: ComparisonNode): Value {
       ? sql`(${left.sql} is null and ${right.sql} is null)`
       : compare(a, neverNull ? sql`=` : sql`is not distinct from`, b);
   return truth(node.operator === '==' ? equal : sql`(not ${equal})`);
+}
+
+function taggedComparison(emitter: Emitter, { operator, left, right }: ComparisonNode): Value {
+  const orders = operator !== '==' && operator !== '!=';
+  const order = sql`millrace.tagged_compare(${emitter.value(left, 'any').sql}, ${emitter.value(right, 'any').sql}, ${orders})`;
+  return truth(sql`((${order} ${operator === '!=' ? sql`<>` : OPERATORS[operator]} 0) is true)`);
 }
 
 function typed(value: Value): TypedSql {

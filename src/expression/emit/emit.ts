@@ -3,18 +3,29 @@ import type { Bindings } from '../bindings.js';
 import type { CheckedExpression } from '../checked.js';
 import { Emitter } from './emitter.js';
 import { emitStored } from './storing.js';
+import { Variables } from './variables.js';
 
 /**
  * For an attribute, the SQL has its storage type. For a condition it is a boolean that is never null. For a value it
- * has the storage type of `type`, but an Integer may be a whole `numeric`, and `null` is text.
+ * has the storage type of `type`, but an Integer may be a whole `numeric`, and `null` is text. Expressions that
+ * share `variables` are emitted in the order in which they were checked.
  */
-export function emitExpression({ root, use }: CheckedExpression, bindings: Bindings): Sql {
-  const emitter = new Emitter(bindings);
+export function emitExpression(
+  expression: CheckedExpression,
+  bindings: Bindings,
+  variables = Variables.of([expression]),
+): Sql {
+  const { root, use } = expression;
+  const emitter = new Emitter(bindings, variables);
   switch (use.as) {
     case 'attribute':
       return emitStored(emitter, root, use.type);
     case 'condition':
       return emitter.condition(root).sql;
+    case 'text':
+      return emitter.text(root);
+    case 'any':
+      return emitter.value(root, 'any').sql;
     case 'value':
       return emitter.value(root).sql;
   }

@@ -1,11 +1,13 @@
 import { sql, type Sql } from '../../platform/sql.js';
 import type { Bindings } from '../bindings.js';
-import { typesOf, type ListNode, type ValueNode } from '../checked.js';
+import { typesOf, type ListNode, type Step, type ValueNode } from '../checked.js';
 import { commonType, type Type } from '../types.js';
 import { convert } from './conversion.js';
-import type { List } from './list.js';
-import { emitList, emitValue } from './nodes.js';
-import { orElse, truth, type Value } from './value.js';
+import { arrayList, arrayOf, type List } from './list.js';
+import { emitList, emitStep, emitValue } from './nodes.js';
+import type { Pass } from './pass.js';
+import { constant, orElse, truth, type Value } from './value.js';
+import type { Variables } from './variables.js';
 
 /** SQL up to this long is written again; longer SQL is named. So the whole grows in step with the expression. */
 const MAX_REPEATED_LENGTH = 160;
@@ -24,12 +26,29 @@ export interface Fork {
   value(): Value;
 }
 
-/** Writes SQL for one place in an expression. Inside a branch, `reached` tells the records that take that branch. */
+/** A part of an expression that only some records reach. */
+export interface Branch {
+  readonly parent: Branch | undefined;
+  /** True for those records. */
+  reached(): Sql;
+}
+
+/** Writes SQL for one place in an expression. Inside a loop, `branch` tells only of the branches within its `pass`. */
 export class Emitter {
   constructor(
     readonly bindings: Bindings,
-    private readonly reached?: () => Sql,
+    readonly variables: Variables,
+    readonly pass?: Pass,
+    readonly branch?: Branch,
   ) {}
+
+  at(branch: Branch | undefined): Emitter {
+    return new Emitter(this.bindings, this.variables, this.pass, branch);
+  }
+
+  inside(pass: Pass, variables: Variables): Emitter {
+    return new Emitter(this.bindings, variables, pass);
+  }
 
   value(node: ValueNode, type: Type = ownType(node)): Value {
     return convert(emitValue(this, node, type), type);
@@ -43,6 +62,40 @@ export class Emitter {
     return emitList(this, node);
   }
 
+  /** As `+` joins it. */
+  text(node: ValueNode): Sql {
+    return orElse(this.value(node, 'string'), constant('', 'string')).sql;
+  }
+
+  perform(steps: readonly Step[]): void {
+    for (const step of steps) emitStep(this, step);
+  }
+
+  /** A value from the statement, which a loop's function takes as an argument. */
+  bound(read: (bindings: Bindings) => Value): Value {
+    const value = read(this.bindings);
+    return this.pass ? this.pass.routine.bringValue(value) : value;
+  }
+
+  /** Computes a volatile value here, exactly once, whether or not it is used. */
+  once(value: Value): Value {
+    if (!this.pass) return { ...value, sql: sql`(${this.bindings.perform(this.guarded(value.sql))})`, varies: true };
+    this.pass.routine.hasEffects = true;
+    return this.named(value);
+  }
+
+  /** Null for a record that does not come here. */
+  guarded(value: Sql): Sql {
+    return this.branch ? sql`case when ${this.branch.reached()} then ${value} end` : value;
+  }
+
+  /** The list in a form that may be written several times. A pipe's and a range already are. */
+  sharedList(list: List): List {
+    if (list.piped ?? list.first) return list;
+    const array = this.share(arrayOf(list));
+    return arrayList(() => array.sql, list.type);
+  }
+
   /** The value in a form that may be written several times. */
   share(value: Value): Value {
     return value.sql.text.length <= MAX_REPEATED_LENGTH ? value : this.named(value);
@@ -53,7 +106,7 @@ export class Emitter {
    * branch that no record takes, so in a branch one operand must not look constant.
    */
   unfolded(value: Value, otherOperand?: Value): Value {
-    if (!this.reached || value.varies || otherOperand?.varies) return value;
+    if (!this.branch || value.varies || otherOperand?.varies) return value;
     return { ...value, sql: sql`case when ${TRUE_WHEN_RUN} then ${value.sql} end`, varies: true };
   }
 
@@ -63,7 +116,10 @@ export class Emitter {
       value: () => named ?? subject,
       where: (test): Emitter => {
         let reached: Sql | undefined;
-        return new Emitter(this.bindings, () => (reached ??= this.within(test((named ??= this.named(subject)).sql))));
+        return this.at({
+          parent: this.branch,
+          reached: () => (reached ??= this.within(test((named ??= this.named(subject)).sql))),
+        });
       },
     };
   }
@@ -81,14 +137,17 @@ export class Emitter {
   }
 
   private named(value: Value): Value {
-    const guarded = this.reached ? sql`case when ${this.reached()} then ${value.sql} end` : value.sql;
-    return { ...value, sql: sql`(${this.bindings.define(guarded)})`, varies: true };
+    return { ...value, sql: sql`(${this.define({ ...value, sql: this.guarded(value.sql) })})`, varies: true };
+  }
+
+  private define(value: Value): Sql {
+    return this.pass ? this.pass.define(value) : this.bindings.define(value.sql);
   }
 
   private within(test: Sql): Sql {
-    if (!this.reached) return test;
-    const both = sql`${this.reached()} and ${test}`;
-    return both.text.length <= MAX_REPEATED_LENGTH ? both : this.bindings.define(both);
+    if (!this.branch) return test;
+    const both = sql`${this.branch.reached()} and ${test}`;
+    return both.text.length <= MAX_REPEATED_LENGTH ? both : this.define(truth(both));
   }
 }
 

@@ -1,30 +1,45 @@
 import { sql, type Sql } from '../../platform/sql.js';
-import { isList, literalOf, typesOf, type ListNode, type Node, type ValueNode } from '../checked.js';
-import type { Call } from '../functions/definition.js';
-import { findFunction } from '../functions/table.js';
-import { numberType, sqlType, type Type } from '../types.js';
-import { add, arithmetic } from './arithmetic.js';
+import { isList, typesOf, type ListNode, type Step, type ValueNode } from '../checked.js';
+import { joinTypes, numberType, type Type } from '../types.js';
+import { arithmetic } from './arithmetic.js';
+import { emitCall } from './call.js';
 import { comparison } from './comparison.js';
 import type { Emitter } from './emitter.js';
-import { arrayList, boundList, element, itemList, listOfOne, type List } from './list.js';
-import { constant, derived, nullOf, orElse, truth, type Value } from './value.js';
+import { arrayList, boundList, element, itemList, listOfOne, only, taggedList, type List } from './list.js';
+import { emitLoop } from './loop.js';
+import { rangeList } from './range.js';
+import { sequenceValue } from './sequence.js';
+import { constant, countValue, derived, nullOf, truth, type Value } from './value.js';
+import { packed, type Held } from './variables.js';
 
 /** A choice gives the `wanted` type, by converting each branch. Any other node gives its own. */
 export function emitValue(emitter: Emitter, node: ValueNode, wanted: Type): Value {
-  const { bindings } = emitter;
   switch (node.kind) {
     case 'literal':
       return node.text === null ? nullOf(wanted) : constant(node.text, node.type);
     case 'pipeValue':
-      return column(bindings.value(node.sources), node.type);
-    case 'onlyValue':
-      return column(bindings.list(node.sources).only(), node.type);
+      return emitter.bound((bindings) => column(bindings.value(node.sources), node.type));
     case 'key':
-      return column(bindings.key(node.position), node.type);
+      return emitter.bound((bindings) => column(bindings.key(node.position), node.type));
     case 'out':
-      return { sql: sql`(${bindings.out(node.attributeId)})`, type: node.type };
+      return emitter.bound((bindings) => ({ sql: sql`(${bindings.out(node.attributeId)})`, type: node.type }));
+    case 'internal':
+      return emitter.bound((bindings) => ({ sql: sql`(${bindings.internal(node.internal)})`, type: node.type }));
     case 'setCount':
-      return count(bindings.setCount());
+      return emitter.bound((bindings) => countValue(bindings.setCount()));
+    case 'variable':
+      return packed(emitter.variables.read(node.key, { type: node.type, shape: 'value' }, emitter));
+    case 'sequence':
+      return sequenceValue(emitter, node.sequenceId, node.draws);
+    case 'steps':
+      emitter.perform(node.steps);
+      return emitter.value(node.last, wanted);
+    case 'only':
+      return only(emitter.sharedList(emitter.list(node.list)));
+    case 'tagged':
+      return taggedList(emitter.list(node.list));
+    case 'converted':
+      return emitter.value(node.operand, node.type);
     case 'element': {
       const list = emitter.list(node.list);
       return element(list, emitter.value(node.position, numberType(...typesOf(node.position))).sql);
@@ -43,79 +58,76 @@ export function emitValue(emitter: Emitter, node: ValueNode, wanted: Type): Valu
       const left = emitter.condition(node.left);
       return node.kind === 'and' ? emitter.choose(left, right, settled) : emitter.choose(left, settled, right);
     }
-    case 'join': {
-      const text = (side: ValueNode): Sql => orElse(emitter.value(side, 'string'), constant('', 'string')).sql;
-      return { sql: sql`(${text(node.left)} || ${text(node.right)})`, type: 'string', neverNull: true };
+    case 'join':
+      return { sql: sql`(${emitter.text(node.left)} || ${emitter.text(node.right)})`, type: 'string', neverNull: true };
+    case 'joinOrAdd': {
+      const [left, right] = [emitter.value(node.left, 'any'), emitter.value(node.right, 'any')];
+      return { sql: sql`millrace.tagged_plus(${left.sql}, ${right.sql})`, type: 'any' };
     }
     case 'arithmetic':
       return arithmetic(emitter, node);
     case 'comparison':
       return comparison(emitter, node);
     case 'call':
-      return emitCall(emitter, node.name, node.args, node.type);
+      return emitCall(emitter, node, node.type);
     case 'choice':
-      return emitCall(emitter, node.name, node.args, wanted);
+      return emitCall(emitter, node, wanted);
   }
 }
 
 export function emitList(emitter: Emitter, node: ListNode): List {
+  const { type } = node;
   switch (node.kind) {
-    case 'pipeList':
-      return boundList(emitter.bindings.list(node.sources), node.type);
+    case 'pipeList': {
+      const list = boundList(emitter.bindings.list(node.sources), type);
+      return emitter.pass ? emitter.pass.routine.bringList(list) : list;
+    }
+    case 'internalList':
+      return arrayList(
+        () =>
+          emitter.bound((bindings) => ({ sql: sql`(${bindings.internal(node.internal)})`, type, isArray: true })).sql,
+        type,
+      );
     case 'items':
       return itemList(
-        node.items.map((item) => emitter.value(item, node.type)),
-        node.type,
+        node.items.map((item) => emitter.value(item, type)),
+        type,
       );
     case 'listOfOne':
-      return listOfOne(emitter.value(node.value, node.type));
-    case 'listChoice': {
-      const array = emitter.share(emitCall(emitter, node.name, node.args, node.type, true));
-      return arrayList(() => array.sql, node.type);
+      return listOfOne(emitter.share(emitter.value(node.value, type)));
+    case 'listChoice':
+    case 'listCall': {
+      const array = emitter.share(emitCall(emitter, node, type, true));
+      return arrayList(() => array.sql, type);
     }
+    case 'listVariable': {
+      const held = emitter.variables.read(node.key, { type, shape: 'list' }, emitter);
+      return 'sql' in held ? listOfOne(held) : held;
+    }
+    case 'listSteps':
+      emitter.perform(node.steps);
+      return emitter.list(node.last);
+    case 'range':
+      return rangeList(emitter, node);
+    case 'loop':
+      return emitLoop(emitter, node);
   }
+}
+
+export function emitStep(emitter: Emitter, step: Step): void {
+  if (step.kind === 'jump') emitter.pass?.jump(emitter, step.to);
+  else if (step.kind !== 'assign') emitEither(emitter, step);
+  else emitter.variables.assign(step.key, shared(emitter, emitEither(emitter, step.value)), emitter);
+}
+
+function emitEither(emitter: Emitter, node: ValueNode | ListNode): Held {
+  return isList(node) ? emitter.list(node) : emitter.value(node, joinTypes(typesOf(node)));
+}
+
+function shared(emitter: Emitter, held: Held): Held {
+  return 'sql' in held ? emitter.share(held) : emitter.sharedList(held);
 }
 
 function column(value: Sql, type: Type): Value {
   return { sql: sql`(${value})`, type, varies: true };
-}
-
-function count(value: Sql): Value {
-  return { sql: sql`(${value})::bigint`, type: 'integer', neverNull: true };
-}
-
-function emitCall(emitter: Emitter, name: string, args: readonly Node[], type: Type, givesArray = false): Value {
-  const fault = (): never => {
-    throw new Error(`The SQL of ${name} disagrees with its parameters`);
-  };
-  const valueAt = (index: number): ValueNode => {
-    const node = args[index];
-    return node && !isList(node) && node.kind !== 'records' ? node : fault();
-  };
-  const listAt = (index: number): ListNode => {
-    const node = args[index];
-    return node && isList(node) ? node : fault();
-  };
-  const call: Call = {
-    emitter,
-    type,
-    types: args.map(typesOf),
-    literals: args.map(literalOf),
-    value: (index, as) => emitter.value(valueAt(index), as),
-    condition: (index) => emitter.condition(valueAt(index)),
-    list: (index) => emitter.list(listAt(index)),
-    count: (index) => {
-      const node = args[index];
-      if (node?.kind !== 'records') return count(call.list(index).count());
-      const terms = node.pipeIds.map((id) => ({ value: count(emitter.bindings.recordCount(id)) }));
-      return add(emitter, terms, 'integer');
-    },
-    branch: (index) => (branch) => {
-      if (!givesArray) return index < args.length ? branch.value(valueAt(index), type) : nullOf(type);
-      const array = index < args.length ? branch.list(listAt(index)).array() : sql`null`;
-      return { sql: sql`(${array})::${sqlType(type)}[]`, type };
-    },
-  };
-  const definition = findFunction(name);
-  return definition && 'sql' in definition ? definition.sql(call) : fault();
 }

@@ -5,9 +5,19 @@ export interface Value {
   /** Needs no brackets, wherever it is put. */
   readonly sql: Sql;
   readonly type: Type;
+  /** It is a list, as an array of `type`. */
+  readonly isArray?: boolean;
   readonly neverNull?: boolean;
   /** PostgreSQL cannot reduce it to a constant, other than null, while planning. */
   readonly varies?: boolean;
+}
+
+export function sqlTypeOf({ type, isArray }: Pick<Value, 'type' | 'isArray'>): Sql {
+  return isArray ? sql`${sqlType(type)}[]` : sqlType(type);
+}
+
+export function countValue(count: Sql): Value {
+  return { sql: sql`(${count})::bigint`, type: 'integer', neverNull: true };
 }
 
 export function nullOf(type: Type): Value {

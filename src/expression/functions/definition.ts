@@ -9,6 +9,7 @@ export interface Parameter {
   /** A `branch` may become the result: it is a list where a list is wanted, and is converted where it is used. */
   readonly takes:
     | 'value'
+    | 'item'
     | 'branch'
     | 'number'
     | 'wholeNumber'
@@ -41,6 +42,8 @@ export interface Call {
   readonly emitter: Emitter;
   /** The type to give. */
   readonly type: Type;
+  /** Whether a list is to be given, as an array of `type`. */
+  readonly givesArray: boolean;
   readonly types: ArgumentTypes;
   readonly literals: Literals;
   value(index: number, as?: Type): Value;
@@ -67,7 +70,18 @@ export interface OperatorFunction extends Described {
   readonly operator: ComparisonOperator | '&&' | '||' | '!';
 }
 
+/** The checker knows each of these: what it does depends on how its arguments are written. */
+export interface StatementFunction extends Described {
+  readonly statement: 'do' | 'switch' | 'forEach' | 'break' | 'continue' | 'nextValue' | 'curValue';
+}
+
 export interface FunctionDefinition extends Described {
+  /** Its SQL is an array, and `type` is that of the elements. */
+  readonly gives?: 'list';
+  /** A variable that is its first argument is assigned the result. */
+  readonly changesVariable?: true;
+  /** It is computed exactly once where it is reached, however often its value is used. */
+  readonly once?: true;
   /** The same arguments can give another result in another run. */
   readonly volatile?: true;
   /** For what the parameters cannot say, such as a bad pattern. */
@@ -77,7 +91,17 @@ export interface FunctionDefinition extends Described {
   readonly sql: (call: Call) => Value;
 }
 
-export type FunctionEntry = FunctionDefinition | OperatorFunction;
+export type FunctionEntry = FunctionDefinition | OperatorFunction | StatementFunction;
+
+export function formFor({ forms }: FunctionEntry, count: number): readonly Parameter[] | undefined {
+  return forms.find((form) => form.length === count || (form.at(-1)?.repeats && form.length < count));
+}
+
+/** In a call with `count` arguments. */
+export function parameterAt(entry: FunctionEntry, count: number, index: number): Parameter | undefined {
+  const form = formFor(entry, count);
+  return form?.[index] ?? form?.at(-1);
+}
 
 /** `round(number) or round(number, places)`. */
 export function signatureOf({ name, forms }: FunctionEntry): string {

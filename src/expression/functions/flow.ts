@@ -33,8 +33,11 @@ export const FLOW: readonly FunctionDefinition[] = [
       if (call.types.length === 3) {
         return emitter.choose(truth(sql`(${call.value(0).sql} is null)`), call.branch(1), call.branch(2));
       }
-      const fork = emitter.fork(call.branch(0)(emitter));
-      const whenNull = call.branch(1)(fork.where((value) => sql`${value} is null`));
+      const value = call.branch(0)(emitter);
+      // A list stands for null if it has no value, or only a null.
+      const known = sql`nullif(nullif(${value.sql}, '{}'), '{NULL}')`;
+      const fork = emitter.fork(call.givesArray ? { ...value, sql: known } : value);
+      const whenNull = call.branch(1)(fork.where((subject) => sql`${subject} is null`));
       return orElse(fork.value(), whenNull);
     },
   },

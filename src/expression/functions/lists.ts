@@ -2,7 +2,7 @@ import { join, sql, type Sql } from '../../platform/sql.js';
 import { add, divide } from '../emit/arithmetic.js';
 import { convert } from '../emit/conversion.js';
 import type { Emitter } from '../emit/emitter.js';
-import { aggregate, element, type List } from '../emit/list.js';
+import { aggregate, element, sorted, unnested, type List } from '../emit/list.js';
 import { nullOf, ordered, type Value } from '../emit/value.js';
 import { numberType, type Type } from '../types.js';
 import type { ArgumentTypes, Call, FunctionDefinition } from './definition.js';
@@ -32,8 +32,15 @@ function average(call: Call): Value {
   return divide(sum(emitter, { ...list, items }, type), convert(known, type));
 }
 
-function extreme(list: List, names: { items: Sql; values: Sql; truths: Sql }): Value {
+function extreme(list: List, names: { items: Sql; values: Sql; truths: Sql; direction: Sql }): Value {
   const { type, items } = list;
+  if (type === 'any') {
+    const order = sorted(type, names.direction);
+    return {
+      sql: sql`(select listed.value from ${unnested(list)} where listed.value is not null order by ${order} limit 1)`,
+      type,
+    };
+  }
   if (items?.length === 0) return nullOf(type);
   if (items) return { sql: sql`${names.items}(${join(items.map((item) => ordered(item.sql, type)))})`, type };
   const name = type === 'trueFalse' ? names.truths : names.values;
@@ -71,14 +78,16 @@ export const LISTS: readonly FunctionDefinition[] = [
     name: 'min',
     help: 'Gives the smallest or earliest value that is not null.',
     example: { expression: 'min([4, _NULL, -2])', result: '-2' },
-    sql: (call) => extreme(call.list(0), { items: sql`least`, values: sql`min`, truths: sql`bool_and` }),
+    sql: (call) =>
+      extreme(call.list(0), { items: sql`least`, values: sql`min`, truths: sql`bool_and`, direction: sql`asc` }),
   },
   {
     ...OF_A_LIST,
     name: 'max',
     help: 'Gives the largest or latest value that is not null.',
     example: { expression: 'max(["Pear", "apple"])', result: 'apple' },
-    sql: (call) => extreme(call.list(0), { items: sql`greatest`, values: sql`max`, truths: sql`bool_or` }),
+    sql: (call) =>
+      extreme(call.list(0), { items: sql`greatest`, values: sql`max`, truths: sql`bool_or`, direction: sql`desc` }),
   },
   {
     ...OF_A_LIST,

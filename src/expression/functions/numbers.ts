@@ -99,6 +99,7 @@ export const NUMBERS: readonly FunctionDefinition[] = [
     name: 'random',
     forms: [[]],
     volatile: true,
+    once: true,
     help: 'Gives a Float from 0 up to, but never, 1, like RAND in Excel. Each use gives another.',
     example: { expression: 'random() < 1', result: 'true' },
     sql: () => ({ sql: sql`random()`, type: 'float', neverNull: true, varies: true }),

@@ -1,36 +1,57 @@
 import { identifier, sql, type Sql } from '../../../platform/sql.js';
 
-/** Hands out column and relation names that are unique within one statement. */
+/** `in` and `set` are the columns of a table type's own relation; the others are those of the layers over it. */
+type Prefix = 'in' | 'set' | 'value' | 'found';
+
+const TEXT_OR_NAME = /'[^']*'|"(\w+)"/g;
+
+/** Hands out column names that are unique within one statement. A subquery with layers of its own has a `family`. */
 export class Names {
   private count = 0;
 
-  next(prefix: string): Sql {
+  constructor(private readonly family = '') {}
+
+  next(prefix: Prefix): string {
     this.count += 1;
-    return identifier(`${prefix}${this.count}`);
+    return `${this.family}${prefix}${this.count}`;
+  }
+
+  isOfBase(name: string): boolean {
+    return /^(in|set)\d/.test(name);
+  }
+
+  /** The quoted names in some SQL, outside its text literals. */
+  within(value: Sql): string[] {
+    return [...value.text.matchAll(TEXT_OR_NAME)].flatMap(([, name]) => name ?? []);
   }
 }
 
 /** The select list of one relation. It grows as expressions ask for values, and holds each value once. */
 export class Columns {
-  private readonly entries = new Map<string, { name: Sql; value: Sql }>();
+  readonly names: string[] = [];
+  readonly selected: Sql[] = [];
+  private readonly byValue = new Map<string, Sql>();
 
   constructor(
-    private readonly names: Names,
-    private readonly prefix: string,
+    private readonly source: Names,
+    private readonly prefix: Prefix,
   ) {}
 
   add(value: Sql): Sql {
-    const entry = this.entries.get(value.text) ?? { name: this.names.next(this.prefix), value };
-    this.entries.set(value.text, entry);
-    return entry.name;
+    const name = this.byValue.get(value.text) ?? this.addAgain(value);
+    this.byValue.set(value.text, name);
+    return name;
   }
 
-  get selected(): Sql[] {
-    return [...this.entries.values()].map(({ name, value }) => sql`${value} as ${name}`);
+  /** For a value that differs each time that it is computed. */
+  addAgain(value: Sql): Sql {
+    const name = this.source.next(this.prefix);
+    this.names.push(name);
+    this.selected.push(sql`${value} as ${identifier(name)}`);
+    return identifier(name);
   }
 
-  /** Whether `value` may depend on one of these. Text that only looks like a name costs a layer, no more. */
   mentionedIn(value: Sql): boolean {
-    return [...this.entries.values()].some(({ name }) => value.text.includes(name.text));
+    return this.source.within(value).some((name) => this.names.includes(name));
   }
 }

@@ -18,16 +18,19 @@ export interface Grouping {
 
 /** A list whose values are the rows of a SQL group, so that a sum is an aggregate and no array is built for it. */
 export function groupedList({ label, valueType, value, keys, order, count, add }: Grouping): BoundList {
+  const several = (): Sql => {
+    const forKey = keys.length === 0 ? '' : sql`concat(' for the key ', concat_ws(', ', ${join(keys.map(keyText))}))`;
+    const advice = ', where one value is needed. Use sum, min, max or first to say which.';
+    return sql`concat(${`${label} has `}, ${count()}, ' values', ${forKey}, ${advice})`;
+  };
   return {
     count,
+    several,
     aggregate: (call) => add(call(value)),
     array: () => add(sql`array_agg(${value} order by ${order()})`),
     only: () => {
       const single = add(valueType.type === 'trueFalse' ? sql`bool_or(${value})` : sql`min(${value})`);
-      const forKey = keys.length === 0 ? '' : sql`concat(' for the key ', concat_ws(', ', ${join(keys.map(keyText))}))`;
-      const advice = ', where one value is needed. Use sum, min, max or first to say which.';
-      const message = sql`concat(${`${label} has `}, ${count()}, ' values', ${forKey}, ${advice})`;
-      return sql`(case when ${count()} > 1 then ${emitFailure(message, storageType(valueType))} else ${single} end)`;
+      return sql`(case when ${count()} > 1 then ${emitFailure(several(), storageType(valueType))} else ${single} end)`;
     },
   };
 }

@@ -19,13 +19,19 @@ export interface LookupInput {
   readonly evaluate: (owner: IndexKey | Condition) => TypedSql;
   /** Whether the filter uses the record being built. */
   readonly filtersPerRecord: boolean;
+  /** Whether so few records are built that it pays to group only their keys' matches. */
+  readonly isSample: boolean;
 }
 
 /**
  * Joins a look-up onto the statement. Its matches are grouped first, so it never adds or drops a record: by their key
  * where the filter is the same for every record, and otherwise by the record that they match.
  */
-export function joinLookup({ reader, evaluate, filtersPerRecord }: LookupInput, layers: Layers, names: Names): Lookup {
+export function joinLookup(
+  { reader, evaluate, filtersPerRecord, isSample }: LookupInput,
+  layers: Layers,
+  names: Names,
+): Lookup {
   const keys = reader.pipe.index.map((key) => {
     const [stored, wanted] = [reader.attribute(key.attributeId), evaluate(key)];
     const type = commonType(stored.type, wanted.type);
@@ -39,18 +45,22 @@ export function joinLookup({ reader, evaluate, filtersPerRecord }: LookupInput, 
   if (filtersPerRecord) {
     const position = columns.add(sql`_position`);
     const matches = allOf([...keys.map(({ stored, wanted }) => sql`${stored} = ${wanted}`), sql`(${filter})`]);
-    layers.add(
-      (below) => sql`select * from ${below} left join (
+    layers.join(
+      (below, passed) => sql`select ${passed}, matches.* from ${below} left join (
     select ${join(columns.selected)} from ${below} join ${reader.relation()} on ${matches} group by _position
   ) matches on ${position} = _position`,
+      columns,
     );
   } else {
     const matches = allOf(keys.map(({ stored, wanted }) => sql`${columns.add(stored)} = ${wanted}`));
     const grouping = keys.length > 0 ? sql`group by ${join(keys.map(({ stored }) => stored))}` : NOTHING;
-    layers.add(
-      (below) => sql`select * from ${below} left join (
-    select ${join(columns.selected)} from ${reader.relation()} where ${filter} ${grouping}
+    const among = (below: Sql): Sql[] =>
+      isSample ? keys.map(({ stored, wanted }) => sql`${stored} = any (array(select ${wanted} from ${below}))`) : [];
+    layers.join(
+      (below, passed) => sql`select ${passed}, matches.* from ${below} left join (
+    select ${join(columns.selected)} from ${reader.relation()} where ${allOf([sql`(${filter})`, ...among(below)])} ${grouping}
   ) matches on ${matches}`,
+      columns,
     );
   }
 

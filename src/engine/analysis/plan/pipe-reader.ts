@@ -5,13 +5,18 @@ import { filterSql } from '../../filter/filter-sql.js';
 import type { Condition } from '../../filter/filter.js';
 import { byId, type Attribute, type Pipe, type SortKey } from '../../model.js';
 import { column } from '../../storage/physical.js';
-import { recordsSql, type Pin } from '../../storage/pin.js';
+import { orderColumn, recordSql, recordsSql, segmentRecordsSql, type Pin } from '../../storage/pin.js';
+
+/** A few records by their version numbers, or every record whose group attributes have one of these values each. */
+export type Sample =
+  { readonly versions: readonly number[] } | { readonly keys: readonly (readonly (string | null)[])[] };
 
 /** A pipe with the records that it reads in this run. */
 export interface PipeInput {
   readonly pipe: Pipe;
   readonly pinned: Pin;
   readonly attributes: readonly Attribute[];
+  readonly sample?: Sample;
 }
 
 /** How many places a pipe's records take up when the pull pipes' versions are laid end to end. */
@@ -51,6 +56,39 @@ export class PipeReader {
 
   /** Call it after the last attribute has been asked for. */
   relation(): Sql {
-    return sql`(${recordsSql(this.input.pinned, [...this.used])}) records`;
+    const { pinned, sample } = this.input;
+    const narrowing =
+      sample && 'keys' in sample
+        ? this.pipe.group.map((id, index) =>
+            this.isAmong(
+              id,
+              sample.keys.map((key) => key[index] ?? null),
+            ),
+          )
+        : [];
+    const used = [...this.used];
+    if (!sample) return sql`(${recordsSql(pinned, used)}) records`;
+    if ('keys' in sample) {
+      return sql`(select * from (${recordsSql(pinned, used)}) whole where ${join([true, ...narrowing], sql` and `)}) records`;
+    }
+    // No record has the version 0.
+    const each = [0, ...sample.versions].map((version) => recordSql(pinned, used, version));
+    return sql`(${join(each, sql` union all `)}) records`;
+  }
+
+  /** As `relation`, with only the first records that pass, found through each segment's index. */
+  first(filter: Sql, count: number): Sql {
+    const { pinned } = this.input;
+    const each = pinned.segments.map((segment) => {
+      const inOrder = sql`${segmentRecordsSql(pinned, segment, [...this.used])} order by ${orderColumn(segment)}`;
+      return sql`(select * from (${inOrder}) whole where ${filter} limit ${count})`;
+    });
+    return sql`(select * from (${join(each, sql` union all `)}) segments order by _version limit ${count}) records`;
+  }
+
+  private isAmong(attributeId: number, values: readonly (string | null)[]): Sql {
+    const value = this.attribute(attributeId).sql;
+    const listed = sql`${value} in (${join([null, ...values])})`;
+    return values.includes(null) ? sql`(${listed} or ${value} is null)` : listed;
   }
 }

@@ -1,5 +1,5 @@
 import type { PipeAttribute } from '../../../expression/scope.js';
-import { join, sql, type Sql } from '../../../platform/sql.js';
+import { identifier, join, sql, type Sql } from '../../../platform/sql.js';
 import { columnType } from '../../../platform/value-type.js';
 import type { Names } from './columns.js';
 import { placesOf, type PipeReader } from './pipe-reader.js';
@@ -31,7 +31,7 @@ export class Pulled {
   /** A column with one value for each pipe, in the pipes' order. */
   add(values: Sql[]): Sql {
     const key = join(values).text;
-    const entry = this.columns.get(key) ?? { name: this.names.next('in'), values };
+    const entry = this.columns.get(key) ?? { name: identifier(this.names.next('in')), values };
     this.columns.set(key, entry);
     return entry.name;
   }

@@ -1,0 +1,31 @@
+import { isList, typesOf, type ListNode, type Node, type Step, type ValueNode } from '../checked.js';
+import { joinTypes } from '../types.js';
+
+/** Whether it is a list that comes from a pipe, and so often stands for its one value. */
+export function isPiped(node: Node): boolean {
+  if (node.kind === 'listSteps') return isPiped(node.last);
+  return node.kind === 'pipeList' || ((node.kind === 'listVariable' || node.kind === 'listChoice') && node.isPiped);
+}
+
+export function asList(node: ValueNode | ListNode): ListNode {
+  return isList(node) ? node : { kind: 'listOfOne', type: joinTypes(typesOf(node)), value: node };
+}
+
+export function asValue(node: ValueNode | ListNode): ValueNode {
+  return isList(node) ? { kind: 'only', type: node.type, list: node } : node;
+}
+
+/** A list stays a list, inside a value. */
+export function asTagged(node: ValueNode | ListNode): ValueNode {
+  return isList(node) ? { kind: 'tagged', type: 'any', list: node } : node;
+}
+
+/** For an element of a list. `[rates.Rate, 0]` is two numbers, and `[[1, 2], 0]` holds a list. */
+export function asItem(node: ValueNode | ListNode): ValueNode {
+  return isPiped(node) ? asValue(node) : asTagged(node);
+}
+
+export function after(steps: readonly Step[], last: ValueNode | ListNode): ValueNode | ListNode {
+  if (steps.length === 0) return last;
+  return isList(last) ? { kind: 'listSteps', type: last.type, steps, last } : { kind: 'steps', steps, last };
+}

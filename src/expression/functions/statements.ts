@@ -1,0 +1,64 @@
+import type { Parameter, StatementFunction } from './definition.js';
+
+const STEPS: Parameter = { name: 'step', takes: 'value', repeats: true };
+const CASES: Parameter = { name: '[test, value]', takes: 'value', repeats: true };
+const SEQUENCE: Parameter = { name: 'sequence', takes: 'value' };
+
+export const STATEMENT_FUNCTIONS: readonly StatementFunction[] = [
+  {
+    name: 'do',
+    statement: 'do',
+    group: 'Flow',
+    forms: [[STEPS]],
+    help: 'Takes the steps in order, and gives the value of the last. Use it to set $ variables along the way.',
+    example: { expression: 'do($net = 3 * 40, $net + $net / 5)', result: '144' },
+  },
+  {
+    name: 'switch',
+    statement: 'switch',
+    group: 'Flow',
+    forms: [[CASES], [CASES, { name: 'default', takes: 'value' }]],
+    help: 'Gives the value of the first case whose test holds. If none does, gives the default, or null.',
+    example: { expression: 'switch([70 > 90, "A"], [70 > 60, "B"], "C")', result: 'B' },
+  },
+  {
+    name: 'forEach',
+    statement: 'forEach',
+    group: 'Flow',
+    forms: [[{ name: '$variable', takes: 'value' }, { name: 'list', takes: 'list' }, STEPS]],
+    help: "Takes the steps once for each of the list's values, which the variable holds. Gives a list of each pass's last value.",
+    example: { expression: 'sum(forEach($n, 1..3, $n * $n))', result: '14' },
+  },
+  {
+    name: 'break',
+    statement: 'break',
+    group: 'Flow',
+    forms: [[]],
+    help: 'Ends the forEach that it stands in. The loop then gives null, and the variables keep their values.',
+    example: { expression: 'do(forEach($n, [4, 9, 16], if($n > 5, break())), $n)', result: '9' },
+  },
+  {
+    name: 'continue',
+    statement: 'continue',
+    group: 'Flow',
+    forms: [[]],
+    help: "Goes on to the next pass of the forEach, and leaves this one out of the loop's list.",
+    example: { expression: 'listToString(forEach($n, 1..4, if($n == 2, continue()), $n))', result: '1,3,4' },
+  },
+  {
+    name: 'nextValue',
+    statement: 'nextValue',
+    group: 'State',
+    forms: [[SEQUENCE]],
+    help: 'Draws the next number from a sequence, which never gives one twice. A preview draws nothing.',
+    example: { expression: 'nextValue("Tickets") > 0', result: 'true' },
+  },
+  {
+    name: 'curValue',
+    statement: 'curValue',
+    group: 'State',
+    forms: [[SEQUENCE]],
+    help: 'Gives the number that was last drawn from a sequence, or null if none has been.',
+    example: { expression: 'nextValue("Tickets") == curValue("Tickets")', result: 'true' },
+  },
+];

@@ -1,0 +1,39 @@
+import type { CheckedExpression, Node, Step } from './checked.js';
+import { attributeReference } from './parse/tokens.js';
+import type { Scope } from './scope.js';
+import { nodesOf, variablesRead } from './walk.js';
+
+const OF_A_RECORD = new Set<(Node | Step)['kind']>(['pipeValue', 'pipeList', 'records', 'out', 'key', 'setCount']);
+
+/** Whether its value can differ from one record to the next by what it names. */
+export function readsRecord({ root }: CheckedExpression): boolean {
+  const isOfRecord = (node: Node | Step): boolean =>
+    OF_A_RECORD.has(node.kind) || ('internal' in node && !node.internal.startsWith('_user.'));
+  return nodesOf(root).some(isOfRecord) || variablesRead(root).length > 0;
+}
+
+/** The values that it reads from its record, each written as an expression: `in.Qty`, `_out.Net`, `$rate`. */
+export function inputsOf({ root }: CheckedExpression, scope: Scope): string[] {
+  return [...new Set(nodesOf(root).flatMap((node) => written(node, scope) ?? []))];
+}
+
+function written(node: Node | Step, { pipes, out, variables }: Scope): string | undefined {
+  if ('sources' in node) {
+    const pipe = pipes.find(({ id }) => id === node.sources[0]?.pipeId);
+    const attribute = pipe?.attributes.find(({ id }) => id === node.sources[0]?.attributeId);
+    return pipe && attribute && attributeReference(node.sources.length > 1 ? '_this' : pipe.name, attribute.name);
+  }
+  if (node.kind === 'records') {
+    const pipe = node.pipeIds.length === 1 ? pipes.find(({ id }) => id === node.pipeIds[0]) : undefined;
+    return `countElements(${pipe?.name ?? '_this'})`;
+  }
+  if (node.kind === 'out') {
+    const attribute = out?.earlier.find(({ id }) => id === node.attributeId);
+    return attribute && attributeReference('_out', attribute.name);
+  }
+  if (node.kind === 'key') return `_key[${node.position}]`;
+  if (node.kind === 'setCount') return '_count';
+  return (node.kind === 'variable' || node.kind === 'listVariable') && node.key.startsWith('$')
+    ? variables?.[node.key]?.name
+    : undefined;
+}
