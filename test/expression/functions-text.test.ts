@@ -69,6 +69,24 @@ gives('searching', { in: { s: 'café crème', t: raw`$1\n$7` } }, [
   ['matches(in.s, "[z-a]")', /^fails: a regular expression is not valid/],
 ]);
 
+gives('splitting', { in: { s: 'a|b||', t: '12;x' } }, [
+  ['listToString(split(in.s, "|"), "/")', 'a/b//'],
+  ['countElements(split("", "|"))', '0'],
+  ['countElements(split(in.s, _NULL))', '0'],
+  ['split(in.s, "")[1]', 'a|b||'],
+  ['sum(forEach($piece, split(in.t, ";"), tryToNumber($piece)))', '12'],
+]);
+
+gives('a value of any type', {}, [
+  ['toNumber(["1.5", 2][1]) + toNumber(["1.5", 2][2])', '3.5'],
+  ['tryToNumber(["x", 2][1])', null],
+  ['toUpper(["x", 2][1]) + left("abc", ["x", 2][2])', 'Xab'],
+  ['toString(["x", 2][2], "0.0")', '2.0'],
+  ['toString([1, toDate("2026-03-31 17:05")][2], "d MMM HH:mm")', '31 Mar 17:05'],
+  ['toDate([1, "2026-03-31"][2])', '2026-03-31'],
+  ['datePart([1, toDate("2026-03-31")][2], _DAY)', '31'],
+]);
+
 gives('JSON', { in: { s: '{"a": [{"b c": 1.10}, null], "t": "é\\n", "x.y": true}', t: '{"a": nope}', i: 0 } }, [
   ['jsonValue(in.s, "a[" + in.i + "].b c")', '1.10'],
   ['jsonValue(in.s, "$.t")', 'é\n'],

@@ -15,7 +15,8 @@ const VALUE: Parameter = { name: 'value', takes: 'value' };
 const TO_A_NUMBER = { group: 'Conversion', forms: [[{ name: 'value', takes: 'numberOrText' }]] } as const;
 const TO_A_TIME = { group: 'Conversion', forms: [[VALUE], [VALUE, PATTERN]], objection: timeObjection } as const;
 
-const areNumbers = (types: readonly Type[] = []): boolean => types.every(countsAsNumber);
+/** A value of any type may turn out to be text, so it is read as text. */
+const areNumbers = (types: readonly Type[] = []): boolean => !types.includes('any') && types.every(countsAsNumber);
 const areTimes = (types: readonly Type[] = []): boolean =>
   types.every((type) => type === 'null' || familyOf(type) === 'time');
 
@@ -41,10 +42,15 @@ function toTime(call: Call, whenBad: WhenBad): Value {
   return areTimes(call.types[0]) ? call.value(0, call.type) : readTime(call, whenBad);
 }
 
+/** For a value of any type, the pattern tells what is expected. */
+function writesNumber(types: readonly Type[], [, pattern]: Literals): boolean {
+  return types.includes('any') ? /[#0]/.test(pattern ?? '') : areNumbers(types);
+}
+
 function formatObjection([types = [], pattern]: ArgumentTypes, literals: Literals): Objection | undefined {
   if (!pattern || commonType(types) === 'null') return undefined;
-  if (areNumbers(types)) return patternObjection(literals, 1, readNumberPattern);
-  if (areTimes(types)) return patternObjection(literals, 1, readDatePattern);
+  if (writesNumber(types, literals)) return patternObjection(literals, 1, readNumberPattern);
+  if (areTimes(types) || types.includes('any')) return patternObjection(literals, 1, readDatePattern);
   return { argument: 0, message: `A pattern needs either a number or a date, and this is ${describeTypes(types)}.` };
 }
 
@@ -53,7 +59,7 @@ function toText(call: Call): Value {
   const pattern = call.literals[1];
   if (pattern === null) return nullOf('string');
   if (pattern === undefined || commonType(types) === 'null') return call.value(0, 'string');
-  return areNumbers(types) ? writeNumber(call, pattern) : writeTime(call, pattern);
+  return writesNumber(types, call.literals) ? writeNumber(call, pattern) : writeTime(call, pattern);
 }
 
 export const CONVERSION: readonly FunctionDefinition[] = [

@@ -21,8 +21,8 @@ function named<T extends { name: string }>(units: readonly T[], name: Literals[n
   return unit;
 }
 
-function timeType(types: readonly Type[] = []): Type {
-  return types.includes('datetime') ? 'datetime' : 'date';
+export function timeType(types: readonly Type[] = []): Type {
+  return types.includes('datetime') || types.includes('any') ? 'datetime' : 'date';
 }
 
 function typeUnderUnit([types]: ArgumentTypes, [, name]: Literals): Type {

@@ -2,7 +2,7 @@ import { join, sql, type Sql } from '../../platform/sql.js';
 import { formatCount } from '../../platform/wording.js';
 import { derived, type Value } from '../emit/value.js';
 import type { Call, FunctionDefinition } from './definition.js';
-import { bounded, numberParameter, textAt, textParameter, unless, wholeAt } from './operands.js';
+import { bounded, nullable, numberParameter, textAt, textParameter, unless, wholeAt } from './operands.js';
 
 const TEXT = textParameter('text');
 const GIVES_TEXT = { group: 'Text', type: () => 'string' as const } as const;
@@ -128,6 +128,20 @@ export const TEXT_FUNCTIONS: readonly FunctionDefinition[] = [
     help: 'Puts "new" wherever "old" stands, like SUBSTITUTE in Excel. Capitals matter.',
     example: { expression: 'replace("20-41-07", "-", "")', result: '204107' },
     sql: (call) => applied(sql`replace`, textAt(call, 0), textAt(call, 1), textAt(call, 2)),
+  },
+  {
+    ...GIVES_TEXT,
+    name: 'split',
+    forms: [[TEXT, textParameter('separator')]],
+    gives: 'list',
+    help: 'Gives the list of the pieces between separators, empty ones included, like TEXTSPLIT in Excel. Empty text has no pieces.',
+    example: { expression: 'split("GB-LDN-042", "-")[2]', result: 'LDN' },
+    sql: (call): Value => {
+      const [text, separator] = [textAt(call, 0), call.emitter.share(textAt(call, 1))];
+      // With a null separator, PostgreSQL would give each character.
+      const pieces = sql`string_to_array(${text.sql}, ${separator.sql})`;
+      return nullable(sql`(case when ${separator.sql} is not null then ${pieces} end)`, 'string');
+    },
   },
   {
     ...OF_TEXT,

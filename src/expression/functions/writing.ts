@@ -3,11 +3,11 @@ import { derived, type Value } from '../emit/value.js';
 import { dateTemplate, hasAny, readDatePattern } from '../patterns/date-pattern.js';
 import { readNumberPattern } from '../patterns/number-pattern.js';
 import type { Call } from './definition.js';
-import { onTheClock } from './dates.js';
+import { onTheClock, timeType } from './dates.js';
 
 export function writeTime(call: Call, pattern: string): Value {
   const pieces = readDatePattern(pattern);
-  const value = call.value(0, call.types[0]?.includes('datetime') || hasAny(pieces, 'XZz') ? 'datetime' : 'date');
+  const value = call.value(0, hasAny(pieces, 'XZz') ? 'datetime' : timeType(call.types[0]));
   return derived(sql`to_char(${onTheClock(value)}, ${dateTemplate(pieces)})`, 'string', value);
 }
 
