@@ -29,7 +29,8 @@ export class Model1798900004000 implements MigrationInterface {
         significant_figures integer,
         decimal_places integer,
         expression text,
-        primary_key boolean not null
+        primary_key boolean not null,
+        local boolean not null
       );
       create index attribute_by_table on millrace.attribute (table_id);
 

@@ -108,7 +108,7 @@ export class ImportsService {
   ): Promise<{ table: TableDefinition; records: number }> {
     const { db } = context;
     const { path, fileName, options } = request;
-    const declared = existing?.attributes.length ? existing.attributes : undefined;
+    const declared = existing?.attributes.length ? existing.attributes.filter(({ local }) => !local) : undefined;
     const generatedNames = existing && readableAttributes(existing).includes(UID) ? [UID.name] : [];
     await tracker.attach(db);
     const { loaded, records, firstLine, lastLine, notes } = await readTable(

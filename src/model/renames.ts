@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { checkTable } from '../engine/analysis/check-table.js';
 import { recordScope } from '../engine/analysis/scope.js';
 import { mapConditions } from '../engine/filter/filter.js';
 import { placeOf } from '../engine/problem.js';
@@ -11,21 +12,23 @@ import type { Definitions, TableDefinition } from './definitions.js';
 type Rename = Parameters<typeof renameInExpression>[2];
 
 /**
- * Rewrites the expressions that name a renamed attribute or pipe. It leaves alone those that the same change wrote, and
- * the tables in `verbatim`: both already use the new names.
+ * Rewrites the expressions that name a renamed attribute, pipe or sequence. It leaves alone those that the same change
+ * wrote, and the tables in `verbatim`: both already use the new names.
  */
 export function followRenames(before: Definitions, after: Definitions, verbatim: ReadonlySet<number>): Definitions {
   const renamesIn = new Map(
     [...after.tables.values()].map((table) => [table.id, renamesBetween(before.tables.get(table.id), table)]),
   );
+  const ofSequences = [...after.sequences.values()]
+    .filter(({ id, name }) => (before.sequences.get(id)?.name ?? name) !== name)
+    .map(({ id, name }) => ({ sequenceId: id, name }));
   const rewrite = (table: TableDefinition): TableDefinition => {
     const old = before.tables.get(table.id);
     if (!old || verbatim.has(table.id)) return table;
-    const renames = [...new Set([table.id, ...old.pipes.map(({ sourceId }) => sourceId)])].flatMap(
-      (id) => renamesIn.get(id) ?? [],
-    );
+    const read = new Set([table.id, ...old.pipes.map(({ sourceId }) => sourceId)]);
+    const renames = [...ofSequences, ...[...read].flatMap((id) => renamesIn.get(id) ?? [])];
     if (renames.length === 0) return table;
-    const scope = recordScope(before, old, old.attributes.length);
+    const scope = checkTable(before, old).scopes.get(old) ?? recordScope(before, old, old.attributes.length);
     const existing = new Set<string>();
     mapExpressions(old, (text, ownerId) => (existing.add(`${ownerId} ${text}`), text));
     return mapExpressions(table, (text, ownerId) =>
@@ -56,10 +59,7 @@ function renameAll(text: string, scope: Scope, renames: readonly Rename[], place
     current = renamedScope(current, rename);
   }
   // `_this.x` spans every pull pipe that has an x, so a rename could take a pipe out of a total, or bring one in.
-  const [was, is] = [
-    checkExpression(text, scope, { as: 'value' }),
-    checkExpression(rewritten, current, { as: 'value' }),
-  ];
+  const [was, is] = [checkExpression(text, scope, { as: 'any' }), checkExpression(rewritten, current, { as: 'any' })];
   if (was.expression && !isDeepStrictEqual(was.expression.pipeIds, is.expression?.pipeIds)) {
     throw new UserError(
       `The rename would change what ${place} reads: ${quoted(text)} finds its attribute by name on several pipes. Name the pipes in it first.`,
@@ -69,11 +69,12 @@ function renameAll(text: string, scope: Scope, renames: readonly Rename[], place
 }
 
 function renamedScope(scope: Scope, rename: Rename): Scope {
-  const id = 'pipeId' in rename ? rename.pipeId : rename.attributeId;
+  const id = 'pipeId' in rename ? rename.pipeId : 'attributeId' in rename ? rename.attributeId : rename.sequenceId;
   const named = <T extends Pick<ScopeAttribute, 'id' | 'name'>>(item: T): T =>
     item.id === id ? { ...item, name: rename.name } : item;
   return {
     ...scope,
+    sequences: scope.sequences?.map(named),
     pipes: scope.pipes.map((pipe) => ({ ...named(pipe), attributes: pipe.attributes.map(named) })),
     out: scope.out && { earlier: scope.out.earlier.map(named), later: [] },
   };

@@ -83,6 +83,13 @@ export const ATTRIBUTE: Declaration = {
           positional: true,
         },
         {
+          property: 'local',
+          label: 'Local',
+          help: 'A step on the way: later expressions can use it through _out, but it is not stored.',
+          kind: checkboxKind,
+          default: false,
+        },
+        {
           property: 'primaryKey',
           label: 'Primary Key',
           help: 'No two active records may share its value. Tick several for a key of several parts.',

@@ -32,4 +32,7 @@ export class AttributeEntity extends TableChild implements Attribute {
 
   @Column('boolean', { name: 'primary_key' })
   primaryKey!: boolean;
+
+  @Column('boolean')
+  local!: boolean;
 }

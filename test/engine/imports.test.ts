@@ -100,10 +100,10 @@ test('a queued import never lands in another table that has taken the chosen nam
     context,
     importRequest('Chosen', 'N\n2\n', { chosenId: (await table('Chosen')).id }),
   );
-  const forNew = await imports.queue(context, importRequest('Fresh', 'N\n3\n', { chosenId: null }));
-  await engine.edit('Chosen', (old) => ({ ...old, name: 'Fresh' }));
+  const forNew = await imports.queue(context, importRequest('Wanted', 'N\n3\n', { chosenId: null }));
+  await engine.edit('Chosen', (old) => ({ ...old, name: 'Wanted' }));
   for (const activity of [forOld, forNew]) {
     expect(await refusal(imports.perform(context, activity))).toMatch(/renamed or deleted meanwhile/);
   }
-  expect(await values('Fresh', 'N')).toEqual(['1']);
+  expect(await values('Wanted', 'N')).toEqual(['1']);
 });

@@ -174,3 +174,20 @@ test('unsaved work survives a change in another tab, and closing asks first; ope
   await page.goto(`${portal.baseUrl}/`);
   await heading('Draft');
 });
+
+test('a sequence is made from the repository, and its tab shows how far it has counted', async () => {
+  await engine.load('Pair', 'Qty\n1\n2\n');
+  const { page, tab, set, apply, heading } = await open((await engine.table('Pair')).id);
+  await page.getByRole('link', { name: 'New sequence' }).click();
+  await heading('New sequence');
+  await set({ Name: 'Tickets', 'Start Value': '500' });
+  await apply();
+  await tab.getByText('No value has been drawn yet.').waitFor();
+  const attributes = [{ name: 'Ticket', type: 'integer', expression: 'nextValue("Tickets")' }];
+  await engine.apply({ name: 'Ticketed', pipes: [{ from: 'Pair' }], attributes });
+  await engine.run('Ticketed');
+  await page.reload();
+  await page.locator('#repository').getByRole('link', { name: 'Tickets' }).click();
+  expect(await tab.getByLabel('Current Value').textContent()).toBe('501');
+  await expectAccessible(page);
+});

@@ -116,9 +116,12 @@ async function alterSharedSegment(db: Database, table: Table, before: Shape, aft
   if (changes.length === 0) return;
   const { sharedSegmentId } = await storedTable(db, table.id);
   await withoutQueueing(db, table, sql`alter table ${segmentTable(sharedSegmentId)} ${join(changes)}`);
-  await db.execute(
-    sql`update millrace.segment set attribute_ids = ${idArray(after.columns.map(({ id }) => id))} where id = ${sharedSegmentId}`,
-  );
+  // An attribute that was made Local may come back, and with another type than an own segment's old column.
+  const stored = idArray(after.columns.map(({ id }) => id));
+  await db.execute(sql`
+    update millrace.segment set attribute_ids = ${stored} where id = ${sharedSegmentId};
+    update millrace.segment set attribute_ids = array(select id from unnest(attribute_ids) id where id = any (${stored}))
+    where table_id = ${table.id} and not attribute_ids <@ ${stored}`);
 }
 
 async function checkNewKey(db: Database, table: Table): Promise<void> {
