@@ -11,11 +11,11 @@ export default defineConfig(
   { files: ['public/**/*.js'], languageOptions: { globals: globals.browser } },
   { files: ['**/*.ts'], extends: [typescript.configs.recommended] },
   {
-    files: ['{src,migrations,bench}/**/*.ts'],
+    files: ['{src,editor,migrations,bench}/**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
   },
-  { files: ['src/**/*.ts'], rules: { '@typescript-eslint/explicit-function-return-type': 'error' } },
+  { files: ['{src,editor}/**/*.ts'], rules: { '@typescript-eslint/explicit-function-return-type': 'error' } },
   {
     files: ['**/*.ts'],
     rules: { '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }] },

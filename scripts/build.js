@@ -1,5 +1,6 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { build } from 'esbuild';
 import { ROOT, succeeds } from './run.js';
 
 const GRAMMAR = 'src/expression/expression.grammar';
@@ -14,6 +15,15 @@ function generateParser() {
   if (changedAt(PARSER) > Math.max(changedAt(GRAMMAR), changedAt('package-lock.json'))) return true;
   mkdirSync(dirname(PARSER), { recursive: true });
   return runTool('lezer-generator', ['--typeScript', GRAMMAR, '-o', PARSER]);
+}
+
+/** esbuild prints its own errors. */
+function bundleEditor() {
+  const options = { bundle: true, minify: true, format: 'esm', target: 'es2023', absWorkingDir: ROOT };
+  return build({ ...options, entryPoints: ['editor/main.ts'], outdir: 'dist/editor' }).then(
+    () => true,
+    () => false,
+  );
 }
 
 /** `tsc` leaves the output of a deleted source behind, and a deleted migration would still be run. */
@@ -32,6 +42,7 @@ function makeProgramsExecutable() {
 process.chdir(ROOT);
 const generated = generateParser();
 const compiled = runTool('tsc', []);
+const bundled = await bundleEditor();
 if (existsSync('dist')) removeStaleOutput();
 makeProgramsExecutable();
-process.exitCode = generated && compiled ? 0 : 1;
+process.exitCode = generated && compiled && bundled ? 0 : 1;

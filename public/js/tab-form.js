@@ -86,7 +86,7 @@ export function reveal(field) {
   if (!field) return;
   field.closest('details')?.toggleAttribute('open', true);
   field.scrollIntoView({ block: 'nearest' });
-  const controls = [...field.querySelectorAll('[contenteditable="true"], input, select, textarea, button')];
+  const controls = [...field.querySelectorAll('expression-editor, input, select, textarea, button')];
   controls.find((control) => control.checkVisibility())?.focus();
 }
 

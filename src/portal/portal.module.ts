@@ -5,6 +5,7 @@ import type { Settings } from '../platform/settings.js';
 import { WebModule } from '../platform/web/web.module.js';
 import { TabsWebModule } from '../tabs/tabs-web.module.js';
 import { ConsoleWebModule } from '../console/console-web.module.js';
+import { EditorWebModule } from '../editor/editor-web.module.js';
 import { HomeWebModule } from '../home/home-web.module.js';
 import { ImportWebModule } from '../import/import-web.module.js';
 import { RecordsWebModule } from '../records/records-web.module.js';
@@ -19,6 +20,7 @@ import { HealthController } from './health.controller.js';
     WebModule,
     AccessWebModule,
     ConsoleWebModule,
+    EditorWebModule,
     HomeWebModule,
     ImportWebModule,
     RecordsWebModule,

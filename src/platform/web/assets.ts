@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { Injectable } from '@nestjs/common';
 import express, { type Router } from 'express';
 import { filesUnder, packageFile, PUBLIC_FOLDER } from './folders.js';
@@ -8,13 +9,16 @@ import { filesUnder, packageFile, PUBLIC_FOLDER } from './folders.js';
 const HTMX = packageFile('htmx.org/dist/htmx.min.js');
 const FONT = packageFile('@fontsource-variable/inter/index.css');
 
+/** The build bundles it, beside dist/src. */
+const EDITOR = fileURLToPath(new URL('../../../editor/main.js', import.meta.url));
+
 /** These come first, so that a screen's own sheet can override them. */
 const BASE_SHEETS = ['tokens.css', 'base.css', 'components.css', 'shell.css'];
 
 /** What browsers load. The addresses hold a digest of the content, so they can be cached for good. */
 @Injectable()
 export class Assets {
-  readonly root = `/assets/${digest([HTMX, FONT, ...filesUnder(PUBLIC_FOLDER)])}`;
+  readonly root = `/assets/${digest([HTMX, FONT, EDITOR, ...filesUnder(PUBLIC_FOLDER)])}`;
   readonly htmx = `${this.root}/htmx/htmx.min.js`;
   readonly scripts = listed('js').map((name) => `${this.root}/js/${name}`);
   readonly styleSheets = [
@@ -28,6 +32,7 @@ export class Assets {
       .Router()
       .use(`${this.root}/htmx`, express.static(dirname(HTMX), options))
       .use(`${this.root}/inter`, express.static(dirname(FONT), options))
+      .use(`${this.root}/editor`, express.static(dirname(EDITOR), options))
       .use(this.root, express.static(PUBLIC_FOLDER, options));
   }
 }

@@ -1,0 +1,91 @@
+import { checkTable } from '../engine/analysis/check-table.js';
+import { modelScope } from '../engine/analysis/scope.js';
+import { conditionsOf } from '../engine/filter/filter.js';
+import { byId, tableOf } from '../engine/model.js';
+import { FUNCTIONS } from '../expression/functions/table.js';
+import { DATE_PARTS } from '../expression/functions/units.js';
+import type { Scope, ScopeAttribute } from '../expression/index.js';
+import { membersOf } from '../expression/internals.js';
+import { CONSTANTS, INTERNAL_VARIABLES, pullPipes } from '../expression/names.js';
+import { writeText } from '../expression/parse/text-literal.js';
+import { writeMember } from '../expression/parse/tokens.js';
+import { describeTypes, type Type } from '../expression/types.js';
+import { nameKey } from '../platform/names.js';
+import { SCALAR_TYPES } from '../platform/value-type.js';
+import type { Draft } from './draft.js';
+import type { FunctionHelp, Member, Names, Owner } from './protocol.js';
+import { ALIASES } from './spreadsheet-functions.js';
+
+const FUNCTION_HELP = FUNCTIONS.map(({ name, forms, help, example }): FunctionHelp => ({
+  name,
+  forms: forms.map((form) => form.map((parameter) => ({ name: parameter.name, repeats: parameter.repeats ?? false }))),
+  help,
+  example,
+  aliases: Object.keys(ALIASES).filter((alias) => ALIASES[alias] === name),
+}));
+
+/** What the editor offers for completion in the draft's expression. */
+export function namesIn(draft: Draft): Names {
+  const { model, table, objectId } = draft;
+  const scope = scopeOf(draft);
+  const pipes = scope.pipes
+    .filter(({ id }) => id !== objectId)
+    .map(({ id, name, isPull, attributes }): Owner => ({
+      name,
+      detail: `${isPull ? 'pipe' : 'look-up'} from ${tableOf(model, byId(table.pipes, id).sourceId).name}`,
+      members: asMembers(attributes),
+      offersMembers: true,
+    }));
+  const internals = INTERNAL_VARIABLES.filter(({ exists }) => exists(scope)).map(({ name }) => internal(name, scope));
+  return {
+    owners: [...pipes, ...internals.filter(({ members }) => members.length > 0)],
+    words: [
+      ...internals.filter(({ name, members }) => members.length === 0 && name !== '_out'),
+      ...CONSTANTS.map((name) => ({ name, detail: 'constant' })),
+      ...DATE_PARTS.map(({ name }) => ({ name, detail: 'date unit' })),
+    ],
+    variables: Object.values(scope.variables ?? {}).map(({ name, type, shape }) => ({
+      name,
+      detail: describe(type, shape === 'list'),
+    })),
+    sequences: (scope.sequences ?? []).map(({ name }) => ({ name, written: writeText(name), detail: 'sequence' })),
+    functions: FUNCTION_HELP,
+  };
+}
+
+/** The one that the checker used. It uses none in a table that has no pull pipe. */
+function scopeOf({ model, table, objectId, property }: Draft): Scope {
+  const pipe = table.pipes.find(({ id }) => id === objectId);
+  const row = pipe && (property === 'index' ? pipe.index : conditionsOf(pipe.filter))[0];
+  const owner = row ?? table.attributes.find(({ id }) => id === objectId) ?? table;
+  const scope = pipe?.type === 'pull' ? undefined : checkTable(model, table).scopes.get(owner);
+  return scope ?? modelScope(model);
+}
+
+function internal(name: string, scope: Scope): Owner {
+  if (name === '_out')
+    return { name, detail: 'earlier attributes', members: asMembers(scope.out?.earlier ?? []), offersMembers: true };
+  if (name === '_this') {
+    const members = asMembers(pullPipes(scope).flatMap(({ attributes }) => attributes));
+    return { name, detail: 'every pull pipe', members, offersMembers: false };
+  }
+  const members = membersOf(name).map(({ name: member, value }) => ({
+    name: member,
+    written: member,
+    detail: describe(value.type, value.isList ?? false),
+  }));
+  return { name, detail: 'internal variable', members, offersMembers: false };
+}
+
+function asMembers(attributes: readonly ScopeAttribute[]): Member[] {
+  const distinct = new Map(attributes.map((attribute) => [nameKey(attribute.name), attribute]));
+  return [...distinct.values()].map(({ name, type }) => ({
+    name,
+    written: writeMember(name),
+    detail: SCALAR_TYPES[type].label,
+  }));
+}
+
+function describe(type: Type, isList: boolean): string {
+  return isList ? 'a list' : describeTypes([type]);
+}
