@@ -56,7 +56,8 @@ export const PLAIN_COLUMNS = {
   Products: 'code text, label text, tax numeric',
 };
 
-/** Attributes from `[name, type, expression, decimalPlaces]`. */
-export function attributes(...rows: [string, string, string, number?][]): object[] {
+export type Computed = [name: string, type: string, expression: string, decimalPlaces?: number];
+
+export function attributes(...rows: Computed[]): object[] {
   return rows.map(([name, type, expression, decimalPlaces]) => ({ name, type, expression, decimalPlaces }));
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Installation } from './installation.js';
+import type { Portal } from './portal.js';
 import { best, timed } from './timing.js';
 
 /** What every suite is given. The input files are written, and loaded into both Millrace and plain tables. */
@@ -31,7 +32,10 @@ export class Harness {
     const { pool } = this.millrace;
     return this.measure(
       () => pool.query(`create table baseline as ${query}`),
-      () => pool.query('drop table if exists baseline'),
+      async () => {
+        await pool.query('drop table if exists baseline');
+        await this.settle();
+      },
     );
   }
 
@@ -44,16 +48,22 @@ export class Harness {
         const status = await this.millrace.value('select status from millrace.activity order by id desc limit 1');
         if (status !== 'complete') throw new Error(`The job ended as ${status}`);
       },
-      () => this.indexed(),
+      () => this.settle(),
     );
   }
 
-  /** Waits for the worker to index the large recordsets. */
-  indexed(): Promise<void> {
-    return this.until('select count(*) = 0 from millrace.segment where recordset_id is not null and not indexed');
+  async run(portal: Portal, table: string): Promise<number> {
+    const path = `/tables/${await this.millrace.tableId(table)}/run`;
+    return this.job(() => portal.post(path));
+  }
+
+  /** Waits for the worker, if there is one, to index the large recordsets. */
+  async settle(): Promise<void> {
+    if (!this.millrace.isServing) return;
+    await this.until('select count(*) = 0 from millrace.segment where recordset_id is not null and not indexed');
   }
 
   private async until(condition: string): Promise<void> {
-    while ((await this.millrace.value(condition)) !== 'true') await sleep(10);
+    while ((await this.millrace.value(condition)) !== 'true') await sleep(5);
   }
 }

@@ -20,6 +20,8 @@ const run = promisify(execFile);
 
 /** A throwaway Millrace on its own private database. The baselines run in the same database. */
 export class Installation {
+  isServing = false;
+
   private constructor(
     readonly folder: string,
     private readonly url: string,
@@ -83,8 +85,10 @@ export class Installation {
     const server = spawn(process.execPath, [PROGRAM, 'serve'], { env: this.env, stdio: ['ignore', 'pipe', 'inherit'] });
     try {
       const [line] = (await once(createInterface(server.stdout), 'line')) as [string];
+      this.isServing = true;
       await work(await Portal.signIn(line.slice(line.indexOf('http')), ACCOUNT));
     } finally {
+      this.isServing = false;
       server.kill();
       await once(server, 'close');
     }

@@ -1,4 +1,4 @@
-import { attributes } from './data.js';
+import { attributes, type Computed } from './data.js';
 import type { Harness } from './harness.js';
 import { report, timed, typical } from './timing.js';
 
@@ -12,7 +12,7 @@ export async function largeModel({ millrace, startUp }: Harness): Promise<void> 
     pipes: [{ from: position % 20 === 0 ? 'Sales' : `Link ${position - 1}` }],
     attributes: attributes(
       ['Qty', 'integer', 'in.Qty'],
-      ...Array.from({ length: ATTRIBUTES - 1 }, (_, extra): [string, string, string] => [
+      ...Array.from({ length: ATTRIBUTES - 1 }, (_, extra): Computed => [
         `A${extra}`,
         'decimal',
         `_out.Qty * ${extra} + 0.5`,

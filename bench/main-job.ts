@@ -91,11 +91,10 @@ export async function mainJob(harness: Harness): Promise<void> {
       portal.upload(`/import?name=Load+${++loads}`, join(millrace.folder, 'Sales.csv'));
     report({ ...load, through: 'portal', milliseconds: await harness.job(upload), note: 'With the upload' });
     for (const [position, { work, table }] of RUNS.entries()) {
-      const path = `/tables/${await millrace.tableId(table.name)}/run`;
       report({
         work,
         through: 'portal',
-        milliseconds: await harness.job(() => portal.post(path)),
+        milliseconds: await harness.run(portal, table.name),
         baseline: baselines[position],
         target: { ratio: 1.3 },
       });
@@ -130,7 +129,7 @@ export async function requireSameTotal({ millrace }: Harness, from: string): Pro
 
 async function pages(harness: Harness, portal: Portal): Promise<void> {
   const { millrace } = harness;
-  await harness.indexed();
+  await harness.settle();
   await millrace.psql(
     'create table paged as select row_number() over () as id, * from sales',
     'create index on paged (id)',

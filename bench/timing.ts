@@ -11,16 +11,16 @@ export async function best(tries: number, measure: () => Promise<number>): Promi
   return least;
 }
 
-/** For work that is over in milliseconds: the median of 100, after 30 to warm up. */
-export async function typical(work: () => Promise<unknown>): Promise<number> {
+/** For work that is over in milliseconds: the median, after a warm-up of a third as many. */
+export async function typical(work: () => Promise<unknown>, samples = 100): Promise<number> {
   const times: number[] = [];
-  for (let done = 0; done < 130; done++) times.push(await timed(work));
-  return times.slice(30).sort((a, b) => a - b)[50] ?? NaN;
+  while (times.length < samples * 1.33) times.push(await timed(work));
+  return times.slice(-samples).sort((a, b) => a - b)[Math.floor(samples / 2)] ?? NaN;
 }
 
 export interface Result {
   readonly work: string;
-  readonly through: 'command line' | 'portal' | 'engine';
+  readonly through: 'command line' | 'portal';
   readonly milliseconds: number;
   /** The same work in plain SQL. */
   readonly baseline?: number;
