@@ -12,6 +12,8 @@ export interface NewUser {
   readonly firstName: string;
   readonly familyName: string;
   readonly password: string;
+  /** Given wherever the password was typed unseen, since a slip would lock its owner out. */
+  readonly repeatedPassword?: string;
   /** One of `ROLE_NAMES`, in any letter case. */
   readonly role: string;
 }
@@ -41,6 +43,10 @@ export function checkNewUser(given: NewUser): NewUser & { readonly role: RoleNam
     familyName: nameProblem('family name', familyName),
     email: emailProblem(email),
     password: passwordProblem(given.password),
+    repeatedPassword:
+      (given.repeatedPassword ?? given.password) === given.password
+        ? null
+        : 'The two passwords differ. Type both again.',
     role: role ? null : `There is no role ${quoted(given.role)}. The roles are ${ROLE_NAMES.join(', ')}.`,
   }).filter(([, problem]) => problem !== null);
   if (!role || found.length > 0) throw new InvalidUserError(Object.fromEntries(found));

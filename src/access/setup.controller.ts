@@ -35,7 +35,11 @@ export class SetupController {
       email: formField(request, 'email'),
     };
     try {
-      const id = await this.setup.createAdministrator(token, { ...person, password: formField(request, 'password') });
+      const id = await this.setup.createAdministrator(token, {
+        ...person,
+        password: formField(request, 'password'),
+        repeatedPassword: formField(request, 'repeatedPassword'),
+      });
       const actor = await this.users.actor(id);
       if (actor) await this.authentication.signIn(request, actor);
       response.redirect(303, '/');

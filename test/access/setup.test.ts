@@ -13,7 +13,7 @@ async function firstStart() {
     const client = portal.visitor();
     await client.get('/sign-in');
     const form = { token, firstName: 'Ada', familyName: 'Byron', email: 'ada@example.com', password: PASSWORD };
-    return { client, ...(await client.post('/setup', { ...form, ...fields })) };
+    return { client, ...(await client.post('/setup', { ...form, repeatedPassword: PASSWORD, ...fields })) };
   }
   return { ...portal, issueLink, link, token, use };
 }
@@ -36,6 +36,18 @@ test('the link survives mistakes, creates an administrator, signs them in, and t
     { kind: 'account', object_name: 'ada@example.com' },
     { kind: 'signIn', object_name: 'ada@example.com' },
   ]);
+});
+
+test('a mistyped password makes no account, and the link still works', async () => {
+  const { use, pool } = await firstStart();
+  for (const repeatedPassword of [`${PASSWORD}x`, '']) {
+    const { status, text } = await use({ repeatedPassword });
+    expect(status).toBe(422);
+    expect(text).toContain('The two passwords differ');
+    expect(text).not.toContain(PASSWORD);
+  }
+  expect((await pool.query('table millrace.user_account')).rowCount).toBe(0);
+  expect((await use()).location).toBe('/');
 });
 
 test('simultaneous uses make one administrator', async () => {

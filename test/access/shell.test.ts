@@ -44,7 +44,8 @@ test('set-up, the shell and sign-in are accessible and break no policy', async (
   await page.goto(await portal.app.get(SetupService).issueLink(portal.baseUrl));
   await page.getByLabel('First name').fill('Ada');
   await page.getByLabel('Email').fill('ada@example.com');
-  await page.getByLabel('Password').fill(PASSWORD);
+  await page.getByLabel('Password', { exact: true }).fill(PASSWORD);
+  await page.getByLabel('Repeat password').fill(PASSWORD);
   await page.keyboard.press('Enter');
   await page.getByText('Hello, Ada').waitFor();
   await page.getByText('Found 0').waitFor();
