@@ -30,6 +30,18 @@ export function toast(message, kind = 'success') {
   return element;
 }
 
+// A double click presses once. Its second half would start another run, or press whichever button has taken the
+// first one's place, such as the next row's Remove or the next tab's OK.
+window.addEventListener(
+  'click',
+  (event) => {
+    if (event.detail < 2 || !event.target.closest('button, a[href]:not([data-in-place])')) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  { capture: true },
+);
+
 // Links
 
 function isCentreLink(link) {
@@ -149,6 +161,24 @@ document.getElementById('repository').addEventListener('keydown', (event) => {
   const stops = [search, ...tree.querySelectorAll('summary, .tree-item')].filter((stop) => stop.checkVisibility());
   stops[stops.indexOf(event.target) + step]?.focus();
 });
+
+/** The search whose first match Enter is to open, once the tree has caught up with the typing. */
+let enteredSearch = '';
+
+function openFirstMatch() {
+  const isCurrent =
+    enteredSearch !== '' && tree.querySelector('[data-search]')?.dataset.search.trim() === enteredSearch;
+  if (!isCurrent) return;
+  enteredSearch = '';
+  tree.querySelector('.tree-item')?.click();
+}
+
+search.addEventListener('keydown', ({ key }) => {
+  enteredSearch = key === 'Enter' ? search.value.trim() : '';
+  openFirstMatch();
+});
+
+tree.addEventListener('htmx:finally:request', openFirstMatch);
 
 /** The branches that the user opened or closed, by id. A search shows its matches whatever they chose. */
 const folds = new Map();

@@ -47,7 +47,7 @@ test.each([
 });
 
 test.each([
-  [{ attribute: 'Id', is: 'equals', value: 'two' }, '"Id equals" cannot use "two"'],
+  [{ attribute: 'Id', is: 'equals', value: 'two' }, '"Id equals" cannot use "two", which is not a number.'],
   [{ attribute: 'At', is: 'equals', value: '2026-02-30' }, 'is not a day in the calendar'],
   [{ attribute: 'Id', is: 'contains', value: '1' }, 'needs text'],
   [{ attribute: 'Id', is: 'between', value: '1' }, 'needs two values'],

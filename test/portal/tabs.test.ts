@@ -191,3 +191,36 @@ test('a sequence is made from the repository, and its tab shows how far it has c
   expect(await tab.getByLabel('Current Value').textContent()).toBe('501');
   await expectAccessible(page);
 });
+
+test('a double click presses a button once', async () => {
+  await engine.load('Clicked', 'Sku,Qty\na,3\n');
+  await engine.apply(double('Clicked twice', 'Clicked'));
+  const { page, tab, heading, press } = await open((await engine.table('Clicked twice')).id);
+  const doubleClick = (name: string) => tab.getByRole('button', { name, exact: true }).dblclick({ delay: 100 });
+  const runs: string[] = [];
+  page.on('request', (request) => request.url().endsWith('/run') && runs.push(request.url()));
+  await doubleClick('Run Analysis');
+  await page.getByRole('heading', { name: 'Run: Clicked twice' }).waitFor();
+  expect(runs).toHaveLength(1);
+
+  await press('New pipe');
+  await heading('New pipe');
+  await doubleClick('Cancel');
+  await heading('Clicked twice');
+  await page.locator('#repository').getByRole('button', { name: 'New table' }).dblclick();
+  await heading('New table');
+  expect(await page.locator('.tab-panel').count()).toBe(2);
+});
+
+test('the console and the recordsets fit beside a tab on a laptop', async () => {
+  await engine.load('Beside', 'Sku\na\n');
+  const { page, tab } = await open((await engine.table('Beside')).id);
+  const overhang = async (heading: string) => {
+    const column = (await page.getByRole('columnheader', { name: heading }).boundingBox())!;
+    return column.x + column.width - (await tab.boundingBox())!.x;
+  };
+  await tab.getByRole('link', { name: 'Show Recordsets' }).click();
+  expect(await overhang('From Date')).toBeLessThanOrEqual(1);
+  await page.getByRole('link', { name: 'Console', exact: true }).click();
+  expect(await overhang('When')).toBeLessThanOrEqual(1);
+});

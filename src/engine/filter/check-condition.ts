@@ -32,7 +32,7 @@ export function checkCondition(
   if (!fits(condition.expression === null ? condition.values.length : 1)) return `${subject} ${wanted}.`;
   for (const value of condition.values) {
     const literal = readLiteral(value, attribute.type);
-    if ('reason' in literal) return `${subject} cannot use ${quoted(value)}: ${literal.reason}.`;
+    if ('reason' in literal) return `${subject} cannot use ${quoted(value)}, which ${literal.reason}.`;
   }
   return expressionType ? typeMismatch(attribute, expressionType) : null;
 }
