@@ -14,12 +14,12 @@ const HTML = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', "'": '&#39
 
 /** How a value is written so that it stays one value in each kind of text. */
 const ESCAPES = {
-  text: (value) => value,
-  line: (value) => sql`regexp_replace(${value}, '[[:cntrl:]]+', ' ', 'g')`,
-  fileName: (value) => sql`regexp_replace(${value}, ${'[[:cntrl:]/\\\\:*?"<>|]|^[.]|[.]$'}, '_', 'g')`,
-  url: (value) => sql`millrace.url_encoded(${value})`,
-  json: (value) => sql`left(substr(to_json(${value})::text, 2), -1)`,
-  html: (value) =>
+  text: (value): Sql => value,
+  line: (value): Sql => sql`regexp_replace(${value}, '[[:cntrl:]]+', ' ', 'g')`,
+  fileName: (value): Sql => sql`regexp_replace(${value}, ${'[[:cntrl:]/\\\\:*?"<>|]|^[.]|[.]$'}, '_', 'g')`,
+  url: (value): Sql => sql`millrace.url_encoded(${value})`,
+  json: (value): Sql => sql`left(substr(to_json(${value})::text, 2), -1)`,
+  html: (value): Sql =>
     Object.entries(HTML).reduce((text, [sign, entity]) => sql`replace(${text}, ${sign}, ${entity})`, value),
 } satisfies Record<string, (value: Sql) => Sql>;
 

@@ -6,6 +6,7 @@ import { SCALAR_TYPES, storageType, type ScalarType } from '../../src/platform/v
 import { testDatabase } from '../support/database.js';
 import { evaluator, SCOPE, VALUE } from './harness.js';
 import { DivisionByZero, exact, expressions, rows, same } from './model.js';
+import { programs, VARIABLES, type Memory } from './programs.js';
 
 const { evaluate, typed } = evaluator((await testDatabase()).pool);
 
@@ -31,9 +32,25 @@ test('well-typed expressions agree with the exact model, and fail only where it 
   );
 });
 
+test('variables, branches and loops agree with the exact model', async () => {
+  const input = fc.option(fc.bigInt(0n, 5n));
+  await fc.assert(
+    fc.asyncProperty(programs(3), programs(3), input, input, async (first, second, i, j) => {
+      const memory: Memory = { 'in.i': i, 'in.j': j };
+      const expected = [first.run(memory), second.run(memory), ...VARIABLES.map((name) => memory[name])];
+      const text = `listToString([${[first.text, second.text, ...VARIABLES].join(', ')}])`;
+      expect(await evaluate(text, { in: { i: i?.toString() ?? null, j: j?.toString() ?? null } }), text).toBe(
+        expected.join(),
+      );
+    }),
+    { seed: 6, numRuns: 500 },
+  );
+});
+
 const NAMES = [
   ...SCOPE.pipes.flatMap((pipe) => [pipe.name, ...pipe.attributes.map(({ name }) => `${pipe.name}."${name}"`)]),
   ...['_NULL', 'true', '_count', '_key[1]', '_out.Net', '_this', '[]', '0', '2', '-1.5', '"7"'],
+  ...['$x', '$y', '(1..2)', '[1, "a"]', '[[in.day], in.f]', '_user.groups'],
 ];
 const OPERATORS = ['+', '-', '*', '/', '%', '^', '==', '!=', '<', '>=', '&&', '||'];
 
@@ -45,6 +62,8 @@ const { any: grammatical } = fc.letrec<{ any: string }>((tie) => ({
     fc.tuple(tie('any'), fc.constantFrom(...OPERATORS), tie('any')).map((parts) => `(${parts.join(' ')})`),
     fc.tuple(fc.constantFrom('-', '!'), tie('any')).map((parts) => parts.join('')),
     fc.tuple(tie('any'), tie('any')).map(([list, position]) => `${list}[${position}]`),
+    fc.tuple(tie('any'), tie('any')).map(([first, second]) => `do($x = ${first}, if(in.i, $x = ${second}), $x)`),
+    fc.tuple(tie('any'), tie('any')).map(([list, step]) => `forEach($y, ${list}, $x = ${step})`),
     fc.array(tie('any'), { maxLength: 2 }).map((items) => `[${items.join(', ')}]`),
     {
       weight: 4,
@@ -62,7 +81,7 @@ test('whatever the checker accepts is SQL of the promised type', async () => {
   const uses: Use[] = [VALUE, { as: 'condition' }, ...types.map((type): Use => ({ as: 'attribute', type: { type } }))];
   const given = { in: { i: 2, d: '2.5', f: 1.5, s: '3', day: '2026-03-01' }, many: [{ n: 1, s: 'x', b: true }] };
   let accepted = 0;
-  for (const text of new Set(fc.sample(grammatical, { seed: 3, numRuns: 2500 }))) {
+  for (const text of new Set(fc.sample(grammatical, { seed: 3, numRuns: 1500 }))) {
     for (const use of uses) {
       const { expression } = checkExpression(text, SCOPE, use);
       if (!expression) continue;

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import { nameKey } from '../../platform/names.js';
 import type { FlowEvent } from '../checked.js';
 import { joinVariables, type VariableType, type VariableTypes } from '../variables.js';
@@ -55,7 +54,7 @@ export class Flow {
       const result = check();
       const assigned = this.loops.pop() ?? {};
       this.variables = joinVariables(head, assigned);
-      if (isDeepStrictEqual(this.variables, head)) {
+      if (JSON.stringify(this.variables) === JSON.stringify(head)) {
         const carried = Object.fromEntries(Object.entries(head).filter(([key]) => key in assigned));
         this.settled.set(loop, carried);
         // A second pass comes after the first one's assignments.

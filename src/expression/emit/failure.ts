@@ -23,6 +23,9 @@ const CAUSES = new Map([
   ['22003', 'overflow: a number is out of range for its type'],
   ['22008', 'overflow: a date is out of range'],
   ['2201B', 'a regular expression is not valid, or is too complex'],
+  ['54001', 'an expression is too complex: split it over several attributes'],
+  ['54011', 'the table has too many attributes and long expressions to compute at once: split it in two'],
+  ['54023', 'a forEach can read up to 100 values from outside it'],
   ['54000', 'a value is too large'],
   ['2201F', 'a power has no answer: zero to a negative power, or a negative number to a fractional one'],
 ]);

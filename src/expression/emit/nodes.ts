@@ -116,8 +116,15 @@ export function emitList(emitter: Emitter, node: ListNode): List {
 
 export function emitStep(emitter: Emitter, step: Step): void {
   if (step.kind === 'jump') emitter.pass?.jump(emitter, step.to);
-  else if (step.kind !== 'assign') emitEither(emitter, step);
+  else if (step.kind !== 'assign') discard(emitter, step);
   else emitter.variables.assign(step.key, shared(emitter, emitEither(emitter, step.value)), emitter);
+}
+
+/** A step such as `toDate(in.Day)` is there to fail on bad input, and PostgreSQL would skip what nothing reads. */
+function discard(emitter: Emitter, node: ValueNode | ListNode): void {
+  const held = emitEither(emitter, node);
+  if (!('sql' in held) || held.type === 'null' || node.kind === 'literal' || node.kind === 'variable') return;
+  emitter.once({ sql: sql`millrace.log_message(null, ${held.sql}::text)`, type: 'null' });
 }
 
 function emitEither(emitter: Emitter, node: ValueNode | ListNode): Held {

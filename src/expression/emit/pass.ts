@@ -2,7 +2,7 @@ import { join, NOTHING, sql, type Sql } from '../../platform/sql.js';
 import type { Emitter } from './emitter.js';
 import type { Routine } from './routine.js';
 import type { Value } from './value.js';
-import { packed, type HeldType } from './variables.js';
+import { packed, unpacked, type HeldType } from './variables.js';
 
 /** A variable that lives from one pass to the next, and the local that holds it. */
 export interface Carried {
@@ -43,16 +43,32 @@ export class Pass {
 
   /** Stores the variables as if all at once: a local that another's new value needs is stored last. */
   carry(emitter: Emitter): Sql {
-    const changes = this.carried
-      .map(({ key, type, local }) => ({ local, value: packed(emitter.variables.read(key, type, emitter)).sql }))
-      .filter(({ local, value }) => value.text !== local.sql.text);
+    const changes = this.carried.map(({ key, type, local }) => {
+      const choices = emitter.variables
+        .alternatives(key, type, emitter)
+        .map(({ branch, held }) => ({ when: branch?.reached() ?? sql`true`, value: packed(held) }));
+      return { local, choices, text: join(choices.flatMap(({ when, value }) => [when, value.sql])).text };
+    });
     const [first, last]: [Sql[], Sql[]] = [[], []];
-    for (const { local, value } of changes) {
-      const isNeeded = changes.some((other) => other.local !== local && other.value.text.includes(local.sql.text));
-      const target = isNeeded ? this.routine.declare(local).sql : local.sql;
-      first.push(sql`${target} := ${value};`);
-      if (isNeeded) last.push(sql`${local.sql} := ${target};`);
+    for (const { local, choices } of changes) {
+      const isNeeded = changes.some((other) => other.local !== local && other.text.includes(local.sql.text));
+      const target = isNeeded ? this.routine.declare(local) : local;
+      first.push(store(target, choices));
+      if (isNeeded) last.push(sql`${local.sql} := ${target.sql};`);
     }
     return join([...first, ...last], sql` `);
   }
+}
+
+/** By `if`, not `case`: PostgreSQL appends to an array in place only in a plain `list := array_append(list, …)`. */
+function store(local: Value, choices: readonly { when: Sql; value: Value }[]): Sql {
+  const unchanged = packed(unpacked(local)).sql.text;
+  const assignment = ({ sql: value }: Value): Sql =>
+    value.text === unchanged ? sql`null;` : sql`${local.sql} := ${value};`;
+  const [only] = choices;
+  if (only && choices.length === 1) return assignment(only.value);
+  return sql`if ${join(
+    choices.map(({ when, value }) => sql`(${when}) then ${assignment(value)}`),
+    sql` elsif `,
+  )} end if;`;
 }

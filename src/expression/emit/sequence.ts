@@ -1,5 +1,4 @@
-import { DATA_SCHEMA } from '../../platform/database/schemas.js';
-import { sql } from '../../platform/sql.js';
+import { identifier, sql } from '../../platform/sql.js';
 import type { Emitter } from './emitter.js';
 import type { Value } from './value.js';
 
@@ -8,11 +7,12 @@ import type { Value } from './value.js';
  * rehearsal counts on from that note, and leaves the sequence alone.
  */
 export function sequenceValue(emitter: Emitter, sequenceId: number, draws: boolean): Value {
-  const sequence = sql`${`${DATA_SCHEMA}.q${sequenceId}`}::regclass`;
+  const name = identifier('millrace_data', `q${sequenceId}`);
+  const sequence = sql`${name.text}::regclass`;
   const note = `millrace.q${sequenceId}`;
   const current = sql`coalesce(nullif(current_setting(${note}, true), '')::bigint, pg_sequence_last_value(${sequence}))`;
   const next = emitter.bindings.rehearses
-    ? sql`coalesce(${current} + 1, (select last_value from millrace_data.q${sequenceId}))`
+    ? sql`coalesce(${current} + 1, (select last_value from ${name}))`
     : sql`nextval(${sequence})`;
   return emitter.once({
     sql: draws ? sql`set_config(${note}, ${next}::text, true)::bigint` : current,

@@ -55,6 +55,17 @@ export class Variables {
     return held;
   }
 
+  /** What `read` would choose from: the first whose `branch` a record reached. The last has none. */
+  alternatives(key: string, type: HeldType, emitter: Emitter): { branch?: Branch; held: Held }[] {
+    const found = [];
+    for (let each = this.assignments.get(key); each; each = each.before) {
+      const held = reshape(each.held, type);
+      if (isWithin(emitter.branch, each.branch)) return [...found, { held }];
+      found.push({ branch: each.branch, held });
+    }
+    return [...found, { held: this.initial(key, type, emitter) }];
+  }
+
   private resolve(key: string, latest: Assignment | undefined, type: HeldType, emitter: Emitter): Held {
     if (!latest) return this.initial(key, type, emitter);
     const held = reshape(latest.held, type);

@@ -17,7 +17,8 @@ export function calculateBase(pulled: Pulled): Base {
     lastPosition: () => pulled.placesBefore(pulled.pipes.length),
     relation: () => sql`select ${position} as _position, * from ${pulled.relation()}`,
     value: (sources) => pulled.column(sources),
-    recordCount: (pipeId) => sql`(${pulled.isFrom([pipeId])})::integer::bigint`,
+    recordCount: (pipeId) =>
+      pulled.add(pulled.pipes.map(({ reader }) => sql`${Number(reader.pipe.id === pipeId)}::bigint`)),
     list: unavailable,
     key: unavailable,
     setCount: unavailable,

@@ -28,7 +28,7 @@ export function groupedList({ label, valueType, value, keys, order, count, add }
     several,
     aggregate: (call) => add(call(value)),
     array: () => add(sql`array_agg(${value} order by ${order()})`),
-    only: () => {
+    only: (): Sql => {
       const single = add(valueType.type === 'trueFalse' ? sql`bool_or(${value})` : sql`min(${value})`);
       return sql`(case when ${count()} > 1 then ${emitFailure(several(), storageType(valueType))} else ${single} end)`;
     },

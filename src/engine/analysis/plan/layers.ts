@@ -1,4 +1,5 @@
-import { identifier, join, sql, type Sql } from '../../../platform/sql.js';
+import { identifier, join, NOTHING, sql, type Sql } from '../../../platform/sql.js';
+import { carry } from './carrying.js';
 import { Columns, type Names } from './columns.js';
 
 /**
@@ -7,13 +8,24 @@ import { Columns, type Names } from './columns.js';
  */
 export type Layer = (below: Sql, passed: Sql) => Sql;
 
+/**
+ * While planning, PostgreSQL copies a subquery once for each one around it, which made a chain of 200 take seconds.
+ * It plans a materialized relation apart.
+ */
+const MAX_NESTED = 12;
+
+const isDeep = (level: number): boolean => level > 0 && level % MAX_NESTED === 0;
+
+/** The name in `("value1")."field"`. */
+const ROW_COLUMN = /(?<=")\w+(?="\)\.")/g;
 const PLAIN_COLUMN = /^"\w+"$/;
 
 /** A statement as a stack of relations. Each adds some columns, and passes on only those that are read above it. */
 export class Layers {
-  private readonly layers: { write: Layer; columns: Columns | null }[] = [];
+  private readonly layers: { write: Layer; columns: Columns | null; isJoin?: true }[] = [];
   private open: Columns | null = null;
   private isInOrder = false;
+  private hasEffects = false;
 
   /** With `keepsOrder`, effects take place in the order of the records. */
   constructor(
@@ -23,7 +35,7 @@ export class Layers {
 
   /** Adds a join, after which the records may come in any order. */
   join(write: Layer, columns: Columns): void {
-    this.layers.push({ write, columns });
+    this.layers.push({ write, columns, isJoin: true });
     this.open = null;
     this.isInOrder = false;
   }
@@ -41,28 +53,44 @@ export class Layers {
       this.open = null;
       this.isInOrder = true;
     }
+    this.hasEffects = true;
     return this.columnsFor(value).addAgain(value);
   }
 
+  /** For the statement's `where`. Were it the same for all records and false, PostgreSQL would skip their effects. */
+  condition(test: Sql): Sql {
+    return this.hasEffects ? this.define(test) : test;
+  }
+
   write(base: Sql, top: (below: Sql) => Sql): Sql {
-    const name = (level: number): Sql => identifier(`layer${level}`);
-    const last = top(name(this.layers.length));
-    const own = new Set(this.layers.flatMap(({ columns }) => columns?.names ?? []));
-    const needed = new Set<string>();
-    const note = (relation: Sql): void => {
-      for (const each of this.names.within(relation)) if (own.has(each) || this.names.isOfBase(each)) needed.add(each);
+    const { passed, last } = this.carried(top(NOTHING));
+    const definitions: Sql[] = [];
+    const named = (relation: Sql, how: Sql): Sql => {
+      const name = identifier(`layer${definitions.length}`);
+      definitions.push(sql`${name} as ${how} (\n  ${relation}\n)`);
+      return name;
     };
-    note(last);
-    const relations: Sql[] = [];
-    for (const [level, { write, columns }] of [...this.layers.entries()].reverse()) {
-      for (const each of columns?.names ?? []) needed.delete(each);
-      const passed = [...needed].map((each) => identifier(each));
-      relations.unshift(write(name(level), join([sql`_position, _source`, ...passed])));
-      note(write(name(level), sql`_position`));
-      for (const each of columns?.names ?? []) needed.delete(each);
-    }
-    const definitions = [base, ...relations].map((relation, level) => sql`${name(level)} as (\n  ${relation}\n)`);
-    return sql`with ${join(definitions)}\n${last}`;
+    const highest = this.layers.reduce((below, { write, isJoin }, level) => {
+      // A join may read the relation below it twice.
+      const from =
+        isDeep(level) || isJoin ? named(below, isDeep(level) ? sql`materialized` : NOTHING) : sql`(${below}) below`;
+      return write(from, passed[level] ?? NOTHING);
+    }, base);
+    const statement = top(named(sql`select ${last} from (${highest}) below`, NOTHING));
+    return sql`with ${join(definitions)}\n${statement}`;
+  }
+
+  private carried(top: Sql): ReturnType<typeof carry> {
+    const own = new Set(this.layers.flatMap(({ columns }) => columns?.names ?? []));
+    const readBy = (relation: Sql): string[] =>
+      this.names.within(relation).filter((name) => own.has(name) || this.names.isOfBase(name));
+    const traffic = this.layers.map(({ write, columns }, level) => ({
+      reads: readBy(write(NOTHING, NOTHING)),
+      adds: columns?.names ?? [],
+      packs: isDeep(level + 1),
+    }));
+    const rows = new Set(top.text.match(ROW_COLUMN));
+    return carry(traffic, new Set(readBy(top)), (name) => rows.has(name));
   }
 
   private columnsFor(value: Sql): Columns {

@@ -71,8 +71,8 @@ export class PipeReader {
     if ('keys' in sample) {
       return sql`(select * from (${recordsSql(pinned, used)}) whole where ${join([true, ...narrowing], sql` and `)}) records`;
     }
-    // No record has the version 0.
-    const each = [0, ...sample.versions].map((version) => recordSql(pinned, used, version));
+    if (sample.versions.length === 0) return sql`(${recordsSql(pinned, used)} limit 0) records`;
+    const each = sample.versions.map((version) => recordSql(pinned, used, version));
     return sql`(${join(each, sql` union all `)}) records`;
   }
 

@@ -18,7 +18,7 @@ export function planTable(checked: CheckedTable, inputs: readonly PipeInput[], o
   const planner = new Planner(checked, inputs, options);
   const { base, layers, steps, routines } = planner;
   for (const attribute of table.attributes) planner.attribute(attribute);
-  const keep = planner.outputFilter();
+  const keep = layers.condition(planner.outputFilter());
   const stored = storedAttributes(table).map(
     (each) => sql`(${planner.attribute(each)})::${columnType(each)} as ${column(each.id)}`,
   );
