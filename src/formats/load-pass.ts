@@ -44,12 +44,15 @@ export class LoadPass {
 
   /** What the user should know of the rows, once all are read. */
   notes(): string[] {
+    return this.emptyRows > 0 ? [`Passed over ${counted(this.emptyRows, 'empty row')}.`] : [];
+  }
+
+  warnings(): string[] {
     const label = this.lastRecord.find((cell) => !isBlank(cell)) ?? '';
+    if (!TOTAL.test(label)) return [];
     return [
-      this.emptyRows > 0 && `Passed over ${counted(this.emptyRows, 'empty row')}.`,
-      TOTAL.test(label) &&
-        `Line ${this.lastLine} starts with ${shown(label)}, and was loaded as a record. If it is a total, sums will count it too.`,
-    ].flatMap((note) => note || []);
+      `Line ${this.lastLine} starts with ${shown(label)}, and was loaded as a record. If it is a total, sums will count it too: roll this import back, and import the file without that line.`,
+    ];
   }
 
   private addBatch({ rows, lines }: RowBatch): void {

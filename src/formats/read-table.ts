@@ -19,7 +19,14 @@ export const readTable: TableReader = async <Loaded>(request: ReadRequest, load:
       rows: pass.rows(),
     });
     const { records, firstLine, lastLine } = pass;
-    return { loaded, records, firstLine, lastLine, notes: [...notes, ...plan.notes, ...pass.notes()] };
+    return {
+      loaded,
+      records,
+      firstLine,
+      lastLine,
+      notes: [...notes, ...plan.notes, ...pass.notes()],
+      warnings: pass.warnings(),
+    };
   };
 
   try {

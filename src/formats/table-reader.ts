@@ -42,6 +42,8 @@ export interface ReadOutcome<Loaded> {
   readonly lastLine: number;
   /** What was worked out or passed over (encoding, separator, title lines), in the user's words, for the log. */
   readonly notes: readonly string[];
+  /** What was loaded as it stood, but may make later results wrong. */
+  readonly warnings: readonly string[];
 }
 
 /**

@@ -94,7 +94,8 @@ export class ImportController {
       ...reportView(report, await this.model.current(context)),
       readings: await this.uploads.openReadings(report.activity),
       // The log's last line gives the count, which the card has as its heading.
-      notes: report.log.slice(0, -1),
+      notes: report.log.filter(({ level }) => level === 'info').slice(0, -1),
+      warnings: report.log.filter(({ level }) => level === 'warning'),
       records: report.recordsets[0]?.records,
     });
   }

@@ -111,7 +111,7 @@ export class ImportsService {
     const declared = existing?.attributes.length ? existing.attributes.filter(({ local }) => !local) : undefined;
     const generatedNames = existing && readableAttributes(existing).includes(UID) ? [UID.name] : [];
     await tracker.attach(db);
-    const { loaded, records, firstLine, lastLine, notes } = await readTable(
+    const { loaded, records, firstLine, lastLine, notes, warnings } = await readTable(
       {
         path,
         fileName,
@@ -127,6 +127,7 @@ export class ImportsService {
       },
     );
     for (const note of notes) await tracker.log('info', note);
+    for (const warning of warnings) await tracker.log('warning', warning);
     const table = existing && declared ? existing : await this.define(context, existing, loaded.attributes, request);
     const definition = await definitionId(db, await this.model.source(db), table);
     const recordset = await beginRecordset(context, tracker, {

@@ -49,9 +49,8 @@ describe('a file as people save it', () => {
     const result = await read('Stock\n\nName,Qty\n"a\r\nb\rc",1\n\n" d ",2\nTotal,3\n');
     expect(result).toMatchObject({ lines: [4, 8, 9], firstLine: 4, lastLine: 9, records: 3 });
     expect(result.rows.map(([name]) => name)).toEqual(['a\r\nb\rc', ' d ', 'Total']);
-    expect(result.notes.join('\n')).toMatch(
-      /line 1, above the header: "Stock"[^]*1 empty row[^]*Line 9 starts with "Total"/,
-    );
+    expect(result.notes.join('\n')).toMatch(/line 1, above the header: "Stock"[^]*1 empty row/);
+    expect(result.warnings).toEqual([expect.stringContaining('Line 9 starts with "Total"')]);
   });
 
   it('names repeated and empty headers', async () => {

@@ -181,3 +181,13 @@ test('in a browser, files dropped on any screen are imported, also while the use
   await expectAccessible(page);
   expect([await values(await idOf('Fees')), await values(await idOf('Due'))]).toEqual([['1', '2'], ['2026-04-03']]);
 });
+
+test('a last line that looks like a total is a warning, on the card and in the console', async () => {
+  const { id } = await upload(designer, 'name=Totalled', 'Item,N\na,1\nb,2\nTotal,3\n');
+  await work();
+  const { text } = await designer.get(`/import/${id}`, HTMX);
+  expect(text).toMatch(/Loaded 3 records.*class="notice warning".*Line 4 starts with/s);
+  expect(text.match(/Line 4 starts with/g)).toHaveLength(1);
+  const [newest] = cells((await designer.get('/console', HTMX)).text);
+  expect(newest?.slice(1, 5)).toEqual(['file.csv into Totalled', 'Complete', '0', '1']);
+});
