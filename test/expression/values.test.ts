@@ -213,3 +213,33 @@ gives('internal variables', { in: { i: 2 }, many: [{ n: 9 }], net: '1.5' }, [
   ['_this.i + i + _this[1].i', '6'],
   ['countElements(_this)', '1'],
 ]);
+
+gives('branches of mixed types are converted where they are used', { in: { i: 2, s: '2026-01-31' } }, [
+  ['if(in.i > 1, in.i, "none") * 2 == 4', 'true'],
+  ['-switch([in.i > 1, 3], "none") == -3', 'true'],
+  ['round(ifNull(in.i / 3, "none"), 2) == 0.67', 'true'],
+  ['datePart(if(in.i > 1, toDate(in.s), "never"), _DAY)', '31'],
+  ['toInteger(if(in.i > 1, "7", today()))', '7'],
+  ['if(in.i > 2, in.i, "none") * 2', /^fails: .*"none"/],
+]);
+
+gives('a Decimal serves as a whole number unless it has a fraction', { in: { i: 4 } }, [
+  ['[5, 6, 7][in.i / 2]', '6'],
+  ['[5, 6, 7][2.0]', '6'],
+  ['getElement([5, 6, 7], toFloat(3))', '7'],
+  ['sum(1..toNumber("3"))', '6'],
+  ['round(1.256, toNumber("2"))', '1.26'],
+  ['[5, 6, 7][in.i / 8]', /^fails: .*0\.5/],
+  ['if(in.i > 9, [5, 6][3 / 2], 1)', '1'],
+]);
+
+gives('null is the empty list', { many: [] }, [
+  ['listToString(_NULL)', ''],
+  ['listToString(many.n)', ''],
+]);
+
+gives('dateAdd inside dateAdd', { in: { s: '2028-02-10' } }, [
+  ['dateAdd(dateAdd(dateTrunc(toDate(in.s), _MONTH), _MONTH, 1), _DAY, -1)', '2028-02-29'],
+  [`${'dateAdd('.repeat(30)}toDate(in.s)${', _DAY, 1)'.repeat(30)}`, '2028-03-11'],
+  ['dateAdd(dateAdd(toDate("9999-11-30"), _MONTH, 1), _DAY, 2)', /^fails: overflow: 9999-12-30 plus 2/],
+]);

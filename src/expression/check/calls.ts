@@ -4,11 +4,12 @@ import { literalOf, typesOf, type ListNode, type Node, type ValueNode } from '..
 import { formFor, parameterAt, signatureOf, type FunctionDefinition, type Parameter } from '../functions/definition.js';
 import { findFunction, FUNCTIONS } from '../functions/table.js';
 import type { CallSyntax, Syntax } from '../parse/syntax.js';
-import { countsAsNumber, describeTypes, familyOf } from '../types.js';
+import { countsAsNumber, describeTypes, familyOf, type Type } from '../types.js';
 import { assigned } from './assignment.js';
 import { choiceOf } from './branches.js';
 import type { Checker, Shape } from './checker.js';
 import { checkRecords } from './references.js';
+import { deferred } from './shapes.js';
 import { STATEMENTS } from './statements.js';
 import { asOperators, checkPattern, checkUnit } from './written-arguments.js';
 
@@ -71,6 +72,9 @@ function checkFunction(
   return definition.changesVariable && first?.kind === 'variable' ? assigned(checker, first.name, list, wanted) : list;
 }
 
+const isNumberOrText = (type: Type): boolean => type === 'string' || countsAsNumber(type);
+const isDate = (type: Type): boolean => type === 'null' || familyOf(type) === 'time';
+
 function checkArgument(
   checker: Checker,
   syntax: Syntax,
@@ -87,18 +91,18 @@ function checkArgument(
     case 'branch':
       return checker[wanted](syntax);
     case 'number':
-      return checker.number(checker.value(syntax), name, syntax.span);
+      return checker.number(deferred(checker.value(syntax), countsAsNumber), name, syntax.span);
     case 'wholeNumber':
       return checker.wholeNumber(syntax, name);
     case 'numberOrText': {
-      const node = checker.narrowed(syntax, 'string');
-      if (!node || typesOf(node).every((type) => type === 'string' || countsAsNumber(type))) return node;
+      const node = checker.narrowed(syntax, 'string', isNumberOrText);
+      if (!node || typesOf(node).every(isNumberOrText)) return node;
       const message = `${name} needs a number or text, and this is ${describeTypes(typesOf(node))}.`;
       return checker.report('type', message, syntax.span);
     }
     case 'date': {
-      const node = checker.narrowed(syntax, 'datetime');
-      if (!node || typesOf(node).every((type) => type === 'null' || familyOf(type) === 'time')) return node;
+      const node = checker.narrowed(syntax, 'datetime', isDate);
+      if (!node || typesOf(node).every(isDate)) return node;
       const hint = typesOf(node).includes('string') ? ' Use toDate.' : '';
       return checker.report(
         'type',

@@ -1,4 +1,4 @@
-import { typesOf, type ListNode, type ValueNode } from '../checked.js';
+import { literalOf, typesOf, type ListNode, type ValueNode } from '../checked.js';
 import type { ErrorCode, ExpressionError, Span } from '../errors.js';
 import type { Syntax } from '../parse/syntax.js';
 import type { Scope } from '../scope.js';
@@ -9,7 +9,7 @@ import { Flow } from './flow.js';
 import { checkItems, checkNumber, checkRange, checkText, NULL } from './literals.js';
 import { checkBinary, checkUnary } from './operators.js';
 import { checkIndex, checkMember, checkName } from './references.js';
-import { after, asItem, asList, asValue } from './shapes.js';
+import { after, asItem, asList, asValue, deferred } from './shapes.js';
 
 /** What a part is wanted as. With `nothing`, only for its effects. */
 export type Shape = 'value' | 'list' | 'either' | 'nothing';
@@ -64,22 +64,25 @@ export class Checker {
   }
 
   /** A value whose type is known only when it is computed is converted to the one that is needed. */
-  narrowed(syntax: Syntax, type: Type): ValueNode | null {
-    const node = this.value(syntax);
+  narrowed(syntax: Syntax, type: Type, fits: (type: Type) => boolean): ValueNode | null {
+    const node = deferred(this.value(syntax), fits);
     return node && typesOf(node).includes('any') ? { kind: 'converted', type, operand: node } : node;
   }
 
   /** `subject` starts the message: `"*"`, `round`. */
-  number<T extends ValueNode | ListNode>(node: T | null, subject: string, span: Span): T | null {
+  number<T extends ValueNode | ListNode>(node: T | null, subject: string, span: Span, hint = ''): T | null {
     if (!node || typesOf(node).every(countsAsNumber)) return node;
-    return this.report('type', `${subject} needs a number, and this is ${describeTypes(typesOf(node))}.`, span);
+    return this.report('type', `${subject} needs a number, and this is ${describeTypes(typesOf(node))}.${hint}`, span);
   }
 
+  /** A Decimal is let in, since `toNumber` and `/` give one, and fails if it has a fraction. */
   wholeNumber(syntax: Syntax, subject: string): ValueNode | null {
-    const node = this.number(this.narrowed(syntax, 'wideInteger'), subject, syntax.span);
+    const node = this.number(this.narrowed(syntax, 'wideInteger', countsAsNumber), subject, syntax.span);
     if (!node || isWhole(numberType(...typesOf(node)))) return node;
-    const message = `${subject} needs a whole number, and this can have a fraction. Use round or toInteger.`;
-    return this.report('type', message, syntax.span);
+    if (/\.\d*[1-9]/.test(literalOf(node) ?? '')) {
+      return this.report('type', `${subject} needs a whole number, and this has a fraction.`, syntax.span);
+    }
+    return { kind: 'converted', type: 'wideInteger', operand: { kind: 'converted', type: 'any', operand: node } };
   }
 
   /** For what stands inside a mistake: finds its own errors, whatever it was meant for. */

@@ -1,10 +1,14 @@
 import { typesOf, type ValueNode } from '../checked.js';
-import type { ArithmeticOperator, BinarySyntax, ComparisonOperator, UnarySyntax } from '../parse/syntax.js';
-import { commonType, comparable, describeTypes, joinTypes, numberType } from '../types.js';
+import type { ArithmeticOperator, BinarySyntax, ComparisonOperator, Syntax, UnarySyntax } from '../parse/syntax.js';
+import { commonType, comparable, countsAsNumber, describeTypes, familyOf, joinTypes, numberType } from '../types.js';
 import type { Checker } from './checker.js';
 import { checkNumber } from './literals.js';
+import { deferred } from './shapes.js';
 
 type Operands = readonly [ValueNode | null, ValueNode | null];
+
+const DATE_HINT =
+  ' Move a date with dateAdd(date, _DAY, -1), and count the days between two with dateDiff(from, to, _DAY).';
 
 export function checkUnary(checker: Checker, { operator, operand: written, span }: UnarySyntax): ValueNode | null {
   if (operator === '-' && written.kind === 'number') return checkNumber(checker, `-${written.digits}`, span);
@@ -12,7 +16,7 @@ export function checkUnary(checker: Checker, { operator, operand: written, span 
     const operand = checker.value(written);
     return operand && { kind: 'not', type: 'trueFalse', operand };
   }
-  const operand = checker.number(checker.value(written), '"-"', written.span);
+  const operand = checker.number(deferred(checker.value(written), countsAsNumber), '"-"', written.span);
   return operand && { kind: 'negate', type: numberType(...typesOf(operand)), operand };
 }
 
@@ -54,8 +58,11 @@ function checkArithmetic(
   operator: ArithmeticOperator,
   operands: Operands,
 ): ValueNode | null {
-  const left = checker.number(operands[0], `"${operator}"`, syntax.left.span);
-  const right = checker.number(operands[1], `"${operator}"`, syntax.right.span);
+  const number = (operand: ValueNode | null, { span }: Syntax): ValueNode | null => {
+    const movesDate = '+-'.includes(operator) && operand && typesOf(operand).some((type) => familyOf(type) === 'time');
+    return checker.number(deferred(operand, countsAsNumber), `"${operator}"`, span, movesDate ? DATE_HINT : '');
+  };
+  const [left, right] = [number(operands[0], syntax.left), number(operands[1], syntax.right)];
   if (!left || !right) return null;
   const narrowest = operator === '/' || operator === '^' ? 'decimal' : 'integer';
   const type = numberType(narrowest, ...typesOf(left), ...typesOf(right));

@@ -1,5 +1,5 @@
 import { isList, typesOf, type ListNode, type Node, type Step, type ValueNode } from '../checked.js';
-import { joinTypes } from '../types.js';
+import { joinTypes, type Type } from '../types.js';
 
 /** Whether it is a list that comes from a pipe, and so often stands for its one value. */
 export function isPiped(node: Node): boolean {
@@ -23,6 +23,14 @@ export function asTagged(node: ValueNode | ListNode): ValueNode {
 /** For an element of a list. `[rates.Rate, 0]` is two numbers, and `[[1, 2], 0]` holds a list. */
 export function asItem(node: ValueNode | ListNode): ValueNode {
   return isPiped(node) ? asValue(node) : asTagged(node);
+}
+
+/** Where only some of its branches fit, the one that is taken is judged when it is computed. */
+export function deferred(node: ValueNode | null, fits: (type: Type) => boolean): ValueNode | null {
+  if (!node) return null;
+  const types = typesOf(node).filter((type) => type !== 'null');
+  const mayFit = types.some((type) => type === 'any' || fits(type));
+  return mayFit && !types.every(fits) ? { kind: 'converted', type: 'any', operand: node } : node;
 }
 
 export function after(steps: readonly Step[], last: ValueNode | ListNode): ValueNode | ListNode {

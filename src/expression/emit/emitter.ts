@@ -97,8 +97,8 @@ export class Emitter {
   }
 
   /** The value in a form that may be written several times. */
-  share(value: Value): Value {
-    return value.sql.text.length <= MAX_REPEATED_LENGTH ? value : this.named(value);
+  share(value: Value, maxRepeatedLength = MAX_REPEATED_LENGTH): Value {
+    return value.sql.text.length <= maxRepeatedLength ? value : this.named(value);
   }
 
   /**

@@ -40,10 +40,13 @@ function intervalOf(unit: Unit): Sql {
   return sql`${unit.seconds < DAY ? `${unit.seconds} seconds` : `${unit.seconds / DAY} days`}::interval`;
 }
 
+/** The start is computed again only for a null or a failure, so repeating its SQL costs less than naming it. */
+const MAX_START_LENGTH = 1000;
+
 function dateAdd(call: Call): Value {
   const { emitter, type } = call;
   const unit = named(UNITS, call.literals[1]);
-  const [start, n] = [emitter.share(call.value(0, type)), emitter.share(wholeAt(call, 2))];
+  const [start, n] = [emitter.share(call.value(0, type), MAX_START_LENGTH), emitter.share(wholeAt(call, 2))];
   const sum =
     type === 'date' && 'seconds' in unit
       ? sql`${start.sql} + ${n.sql}::integer * ${unit.seconds / DAY}`

@@ -121,7 +121,7 @@ export const LIST_BUILDING: readonly FunctionDefinition[] = [
     sql: (call): Value => {
       const texts = convertList(call.list(0), 'string').array();
       const separator = call.types.length > 1 ? call.value(1, 'string').sql : ',';
-      return { sql: sql`array_to_string(${texts}, ${separator}, '')`, type: 'string' };
+      return { sql: sql`array_to_string(coalesce(${texts}, '{}'), ${separator}, '')`, type: 'string' };
     },
   },
   {

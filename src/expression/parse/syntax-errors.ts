@@ -45,6 +45,19 @@ export function syntaxErrors(tree: Tree, text: string): ExpressionError[] {
 }
 
 function explain(node: SyntaxNode, before: Token | undefined, found: Token | undefined, text: string): ExpressionError {
+  if (before && text.slice(before.from, before.to) === '%') {
+    return syntaxError('% gives the remainder of a division, so a value must follow it. For 10% write 0.1.', before);
+  }
+  if (
+    before?.type === 'Text' &&
+    found?.type === 'Text' &&
+    before.to === found.from &&
+    text[found.from] === text[before.from]
+  ) {
+    const quote = text.charAt(found.from);
+    const message = `A quote inside text is not doubled. Write \\${quote} for it, as in ${quote}a\\${quote}b${quote}.`;
+    return syntaxError(message, { from: found.from - 1, to: found.from + 1 });
+  }
   if (!found) return explainEnd(node, before, text);
   const pair = before?.to === found.from ? text.slice(before.from, found.to) : '';
   if (node.parent?.type.isTop && before && /^[)\]]$/.test(found.type) && endsValue(before)) {
