@@ -20,6 +20,8 @@ export interface Sighting {
   readonly cell: string;
 }
 
+const SPACED_CODE = /^\d{3}(?: \d{3}){2,}$/;
+
 const NEUTRAL: Convention = {};
 const MARKS: readonly Convention[] = [{ decimal: '.' }, { decimal: ',' }];
 const ORDERS: readonly Convention[] = [{ dateOrder: 'dayFirst' }, { dateOrder: 'monthFirst' }];
@@ -36,6 +38,7 @@ export class ColumnSurvey {
   /** Those that read every value so far, the best first. */
   candidates: readonly Candidate[];
   values = 0;
+  private codes = 0;
   /** The first value to which two conventions gave different meanings. */
   disputed?: Sighting;
   /** The value that made the column text, after others that were not. */
@@ -48,8 +51,9 @@ export class ColumnSurvey {
     this.candidates = column.attribute ? declaredCandidates(column.attribute, chosen) : inferredCandidates(chosen);
   }
 
+  /** None for text. Amounts vary in size, so a column of nothing but `555 123 456` holds telephone numbers or the like. */
   get best(): Candidate | undefined {
-    return this.candidates[0];
+    return !this.column.attribute && this.values > 0 && this.codes === this.values ? undefined : this.candidates[0];
   }
 
   /** The best way with the other convention, while the values have not told the two apart. */
@@ -67,8 +71,10 @@ export class ColumnSurvey {
   see(cell: string, line: number): void {
     if (isBlank(cell)) return;
     this.values++;
-    const { best, candidates } = this;
+    const { candidates } = this;
+    const [best] = candidates;
     if (!best) return;
+    if (this.codes === this.values - 1 && SPACED_CODE.test(cell)) this.codes++;
     const result = best.convert(cell);
     // What the best neutral way reads, so do the wider types and both conventions.
     const isShared = typeof result === 'string' && best.convention === NEUTRAL;

@@ -29,6 +29,7 @@ it.each([
     ['2026-03-31', '2026-03-31 17:05:00.5+05:30', '2026-03-31 00:05:00+00'],
   ],
   [[''], 'string', [null]],
+  [['555 123 456', '1 200'], 'integer', ['555123456', '1200']],
 ])('reads %j as %s', async (cells, type, expected) => {
   const result = await read(column(cells));
   expect([result.types[1], values(result)]).toEqual([type, expected]);
@@ -36,6 +37,7 @@ it.each([
 
 it.each([
   [['17', '0171']],
+  [['555 123 456', '555 987 654']],
   [['+4420']],
   [['SAT']],
   [['NO', 'YES']],
