@@ -1,4 +1,4 @@
-import { setDiagnostics } from '@codemirror/lint';
+import { setDiagnostics, type Diagnostic } from '@codemirror/lint';
 import type { EditorView } from '@codemirror/view';
 import type { Fix, Mistake } from '../src/editor/protocol.js';
 import { element } from './dom.js';
@@ -6,6 +6,8 @@ import { setNames } from './names.js';
 import { ask } from './server.js';
 
 const TYPING_PAUSE_MS = 250;
+
+const hasError = (mistakes: readonly Mistake[]): boolean => mistakes.some(({ isWarning }) => !isWarning);
 
 /** What the server says of an expression: underlines in the editor, and errors or a preview beneath it. */
 export class Feedback {
@@ -57,7 +59,7 @@ export class Feedback {
       const isEmpty = this.textarea().value.trim() === '';
       const { mistakes } = isEmpty ? { mistakes: [] } : await ask('check', this.textarea(), signal);
       this.show(mistakes);
-      const wanted = !isEmpty && mistakes.length === 0 && 'preview' in this.textarea().dataset;
+      const wanted = !isEmpty && !hasError(mistakes) && 'preview' in this.textarea().dataset;
       this.preview.innerHTML = wanted ? (await ask('preview', this.textarea(), signal)).html : '';
     } catch {
       if (signal.aborted) return;
@@ -71,13 +73,23 @@ export class Feedback {
 
   private show(mistakes: readonly Mistake[]): void {
     const { view } = this;
-    const diagnostics = mistakes.map(({ from, to, message }) => ({ from, to, message, severity: 'error' as const }));
+    const diagnostics = mistakes.map(({ from, to, message, isWarning }): Diagnostic => ({
+      from,
+      to,
+      message,
+      severity: isWarning ? 'warning' : 'error',
+    }));
     view.dispatch(setDiagnostics(view.state, diagnostics));
-    view.contentDOM.ariaInvalid = String(mistakes.length > 0);
+    view.contentDOM.ariaInvalid = String(hasError(mistakes));
     this.errors.dataset.checked = '';
     this.errors.replaceChildren(
-      ...mistakes.map(({ message, fixes }) =>
-        element('p', '', element('span', '', message), ...fixes.map((fix) => this.button(fix))),
+      ...mistakes.map(({ message, fixes, isWarning }) =>
+        element(
+          'p',
+          '',
+          element('span', isWarning ? 'level-warning' : '', message),
+          ...fixes.map((fix) => this.button(fix)),
+        ),
       ),
     );
   }

@@ -25,12 +25,13 @@ export const theme = EditorView.theme({
   '.cm-placeholder': { color: 'var(--text-muted)', fontFamily: 'var(--font)' },
   '&.cm-focused .cm-matchingBracket': { background: 'var(--accent-soft)', outline: '1px solid var(--border-strong)' },
   '&.cm-focused .cm-nonmatchingBracket': { background: 'none' },
-  '.cm-lintRange-error': {
+  '.cm-lintRange-error, .cm-lintRange-warning': {
     background: 'none',
     textDecoration: 'underline wavy var(--danger)',
     textDecorationSkipInk: 'none',
     textUnderlineOffset: '3px',
   },
+  '.cm-lintRange-warning': { textDecorationColor: 'var(--warning)' },
 
   '.cm-tooltip': popUp,
   '.cm-tooltip.cm-tooltip-autocomplete > ul': {

@@ -7,6 +7,7 @@ import { namesIn } from './names.js';
 import type { Fix, Mistake } from './protocol.js';
 import { adviceOn, ALIASES } from './spreadsheet-functions.js';
 import { syntaxFixer } from './spreadsheet-syntax.js';
+import { unassignedVariables } from './unassigned-variables.js';
 
 const MOST_SHOWN = 20;
 
@@ -21,7 +22,7 @@ export function mistakesIn(draft: Draft): Mistake[] {
   const problems = checkTable(model, table).problems.filter(
     (problem) => problem.objectId === objectId && problem.property === property && (problem.excerpt || !isUnattached),
   );
-  if (problems.length === 0) return [];
+  if (problems.length === 0) return unassignedVariables(draft, MOST_SHOWN);
   const syntaxFixes = syntaxFixer(text);
   const mistakes = problems.slice(0, MOST_SHOWN).map(({ message, excerpt }): Mistake => {
     const { from, to } = excerpt ?? { from: 0, to: text.length };

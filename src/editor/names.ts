@@ -54,7 +54,7 @@ export function namesIn(draft: Draft): Names {
 }
 
 /** The one that the checker used. It uses none in a table that has no pull pipe. */
-function scopeOf({ model, table, objectId, property }: Draft): Scope {
+export function scopeOf({ model, table, objectId, property }: Draft): Scope {
   const pipe = table.pipes.find(({ id }) => id === objectId);
   const row = pipe && (property === 'index' ? pipe.index : conditionsOf(pipe.filter))[0];
   const owner = row ?? table.attributes.find(({ id }) => id === objectId) ?? table;

@@ -16,6 +16,8 @@ export interface Mistake {
   readonly to: number;
   readonly message: string;
   readonly fixes: readonly Fix[];
+  /** The expression can be saved and run as it is. */
+  readonly isWarning?: true;
 }
 
 export interface Member {

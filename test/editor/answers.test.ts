@@ -67,6 +67,16 @@ test.each([
   expect((await check(typed))[0]?.message).toContain(advice);
 });
 
+test('a variable that nothing assigns gets a warning, with the nearest name', async () => {
+  expect(await check('$unit * 2')).toMatchObject([{ from: 0, to: 5, isWarning: true }]);
+  const typed = 'do($Fee = 1, $fe + $other)';
+  const [near, far] = await check(typed);
+  expect(fixed(typed, near!.fixes[0]!)).toBe('do($Fee = 1, $Fee + $other)');
+  expect(far).toMatchObject({ message: 'Nothing in this table assigns $other, so it is always null.', fixes: [] });
+  expect(await check('$UNITS + sum(forEach($n, 1..2, addElement($l, $n), $n)) + "$text"')).toEqual([]);
+  expect(await check('$units', { order: '1' })).toEqual([]);
+});
+
 test('the unsaved Type and Order count', async () => {
   expect(await check('in.Ref', { type: 'date' })).toMatchObject([{ from: 0, to: 6 }]);
   expect(await check('_out.Total')).toEqual([]);
