@@ -12,7 +12,7 @@ export interface Attribute extends ValueType {
   readonly expression: string | null;
   readonly primaryKey: boolean;
   /** Later expressions can use it through `_out`, but it is not stored. */
-  readonly local?: boolean;
+  readonly local: boolean;
 }
 
 export interface SortKey {

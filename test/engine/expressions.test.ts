@@ -118,6 +118,12 @@ test('a look-up whose variable changes between its uses is refused', async () =>
   }
 });
 
+test('so is one that reads the variable through another look-up', async () => {
+  const pipes = [few, { ...rates('$k'), name: 'inner' }, rates('first(inner.k)')];
+  const attributes = integers({ A: 'do($k = "a", sum(rates.rate))', B: 'do($k = "b", sum(rates.rate))' });
+  expect(await refusal(apply({ name: 'Staler', pipes, attributes }).then(() => run('Staler')))).toContain('reads $k');
+});
+
 test("a loop reads a set's lists, and names a pipe with several values only where it is reached", async () => {
   const pipes = [{ name: 'in', from: 'Rates', group: ['k'] }];
   const define = (test: string) =>

@@ -95,7 +95,13 @@ class TableChecker {
   }
 
   private checkSteady(pipe: Pipe): void {
-    const own = [...pipe.index, ...conditionsOf(pipe.filter)].flatMap((owner) => this.expressions.get(owner) ?? []);
+    const reached = new Set([pipe]);
+    const own: CheckedExpression[] = [];
+    for (const { index, filter } of reached) {
+      const expressions = [...index, ...conditionsOf(filter)].flatMap((owner) => this.expressions.get(owner) ?? []);
+      own.push(...expressions);
+      for (const id of expressions.flatMap(({ pipeIds }) => pipeIds)) reached.add(byId(this.table.pipes, id));
+    }
     const key = variableChangedBetweenUses(pipe.id, own, this.events);
     if (key === undefined) return;
     const changes = `${key.startsWith('$') ? this.variables[key]?.name : 'a sequence'}, which changes between its uses`;

@@ -2,11 +2,9 @@ import type { Scope } from '../../expression/scope.js';
 import { pullPipes, sourceAttributes, type Attribute, type Model, type Pipe, type Table } from '../model.js';
 import { TABLE_TYPES } from './table-types.js';
 
-export const NO_RECORD_SCOPE: Scope = { pipes: [] };
-
 /** For an expression that belongs to no record, as in a pull pipe's filter. */
 export function modelScope(model: Model): Scope {
-  return { ...NO_RECORD_SCOPE, sequences: [...model.sequences.values()].map(({ id, name }) => ({ id, name })) };
+  return { pipes: [], sequences: [...model.sequences.values()].map(({ id, name }) => ({ id, name })) };
 }
 
 /** What an expression can name once the table's first `earlier` attributes have been computed. */

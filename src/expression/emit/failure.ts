@@ -26,6 +26,7 @@ const CAUSES = new Map([
   ['54001', 'an expression is too complex: split it over several attributes'],
   ['54011', 'the table has too many attributes and long expressions to compute at once: split it in two'],
   ['54023', 'a forEach can read up to 100 values from outside it'],
+  ['2200H', 'a sequence has given its last value'],
   ['54000', 'a value is too large'],
   ['2201F', 'a power has no answer: zero to a negative power, or a negative number to a fractional one'],
 ]);
