@@ -1,5 +1,6 @@
 export type { Bindings, BoundList } from './bindings.js';
 export { checkExpression, type CheckResult } from './check/check.js';
+export { givesPipedList } from './check/shapes.js';
 export type { CheckedExpression, FlowEvent, Use } from './checked.js';
 export { emitComparison, type TypedSql } from './emit/comparison.js';
 export { emitExpression } from './emit/emit.js';

@@ -95,6 +95,10 @@ test('the preview of an unnamed attribute shows text as text, and draws nothing 
   expect(await preview('nextValue("Order numbers")')).toEqual(numbers);
 });
 
+test("the preview shows a look-up's one value alone", async () => {
+  expect(cells((await askNew('preview', 'rate.Rate * 2')).html)[1]).toEqual(['0.85', '1.70']);
+});
+
 test("an Output Filter's preview says which records are kept, or why there is none", async () => {
   const form = { name: 'Priced', _control: 'outputFilter', outputFilter: '_out.Net > 1' };
   expect(cells((await ask('preview', `table/${idOf('Priced')}`, form)).html)).toEqual([

@@ -284,10 +284,10 @@ test("a preview shows the first records' inputs, and each one's result or failur
     attributes: integers({ A: '$ten = 10', B: '1', C: '1' }),
   });
   expect(await preview('Tried', 'B', 'rates.rate + $ten', { C: { expression: '1 +' } })).toEqual([
-    ['rates.rate=[10]', '$ten=10', '20'],
+    ['rates.rate=10', '$ten=10', '20'],
     ['rates.rate=[20, 21]', '$ten=10', expect.stringContaining('! rates.rate has 2 values')],
     ['rates.rate=null', '$ten=10', '10'],
-    ['rates.rate=[10]', '$ten=10', '20'],
+    ['rates.rate=10', '$ten=10', '20'],
     ['rates.rate=[20, 21]', '$ten=10', expect.stringContaining('!')],
   ]);
   expect(await preview('Tried', 'C', 'in.n', { B: { expression: '1 +' } })).toEqual(
@@ -309,7 +309,7 @@ test('a preview of a Merge shows whole sets', async () => {
   await apply({ name: 'Merged', type: 'merge', pipes, attributes: integers({ A: '1' }) });
   expect(await preview('Merged', 'A', 'if(_key[1] != "", countElements(in) + sum(rates.rate))')).toEqual([
     ['_key[1]=c', 'countElements(in)=400', 'rates.rate=null', '400'],
-    ['_key[1]=a', 'countElements(in)=400', 'rates.rate=[10]', '410'],
+    ['_key[1]=a', 'countElements(in)=400', 'rates.rate=10', '410'],
     ['_key[1]=b', 'countElements(in)=400', 'rates.rate=[20, 21]', '441'],
   ]);
 });

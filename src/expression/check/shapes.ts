@@ -1,10 +1,23 @@
-import { isList, typesOf, type ListNode, type Node, type Step, type ValueNode } from '../checked.js';
+import {
+  isList,
+  typesOf,
+  type CheckedExpression,
+  type ListNode,
+  type Node,
+  type Step,
+  type ValueNode,
+} from '../checked.js';
 import { joinTypes, type Type } from '../types.js';
 
 /** Whether it is a list that comes from a pipe, and so often stands for its one value. */
 export function isPiped(node: Node): boolean {
   if (node.kind === 'listSteps') return isPiped(node.last);
   return node.kind === 'pipeList' || ((node.kind === 'listVariable' || node.kind === 'listChoice') && node.isPiped);
+}
+
+/** Of an expression that was checked as `any`. */
+export function givesPipedList({ root }: CheckedExpression): boolean {
+  return root.kind === 'tagged' && isPiped(root.list);
 }
 
 export function asList(node: ValueNode | ListNode): ListNode {

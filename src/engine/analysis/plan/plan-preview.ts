@@ -1,4 +1,4 @@
-import { checkExpression, inputsOf, type CheckedExpression } from '../../../expression/index.js';
+import { checkExpression, givesPipedList, inputsOf, type CheckedExpression } from '../../../expression/index.js';
 import { join, sql, type Sql } from '../../../platform/sql.js';
 import type { Attribute, Table } from '../../model.js';
 import type { CheckedTable } from '../check-table.js';
@@ -38,10 +38,8 @@ export function planPreview(request: PreviewRequest): { statement: Sql; labels: 
   const show = (variables: boolean): void => {
     for (const [label, expression] of read) {
       if (label.startsWith('$') !== variables) continue;
-      values.set(
-        label,
-        sql`millrace.tagged_text(${planner.emit(expression, { objectId: owner.id, property: 'expression' })})`,
-      );
+      const value = planner.emit(expression, { objectId: owner.id, property: 'expression' });
+      values.set(label, sql`millrace.tagged_text(${givesPipedList(expression) ? aloneIfOne(value) : value})`);
     }
   };
   // Variables are shown as the expression finds them. A look-up may need the ones that it sets.
@@ -55,6 +53,11 @@ export function planPreview(request: PreviewRequest): { statement: Sql; labels: 
     (below) => sql`select ${join(texts)} from ${below} order by _source`,
   );
   return { statement, labels: [...read.keys()], routines: planner.routines };
+}
+
+/** A pipe's list of one stands for that value, and an empty one for null. */
+function aloneIfOne(list: Sql): Sql {
+  return sql`case when jsonb_array_length(${list}) > 1 then ${list} else (${list}) -> 0 end`;
 }
 
 function shortened(value: Sql): Sql {
