@@ -89,3 +89,7 @@ test("errors that users' values did not cause are not described", async () => {
   expect(await pool.query('select * from nowhere').catch(describeFailure)).toBeNull();
   expect([new Error('division by zero'), 'MR001', null].map(describeFailure)).toEqual([null, null, null]);
 });
+
+test('the end of a month takes no extra layer', () => {
+  expect(compile('dateAdd(dateAdd(dateTrunc(in.day, _MONTH), _MONTH, 1), _DAY, -1)').defined).toEqual([]);
+});

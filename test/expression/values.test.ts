@@ -243,3 +243,13 @@ gives('dateAdd inside dateAdd', { in: { s: '2028-02-10' } }, [
   [`${'dateAdd('.repeat(30)}toDate(in.s)${', _DAY, 1)'.repeat(30)}`, '2028-03-11'],
   ['dateAdd(dateAdd(toDate("9999-11-30"), _MONTH, 1), _DAY, 2)', /^fails: overflow: 9999-12-30 plus 2/],
 ]);
+
+gives('a Date from a mixed list stays a Date', { in: { s: '2026-01-31' } }, [
+  ['"" + dateAdd([toDate(in.s), "a"][1], _MONTH, 1)', '20260228'],
+  ['"" + dateTrunc(if(in.s != "", toDate(in.s), "a"), _MONTH)', '20260101'],
+  ['"" + dateAdd([toDate(in.s), "a"][1], _HOUR, 1)', '20260131.010000'],
+  ['"" + dateAdd([toDate("20260131.101112"), "a"][1], _DAY, 1)', '20260201.101112'],
+  ['dateDiff([toDate(in.s), "a"][1], dateAdd([toDate(in.s), 1][1], _WEEK, 1), _DAY)', '7'],
+  ['dateAdd([toDate(in.s), "a"][3], _DAY, 1) == _NULL', 'true'],
+  ['"" + dateAdd([toDate(in.s), "a"][2], _DAY, 1)', /^fails: "a"/],
+]);

@@ -101,8 +101,8 @@ function checkArgument(
       return checker.report('type', message, syntax.span);
     }
     case 'date': {
-      const node = checker.narrowed(syntax, 'datetime', isDate);
-      if (!node || typesOf(node).every(isDate)) return node;
+      const node = deferred(checker.value(syntax), isDate);
+      if (!node || typesOf(node).every((type) => type === 'any' || isDate(type))) return node;
       const hint = typesOf(node).includes('string') ? ' Use toDate.' : '';
       return checker.report(
         'type',

@@ -27,7 +27,23 @@ export function timeType(types: readonly Type[] = []): Type {
 
 function typeUnderUnit([types]: ArgumentTypes, [, name]: Literals): Type {
   const unit = named(UNITS, name);
-  return 'seconds' in unit && unit.seconds < DAY ? 'datetime' : timeType(types);
+  if ('seconds' in unit && unit.seconds < DAY) return 'datetime';
+  return types?.includes('any') ? 'any' : timeType(types);
+}
+
+/** A Date stays a Date even where it is known to be one only when it is computed, as in a mixed list. */
+function keepingType(compute: (call: Call) => Value): (call: Call) => Value {
+  return (call) => {
+    if (call.type !== 'any') return compute(call);
+    const given = call.emitter.share(call.value(0, 'any'));
+    const value: Call['value'] = (index, as) => (index === 0 ? convert(given, as ?? 'any') : call.value(index, as));
+    const result = call.emitter.share(compute({ ...call, type: 'datetime', value }));
+    const [asDate, asDatetime] = [convert(convert(result, 'date'), 'any'), convert(result, 'any')];
+    return {
+      sql: sql`case when ${given.sql} -> 'date' is null then ${asDatetime.sql} else ${asDate.sql} end`,
+      type: 'any',
+    };
+  };
 }
 
 /** PostgreSQL would take a Date through the time zone, which is slower. */
@@ -113,7 +129,7 @@ export const DATES: readonly FunctionDefinition[] = [
     help: 'Moves a date on by that many units, or back if the count is negative. As with EDATE in Excel, a day that the month lacks becomes its last.',
     example: { expression: 'dateAdd(toDate("2026-01-31"), _MONTH, 1)', result: '2026-02-28' },
     type: typeUnderUnit,
-    sql: dateAdd,
+    sql: keepingType(dateAdd),
   },
   {
     name: 'dateDiff',
@@ -148,10 +164,10 @@ export const DATES: readonly FunctionDefinition[] = [
     help: 'Gives the start of the year, quarter, month or other unit that the date falls in. A week starts on Monday.',
     example: { expression: 'dateTrunc(toDate("2026-08-19"), _MONTH)', result: '2026-08-01' },
     type: typeUnderUnit,
-    sql: (call): Value => {
+    sql: keepingType((call) => {
       const value = convert(call.value(0, timeType(call.types[0])), call.type);
       const { field } = named(UNITS, call.literals[1]);
       return derived(sql`date_trunc('${field}', ${onTheClock(value)})::${sqlType(call.type)}`, call.type, value);
-    },
+    }),
   },
 ];
