@@ -5,6 +5,7 @@ import { LOCK_SPACE } from '../../platform/database/locks.js';
 import { enqueue } from '../../platform/jobs/enqueue.js';
 import { sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
+import { indexSegmentsOf } from '../storage/segment.js';
 import { Activity, type ActivityStatus, type Failure } from './activity.entity.js';
 import { failureOf, inUsersWords } from './failure.js';
 import { Tracker, type Watcher } from './tracker.js';
@@ -97,12 +98,15 @@ export async function finish(
   const stored =
     failure &&
     JSON.stringify(failure, (_key, value: unknown) => (typeof value === 'string' ? printable(value) : value));
-  await db.execute(sql`
+  await db.transaction(async (ending) => {
+    await ending.execute(sql`
     update millrace.activity set status = ${status}, finished_at = clock_timestamp(), failure = ${stored},
       progress = case when ${status === 'complete'} then 1 else progress end
     where id = ${activityId};
     update millrace.step set status = 'notRun' where activity_id = ${activityId} and status in ('waiting', 'running');
     ${logged}`);
+    await indexSegmentsOf(ending, activityId);
+  });
 }
 
 function printable(text: string): string {

@@ -11,7 +11,7 @@ import { readsOf } from './inputs.js';
 import type { Messages } from './messages.js';
 import type { PipeInput } from './plan/pipe-reader.js';
 import { planTable } from './plan/plan-table.js';
-import { tunePlanner } from './tuning.js';
+import { gatherStatistics, tunePlanner } from './tuning.js';
 import type { InternalValues } from './user.js';
 
 /** What all the tables of one run share. */
@@ -38,6 +38,7 @@ export async function buildRecordset(
     reads: readsOf(inputs),
   });
   await tracker.updateStep(table.id, { status: 'running', statement: plan.statement.text });
+  await gatherStatistics(context.db, table, inputs);
   return context.db.transaction(async (db) => {
     await tracker.attach(db);
     await tunePlanner(db, table, inputs);

@@ -3,11 +3,19 @@ import { DATA_SCHEMA } from '../../platform/database/schemas.js';
 import { join, sql } from '../../platform/sql.js';
 import { UID, type Table } from '../model.js';
 import { columnName, segmentName } from '../storage/physical.js';
+import { analyzeOnce } from '../storage/segment.js';
 import type { PipeInput } from './plan/pipe-reader.js';
 import { TABLE_TYPES } from './table-types.js';
 
 /** From about here, sorting the input beats a hash table with several accumulators for each key. */
 const MANY_KEYS = 100_000;
+
+/** Only a join or a grouping has a choice of plan. */
+export async function gatherStatistics(db: Database, table: Table, inputs: readonly PipeInput[]): Promise<void> {
+  if (!TABLE_TYPES[table.type].formsSets && inputs.every(({ pipe }) => pipe.type === 'pull')) return;
+  const ids = inputs.flatMap(({ pinned }) => pinned.segments.flatMap(({ id, own }) => (own ? [id] : [])));
+  if (ids.length > 0) await analyzeOnce(db, [...new Set(ids)]);
+}
 
 /** Steers PostgreSQL's planner for the rest of the transaction, where it lacks the statistics to choose well. */
 export async function tunePlanner(db: Database, table: Table, inputs: readonly PipeInput[]): Promise<void> {

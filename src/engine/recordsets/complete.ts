@@ -3,7 +3,7 @@ import { join, NOTHING, sql } from '../../platform/sql.js';
 import { UID, type Table } from '../model.js';
 import { analyze, column, newSegmentId, segmentTable } from '../storage/physical.js';
 import { pin, recordsSql } from '../storage/pin.js';
-import { idArray, indexLater } from '../storage/segment.js';
+import { idArray } from '../storage/segment.js';
 import { lockStoredTable, type StoredTable } from '../storage/stored-table.js';
 import { keyAttributes, keyColumns, pinnedKeysSql, requireUniqueKey } from './primary-key.js';
 import type { Recordset } from './recordset.entity.js';
@@ -88,7 +88,5 @@ async function keepAsOwn(db: Database, stored: StoredTable, recordset: Completin
     insert into millrace.segment (id, table_id, attribute_ids, recordset_id, records, versions, version_offset, carries_uids, has_source)
     values (${built.segmentId}, ${stored.id}, ${idArray(stored.shape.columns.map(({ id }) => id))}, ${recordset.id}, ${built.records},
       int8range(${stored.lastVersion + 1}, ${lastVersion + 1}), ${offset}, ${built.carriesUids ?? false}, ${built.hasSource})`);
-  await analyze(db, built.segmentId);
-  await indexLater(db, built.segmentId);
   return lastVersion;
 }

@@ -3,7 +3,7 @@ import { enqueue } from '../../platform/jobs/enqueue.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { columnType } from '../../platform/value-type.js';
 import { UID } from '../model.js';
-import { column, newSegmentId, segmentTable } from './physical.js';
+import { analyze, column, newSegmentId, segmentTable } from './physical.js';
 import type { StoredColumn } from './shape.js';
 
 /**
@@ -72,7 +72,26 @@ export async function indexLater(db: Database, segmentId: number): Promise<void>
   await enqueue(db, 'indexSegment', { id: segmentId });
 }
 
+/** Once the activity has ended, so that indexing takes no core from its later tables. */
+export async function indexSegmentsOf(db: Database, activityId: number): Promise<void> {
+  const made = await db.rows<{ id: number }>(sql`
+    select s.id from millrace.segment s join millrace.recordset r on r.id = s.recordset_id and r.table_id = s.table_id
+    where r.activity_id = ${activityId} and not s.indexed`);
+  for (const { id } of made) await indexLater(db, id);
+}
+
+/** Statistics are gathered on first need, each in a transaction of its own so that the lock is brief. */
+export async function analyzeOnce(db: Database, segmentIds: readonly number[]): Promise<void> {
+  const names = segmentIds.map((id) => segmentTable(id).text);
+  const fresh = await db.rows<{ id: number }>(sql`
+    select id from unnest(${idArray(segmentIds)}, array[${join(names)}]::text[]) segment (id, name)
+    join pg_class on oid = to_regclass(name)
+    where reltuples < 0`);
+  for (const { id } of fresh) await db.transaction((brief) => analyze(brief, id));
+}
+
 export async function indexSegment(db: Database, segmentId: number): Promise<void> {
+  await analyzeOnce(db, [segmentId]);
   await db.transaction(async (transaction) => {
     const due = await transaction.execute(
       sql`update millrace.segment set indexed = true where id = ${segmentId} and not indexed`,
