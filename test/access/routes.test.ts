@@ -4,40 +4,10 @@ import { expect, test } from 'vitest';
 import { built, testPortal } from '../support/portal.js';
 
 /** Every route, with the privilege that it needs. */
-const ROUTES: Record<string, string> = {
-  'GET /healthz': 'public',
-  'GET /setup': 'public',
-  'POST /setup': 'public',
-  'GET /sign-in': 'public',
-  'POST /sign-in': 'public',
-  'POST /sign-out': 'public',
-  'GET /tabs/:type/:id': 'design',
-  'POST /tabs/:type/:id': 'design',
-  'POST /tabs/:type/:id/draft': 'design',
-  'POST /tabs/:type/:id/expression/names': 'design',
-  'POST /tabs/:type/:id/expression/check': 'design',
-  'POST /tabs/:type/:id/expression/preview': 'design',
-  'GET /tabs/table/:id/publication': 'design',
-  'GET /tabs/object/:id/delete': 'design',
-  'POST /tabs/object/:id/delete': 'design',
-  'GET /': 'view',
-  'GET /repository': 'view',
-  'GET /functions': 'view',
-  'GET /tables/:id': 'view',
-  'GET /tables/:id/download': 'view',
-  'GET /tables/:id/recordsets': 'view',
-  'GET /tables/:id/rollback': 'design',
-  'POST /tables/:id/rollback': 'design',
-  'POST /tables/:id/run': 'design',
-  'GET /tables/:id/errors': 'design',
-  'GET /console': 'design',
-  'GET /console/:id': 'edit',
-  'POST /console/:id/cancel': 'edit',
-  'GET /import': 'edit',
-  'POST /import': 'edit',
-  'GET /import/:id': 'edit',
-  'POST /import/:id/answer': 'edit',
-};
+const ROUTES: Record<string, string> = Object.assign(
+  {},
+  ...Object.values(import.meta.glob('./routes/*.ts', { eager: true, import: 'default' })),
+);
 
 const portal = await testPortal();
 const { ACCESS_RULE } = await built('access/guard');

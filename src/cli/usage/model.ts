@@ -1,0 +1,15 @@
+import type { Command } from 'commander';
+import { from } from './arguments.js';
+
+export function addModelCommands(program: Command): void {
+  program
+    .command('apply')
+    .description("create or update a model file's tables and publish them, all or nothing")
+    .argument('<file>', 'a model file, in YAML or JSON')
+    .option('--dry-run', 'print the plan and change nothing')
+    .action(from(() => import('../commands/model.js'), 'apply'));
+  program
+    .command('dump')
+    .description('print the model file')
+    .action(from(() => import('../commands/model.js'), 'dump'));
+}

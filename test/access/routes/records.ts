@@ -1,0 +1,4 @@
+export default {
+  'GET /tables/:id': 'view',
+  'GET /tables/:id/download': 'view',
+};

@@ -1,0 +1,7 @@
+export default {
+  'POST /tables/:id/run': 'design',
+  'GET /tables/:id/errors': 'design',
+  'GET /console': 'design',
+  'GET /console/:id': 'edit',
+  'POST /console/:id/cancel': 'edit',
+};

@@ -1,0 +1,11 @@
+export default {
+  'GET /healthz': 'public',
+  'GET /setup': 'public',
+  'POST /setup': 'public',
+  'GET /sign-in': 'public',
+  'POST /sign-in': 'public',
+  'POST /sign-out': 'public',
+  'GET /': 'view',
+  'GET /repository': 'view',
+  'GET /functions': 'view',
+};
