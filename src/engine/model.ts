@@ -2,17 +2,34 @@ import { findNamed } from '../platform/names.js';
 import type { ValueType } from '../platform/value-type.js';
 import type { Filter } from './filter/filter.js';
 
-export type TableType = 'calculate' | 'merge' | 'aggregate';
+export type TableType = 'calculate' | 'merge' | 'aggregate' | 'calculateBySet' | 'cartesian';
+export type Period = 'transactional' | 'variable' | 'daily' | 'monthly';
 export type DataRange = 'latest' | 'all';
-export type DataToRead = DataRange | 'unread';
+export type DataToRead = DataRange | 'previous' | 'allPrevious' | 'sameRun' | 'unread' | 'custom';
+export type AggregateFunction = 'count' | 'distinct' | 'sum' | 'average' | 'minimum' | 'maximum' | 'percent';
 
-export interface Attribute extends ValueType {
+/** What an expression, a filter or a reader needs to know of an attribute. */
+export interface Column extends ValueType {
   readonly id: number;
   readonly name: string;
+}
+
+export interface Attribute extends Column {
   readonly expression: string | null;
   readonly primaryKey: boolean;
   /** Later expressions can use it through `_out`, but it is not stored. */
   readonly local: boolean;
+  /** The set's next record can read it through `_cache`. */
+  readonly cached: boolean;
+  /** In an In Memory table, only the last record for each key comes out. */
+  readonly key: boolean;
+  /** People fill it in, and its value follows the primary key into each new recordset. */
+  readonly kept: boolean;
+  readonly mandatory: boolean;
+  readonly defaultExpression: string | null;
+  /** As typed. With none, any value will do. */
+  readonly choices: readonly string[];
+  readonly validationExpression: string | null;
 }
 
 export interface SortKey {
@@ -25,27 +42,97 @@ export interface IndexKey {
   readonly expression: string;
 }
 
+export interface PassedAttribute {
+  readonly attributeId: number;
+  /** Its name on the pipe, where that is not its own. */
+  readonly label: string | null;
+}
+
+export interface AggregateAttribute {
+  readonly name: string;
+  readonly attributeId: number;
+  readonly function: AggregateFunction;
+}
+
 export interface Pipe {
   readonly id: number;
   readonly name: string;
-  readonly type: 'pull' | 'lookup';
+  readonly type: 'pull' | 'lookup' | 'push';
   readonly sourceId: number;
+  readonly enabled: boolean;
+  readonly static: boolean;
+  /** With none, all pass. */
+  readonly attributes: readonly PassedAttribute[];
   readonly dataToRead: DataToRead | null;
+  readonly fromOffset: number | null;
+  readonly toOffset: number | null;
+  readonly maxRecordsets: number | null;
+  readonly readFutureData: boolean;
+  readonly includeHistory: boolean;
   readonly filter: Filter | null;
   readonly group: readonly number[];
   readonly sort: readonly SortKey[];
+  readonly maxPerGroup: number | null;
+  readonly aggregates: readonly AggregateAttribute[];
   readonly mandatory: boolean;
+  readonly multiplier: boolean;
+  readonly strategy: 'standard' | 'directed';
+  readonly dataExpected: boolean;
+  readonly allowIncompleteRecordsets: boolean;
   readonly index: readonly IndexKey[];
+  readonly indexType: 'exact' | 'best';
+  readonly extractionFilter: string | null;
+  /** Unset: Allow on a pipe from a table to itself, and otherwise Warn. */
+  readonly onNoMatch: 'warn' | 'allow' | 'fail' | null;
 }
 
-export interface Table {
+export interface Retention {
+  readonly retainAll: boolean;
+  readonly keepDays: number | null;
+  readonly keepRecordsets: number | null;
+  readonly keepSupersededDays: number | null;
+  readonly keepSupersededRecordsets: number | null;
+  readonly deleteFilter: Filter | null;
+}
+
+export interface Table extends Retention {
   readonly id: number;
   readonly name: string;
+  readonly enabled: boolean;
   readonly type: TableType;
+  readonly period: Period;
+  readonly static: boolean;
   readonly defaultDataRange: DataRange;
+  readonly inputMultiplier: string | null;
+  readonly outputMultiplier: string | null;
   readonly outputFilter: string | null;
+  readonly trackSupersededData: boolean;
+  readonly supersedePipeId: number | null;
+  readonly retireWhen: string | null;
+  readonly auditManualChanges: boolean;
+  readonly storageType: 'database' | 'inMemory';
+  /** As `2026-03-31`. */
+  readonly startDate: string | null;
+  readonly primaryKeyGenerator: 'internal' | 'sequence';
+  readonly primaryKeySequenceId: number | null;
+  readonly inMemoryCacheSize: number | null;
+  readonly allowPartialSetProcessing: boolean;
+  readonly preventParallelProcessing: boolean;
+  readonly runAlone: boolean;
+  /** A plain decimal number for each key position. */
+  readonly keyTolerances: readonly string[];
   readonly attributes: readonly Attribute[];
+  /** The disabled ones too. */
   readonly pipes: readonly Pipe[];
+}
+
+/** The part of the System Configuration that the engine obeys. */
+export interface SystemSettings {
+  /** An IANA name. */
+  readonly timeZone: string;
+  readonly maxCandidateSetSize: number;
+  readonly deleteTempAfterDays: number;
+  readonly keepLogsDays: number;
 }
 
 export interface Sequence {
@@ -60,6 +147,7 @@ export interface Sequence {
 export interface Model<T extends Table = Table> {
   readonly tables: ReadonlyMap<number, T>;
   readonly sequences: ReadonlyMap<number, Sequence>;
+  readonly system: SystemSettings;
 }
 
 /** Something wrong with a definition, and the field where it stands. */
@@ -81,6 +169,13 @@ export const UID: Attribute = {
   expression: null,
   primaryKey: false,
   local: false,
+  cached: false,
+  key: false,
+  kept: false,
+  mandatory: false,
+  defaultExpression: null,
+  choices: [],
+  validationExpression: null,
 };
 
 export function storedAttributes(table: Pick<Table, 'attributes'>): readonly Attribute[] {
@@ -93,13 +188,22 @@ export function readableAttributes(table: Pick<Table, 'attributes'>): readonly A
   return findNamed(stored, UID.name) ? stored : [...stored, UID];
 }
 
-export function pullPipes(table: Table): Pipe[] {
-  return table.pipes.filter((pipe) => pipe.type === 'pull');
+export function enabledPipes(table: Pick<Table, 'pipes'>): Pipe[] {
+  return table.pipes.filter(({ enabled }) => enabled);
 }
 
-/** Otherwise it holds imported data, and never runs. */
-export function isComputed(table: Table): boolean {
-  return pullPipes(table).length > 0;
+/** A push pipe is read like a pull pipe. */
+export function isPulled({ type }: Pick<Pipe, 'type'>): boolean {
+  return type !== 'lookup';
+}
+
+export function pullPipes(table: Pick<Table, 'pipes'>): Pipe[] {
+  return enabledPipes(table).filter(isPulled);
+}
+
+/** Otherwise it holds imported or typed data, and never runs. */
+export function isComputed(table: Pick<Table, 'pipes' | 'inputMultiplier'>): boolean {
+  return pullPipes(table).length > 0 || table.inputMultiplier !== null;
 }
 
 export function tableOf<T extends Table>(model: Model<T>, tableId: number): T {
@@ -122,6 +226,8 @@ export function byId<T extends { readonly id: number }>(items: readonly T[], id:
 /** A table that adds up reads its main input as Unread, so that a second run never counts anything twice. */
 export function dataToRead(model: Model, table: Table, pipe: Pipe): DataToRead {
   if (pipe.dataToRead) return pipe.dataToRead;
-  if (table.defaultDataRange === 'all' && pipe === pullPipes(table)[0] && pipe.sourceId !== table.id) return 'unread';
+  if (pipe.id === table.supersedePipeId) return 'all';
+  const addsUp = table.period === 'transactional' && table.defaultDataRange === 'all';
+  if (addsUp && pipe === pullPipes(table).find(({ sourceId }) => sourceId !== table.id)) return 'unread';
   return tableOf(model, pipe.sourceId).defaultDataRange;
 }
