@@ -161,6 +161,8 @@ export interface Problem {
   readonly excerpt?: { readonly text: string; readonly from: number; readonly to: number };
 }
 
+export type Finding = Omit<Problem, 'tableId'>;
+
 /** A record's lasting identity, generated for every table that has no attribute of this name. */
 export const UID: Attribute = {
   id: 0,

@@ -22,7 +22,7 @@ export async function readGridPage(db: Database, selection: Selection, page: Gri
   }
   if (page && stillHolds(page, selection)) {
     const backwards = page.side === 'before';
-    const records = await readPage(db, selection, { backwards, version: page.version }, PAGE_SIZE);
+    const records = await readPage(db, selection, { backwards, place: page.place }, PAGE_SIZE);
     const firstRow = backwards ? page.row - records.length : page.row + 1;
     if (records.length > 0 && firstRow > 0) return { selection, records, firstRow, restarted: false };
   }
@@ -30,6 +30,6 @@ export async function readGridPage(db: Database, selection: Selection, page: Gri
   return { selection, records, firstRow: 1, restarted: page !== undefined };
 }
 
-function stillHolds({ version, of }: Edge, { pinned }: Selection): boolean {
-  return of === pinned.records && version >= pinned.firstVersion && version <= pinned.lastVersion;
+function stillHolds({ place, of }: Edge, { pinned }: Selection): boolean {
+  return of === pinned.records && place >= pinned.firstVersion && place <= pinned.lastVersion;
 }

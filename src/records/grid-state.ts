@@ -1,17 +1,18 @@
 import type { Request } from 'express';
-import type { SortKey } from '../engine/model.js';
-import type { Range } from '../engine/storage/pin.js';
+import type { DataRange, SortKey } from '../engine/model.js';
 import { UserError } from '../platform/user-error.js';
 import { choiceParameter, numberParameter } from '../platform/web/parameters.js';
 
 /** The record that a page lies next to. Pages go by key, so its row number has to be carried along. */
 export interface Edge {
   readonly side: 'after' | 'before';
-  readonly version: number;
+  readonly place: number;
   readonly row: number;
   /** How many records there were when it had that number. */
   readonly of: number;
 }
+
+type Range = DataRange | { readonly recordsetId: number };
 
 /** All that the grid's address says. */
 export interface GridState {
@@ -48,17 +49,17 @@ function readPlace(query: Query): GridState['page'] {
   const last = choiceParameter(query, 'page', ['last']);
   if ([after, before, last].filter(Boolean).length > 1)
     throw new UserError('Give only one of "after", "before" and "page".');
-  const version = after ?? before;
-  if (version === undefined) return last;
+  const place = after ?? before;
+  if (place === undefined) return last;
   if (!row || !of || row > of) throw new UserError('The address names a page only in part. Open the table again.');
-  return { side: after ? 'after' : 'before', version, row, of };
+  return { side: after ? 'after' : 'before', place, row, of };
 }
 
 export function gridAddress(path: string, { range, sort, page }: GridState): string {
   const query = [
     typeof range === 'object' ? `recordset=${range.recordsetId}` : range && `range=${range}`,
     sort && `sort=${sort.attributeId}${sort.descending ? '&order=desc' : ''}`,
-    typeof page === 'object' ? `${page.side}=${page.version}&row=${page.row}&of=${page.of}` : page && 'page=last',
+    typeof page === 'object' ? `${page.side}=${page.place}&row=${page.row}&of=${page.of}` : page && 'page=last',
   ].filter(Boolean);
   return query.length > 0 ? `${path}?${query.join('&')}` : path;
 }

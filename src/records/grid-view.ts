@@ -16,7 +16,7 @@ export function gridView(
   const lastRow = firstRow + records.length - 1;
   const pageAt = (page: GridState['page']): string => gridAddress(path, { ...state, page });
   const beside = (side: Edge['side'], row: number): string =>
-    pageAt({ side, version: records[row - firstRow]?.version ?? 0, row, of: total });
+    pageAt({ side, place: records[row - firstRow]?.place ?? 0, row, of: total });
   return {
     columns: selection.attributes.map((attribute) => columnView(path, state, attribute)),
     rows: rowsHtml(selection.attributes, records, firstRow),

@@ -1,7 +1,7 @@
 import type { Recordset, RecordsetKind, RecordsetStatus } from '../engine/recordsets/recordset.entity.js';
 import { gridAddress } from './grid-state.js';
 
-const KINDS: Record<RecordsetKind, string> = { run: 'Run', import: 'Import' };
+const KINDS: Record<RecordsetKind, string> = { run: 'Run', import: 'Import', manual: 'Manual change' };
 
 const STATUSES: Record<RecordsetStatus, { label: string; tone: string }> = {
   complete: { label: 'Complete', tone: 'success' },

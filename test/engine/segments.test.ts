@@ -47,11 +47,11 @@ describe('a table with small and large recordsets, some rolled back', () => {
   async function walk(request, backwards, size) {
     const selection = await select(context, await table('Mixed'), request);
     const pages = [];
-    for (let version; ;) {
-      const page = await readPage(db, selection, { backwards, version }, size);
+    for (let place; ;) {
+      const page = await readPage(db, selection, { backwards, place }, size);
       pages.push(page.map((record) => record.values[0]));
       if (page.length < size) return (backwards ? pages.reverse() : pages).flat();
-      version = page.at(backwards ? 0 : -1).version;
+      place = page.at(backwards ? 0 : -1).place;
     }
   }
 

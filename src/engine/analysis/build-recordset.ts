@@ -3,7 +3,9 @@ import type { Context } from '../../platform/context.js';
 import { sql } from '../../platform/sql.js';
 import type { Tracker } from '../activity/tracker.js';
 import { beginRecordset } from '../recordsets/begin.js';
-import { completeRecordset } from '../recordsets/complete.js';
+import { completeRecordset, type Completing } from '../recordsets/complete.js';
+import type { Recordset } from '../recordsets/recordset.entity.js';
+import type { Model } from '../model.js';
 import { newSegmentId, segmentTable } from '../storage/physical.js';
 import type { CheckedTable } from './check-table.js';
 import { explainFailure } from './explain-failure.js';
@@ -16,9 +18,15 @@ import type { InternalValues } from './user.js';
 
 /** What all the tables of one run share. */
 export interface RunState {
+  readonly model: Model;
   readonly tracker: Tracker;
   readonly user: InternalValues;
   readonly messages: Messages;
+}
+
+/** One recordset that a run is to build. */
+export interface Due extends Pick<Recordset, 'definitionId' | 'fromDate' | 'toDate'>, Pick<Completing, 'replacesId'> {
+  readonly inputs: readonly PipeInput[];
 }
 
 /** Computes one recordset inside PostgreSQL, and gives its number of records. A failure leaves it Incomplete and empty. */
@@ -26,8 +34,7 @@ export async function buildRecordset(
   context: Context,
   { tracker, user, messages }: RunState,
   checked: CheckedTable,
-  definitionId: number,
-  inputs: readonly PipeInput[],
+  { definitionId, fromDate, toDate, replacesId, inputs }: Due,
 ): Promise<number> {
   const { table } = checked;
   const plan = planTable(checked, inputs, { user, rehearses: false });
@@ -35,6 +42,8 @@ export async function buildRecordset(
     tableId: table.id,
     kind: 'run',
     definitionId,
+    fromDate,
+    toDate,
     reads: readsOf(inputs),
   });
   await tracker.updateStep(table.id, { status: 'running', statement: plan.statement.text });
@@ -57,7 +66,7 @@ export async function buildRecordset(
       lastPosition: plan.lastPosition(records),
       hasSource: plan.hasSource,
     };
-    await completeRecordset(db, table, recordset, built);
+    await completeRecordset(db, table, { ...recordset, replacesId }, built);
     tracker.signal.throwIfAborted();
     return records;
   });

@@ -2,22 +2,22 @@ import { isText, SCALAR_TYPES } from '../../platform/value-type.js';
 import { counted } from '../../platform/wording.js';
 import { conditionsOf } from '../filter/filter.js';
 import {
-  dataToRead,
   isComputed,
   pullPipes,
   sourceAttributes,
   tableOf,
   type Attribute,
+  type Finding,
   type Model,
   type Pipe,
   type Problem,
   type Table,
 } from '../model.js';
-import { ringThrough } from './order.js';
+import { checkChanges } from '../changes/check-changes.js';
+import { checkRetention } from '../retention/check-retention.js';
+import { checkRuns } from './check-runs.js';
 import { groupAttributes } from './scope.js';
 import { TABLE_TYPES } from './table-types.js';
-
-type Finding = Omit<Problem, 'tableId'>;
 
 /** What is wrong with a table apart from its expressions. */
 export function checkStructure(model: Model, table: Table): Problem[] {
@@ -25,8 +25,10 @@ export function checkStructure(model: Model, table: Table): Problem[] {
     ...table.attributes.flatMap(checkLimits),
     ...table.attributes.flatMap((attribute) => checkLocal(table, attribute)),
     ...checkDriver(table),
-    ...table.pipes.flatMap((pipe) => [...checkReferences(model, pipe), ...checkRing(model, table, pipe)]),
-    ...checkUnread(model, table),
+    ...table.pipes.flatMap((pipe) => checkReferences(model, pipe)),
+    ...checkRuns(model, table),
+    ...checkRetention(table),
+    ...checkChanges(model, table),
     ...(TABLE_TYPES[table.type].formsSets ? checkKeys(model, table) : []),
   ];
   return findings.map((finding) => ({ tableId: table.id, ...finding }));
@@ -77,21 +79,6 @@ function checkReferences(model: Model, pipe: Pipe): Finding[] {
       property,
       message: `Its ${property} uses an attribute that ${source} would no longer have.`,
     }));
-}
-
-function checkRing(model: Model, table: Table, pipe: Pipe): Finding[] {
-  const ring = ringThrough(model, table, pipe);
-  if (!ring) return [];
-  const message = `The pipes form a ring: ${ring.map(({ name }) => name).join(' → ')}. Remove one of them.`;
-  return [{ objectId: pipe.id, property: 'sourceId', message }];
-}
-
-function checkUnread(model: Model, table: Table): Finding[] {
-  const unread = table.pipes.filter((pipe) => dataToRead(model, table, pipe) === 'unread');
-  const message = 'Only one pipe into a table can read Unread, and it must be a pull pipe from another table.';
-  return unread
-    .filter((pipe, position) => position > 0 || pipe.type !== 'pull' || pipe.sourceId === table.id)
-    .map(({ id }) => ({ objectId: id, property: 'dataToRead', message }));
 }
 
 function checkKeys(model: Model, table: Table): Finding[] {

@@ -1,18 +1,15 @@
 import { describeFailure } from '../../expression/index.js';
 import type { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/sql.js';
-import { isText } from '../../platform/value-type.js';
-import { quoted } from '../../platform/wording.js';
 import { ProblemsError } from '../problem.js';
-import { recordSql } from '../storage/pin.js';
+import { describeRecord } from '../describe-record.js';
+import { recordsAtSql } from '../storage/records.js';
 import type { CheckedTable } from './check-table.js';
 import { placesOf, type PipeInput } from './plan/pipe-reader.js';
 import { planTable } from './plan/plan-table.js';
 import { readProbe, resetProbe } from './plan/probe.js';
 import { TABLE_TYPES } from './table-types.js';
 import type { InternalValues } from './user.js';
-
-const VALUES_SHOWN = 40;
 
 /** Finds the attribute and the input record that made a table's statement fail, by running it again with a probe. */
 export async function explainFailure(
@@ -54,17 +51,12 @@ async function describeInput(
       place -= placesOf(input);
       continue;
     }
-    const attributes = input.attributes.slice(0, VALUES_SHOWN);
-    const [[, ...values] = []] = await db.textRows(
-      recordSql(input.pinned, attributes, input.pinned.firstVersion + place - 1),
+    const { pinned, attributes } = input;
+    const [[, , , ...values] = []] = await db.textRows(
+      recordsAtSql(pinned, attributes, [pinned.firstVersion + place - 1]),
     );
-    const shown = attributes.map(({ name, type }, position) => {
-      const value = values[position] ?? null;
-      if (value !== null && type === 'trueFalse') return `${name} = ${String(value === 't')}`;
-      return `${name} = ${value !== null && isText(type) ? quoted(value) : (value ?? 'null')}`;
-    });
     const which = TABLE_TYPES[table.type].formsSets ? "The set's first record" : 'The input record';
-    return `${which}, on pipe ${input.pipe.name}: ${shown.join(', ')}.`;
+    return `${which}, on pipe ${input.pipe.name}: ${describeRecord(attributes, values)}.`;
   }
   return null;
 }

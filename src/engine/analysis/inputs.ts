@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/sql.js';
-import { dataToRead, sourceAttributes, type Model, type Pipe, type Table } from '../model.js';
+import { dataToRead, enabledPipes, isPulled, sourceAttributes, type Model, type Pipe, type Table } from '../model.js';
 import { Recordset, type PipeRead } from '../recordsets/recordset.entity.js';
-import { pin, type Pin, type Range } from '../storage/pin.js';
+import { extentOf, pin, type Pin, type Range } from '../storage/pin.js';
 import { idArray } from '../storage/segment.js';
 import type { PipeInput } from './plan/pipe-reader.js';
 
@@ -15,7 +15,7 @@ export function unreadPipe(model: Model, table: Table): Pipe | undefined {
 export async function unreadRecordsets(db: Database, table: Table, pipe: Pipe): Promise<number[]> {
   const unread = await db.rows<{ id: number }>(sql`
     with already as (
-      select range_agg((read->>'versions')::int8multirange) as versions, array_agg((read->>'recordsetId')::integer) as ids
+      select range_agg((read->>'versions')::int8multirange) as versions, array_agg((read->'parentIds'->>0)::integer) as ids
       from millrace.recordset, jsonb_array_elements(reads) read
       where table_id = ${table.id} and status = 'complete'
         and (read->>'tableId')::integer = ${pipe.sourceId} and (read->>'pulled')::boolean
@@ -37,9 +37,10 @@ export async function pinInputs(
 ): Promise<PipeInput[]> {
   const pins = new Map<string, Pin>();
   const inputs: PipeInput[] = [];
-  for (const pipe of table.pipes) {
+  for (const pipe of enabledPipes(table)) {
     const wanted = dataToRead(model, table, pipe);
-    const range: Range = wanted === 'unread' ? { recordsetId: unreadId ?? 0 } : wanted;
+    const range: Range =
+      wanted === 'unread' ? { parentIds: [unreadId ?? 0], loose: false } : wanted === 'all' ? 'all' : 'latest';
     const key = `${pipe.sourceId} ${wanted}`;
     const pinned = pins.get(key) ?? (await pin(db, pipe.sourceId, range));
     pins.set(key, pinned);
@@ -49,12 +50,11 @@ export async function pinInputs(
 }
 
 export function readsOf(inputs: readonly PipeInput[]): PipeRead[] {
-  return inputs.map(({ pipe, pinned: { tableId, versions, recordsetId } }) => ({
+  return inputs.map(({ pipe, pinned }) => ({
     pipeId: pipe.id,
-    pulled: pipe.type === 'pull',
-    tableId,
-    versions,
-    recordsetId,
+    pulled: isPulled(pipe),
+    tableId: pinned.tableId,
+    ...extentOf(pinned),
   }));
 }
 

@@ -58,7 +58,9 @@ async function buildDue(
   for (const unreadId of unread ? await unreadRecordsets(db, table, unread) : [null]) {
     const inputs = await pinInputs(db, model, table, unreadId);
     if (canSkip && (await isUpToDate(db, table, definition, readsOf(inputs)))) break;
-    built.push(await buildRecordset(context, run, checked, definition, inputs));
+    const { startedAt } = run.tracker;
+    const due = { definitionId: definition, fromDate: startedAt, toDate: startedAt, inputs };
+    built.push(await buildRecordset(context, run, checked, due));
   }
   return built;
 }

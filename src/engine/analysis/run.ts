@@ -61,7 +61,7 @@ async function runInOrder(
 ): Promise<void> {
   await tracker.planSteps(tables);
   const messages = new Messages((level, message) => tracker.log(level, message));
-  const run = { tracker, messages, user: await userValues(context) };
+  const run = { model, tracker, messages, user: await userValues(context) };
   const limit = pLimit(TABLES_AT_ONCE);
   const runs = new Map<number, Promise<void>>();
   let finished = 0;

@@ -10,4 +10,6 @@ export const TABLE_TYPES: Record<TableType, TableTypeInfo> = {
   calculate: { label: 'Calculate', formsSets: false },
   merge: { label: 'Merge', formsSets: true },
   aggregate: { label: 'Aggregate', formsSets: true },
+  calculateBySet: { label: 'Calculate by Set', formsSets: true },
+  cartesian: { label: 'Cartesian', formsSets: false },
 };

@@ -81,6 +81,7 @@ export async function unpublishTable(db: Database, table: Table): Promise<void> 
     await withoutQueueing(db, table, sql`drop table ${segmentTable(id)}`);
   await db.execute(sql`
     delete from millrace.stored_table where id = ${table.id};
+    delete from millrace.supersession where table_id = ${table.id};
     delete from millrace.recordset where table_id = ${table.id}`);
 }
 

@@ -2,7 +2,7 @@ import type { Database } from '../../platform/database/database.js';
 import { identifier, join, sql, type Sql } from '../../platform/sql.js';
 import { columnType } from '../../platform/value-type.js';
 import { analyze, column, columnName, newSegmentId, segmentTable } from '../storage/physical.js';
-import { idArray, indexLater, type Segment } from '../storage/segment.js';
+import { idArray, indexLater, sharedIndexesSql, type Segment } from '../storage/segment.js';
 import type { StoredColumn } from '../storage/shape.js';
 import { convertedSql } from './conversion.js';
 
@@ -32,7 +32,7 @@ export async function rewriteSegment(db: Database, segment: Segment, retypings: 
     await indexLater(db, id);
   } else {
     await db.execute(sql`
-      alter table ${segmentTable(id)} add primary key (_version), alter _uid set not null, alter _recordset set not null;
+      ${sharedIndexesSql(id)};
       update millrace.stored_table set shared_segment_id = ${id} where shared_segment_id = ${segment.id}`);
   }
   await analyze(db, id);

@@ -1,20 +1,21 @@
 import type { Database, TextRow } from '../../platform/database/database.js';
 import { join, NOTHING, sql, type Sql } from '../../platform/sql.js';
 import { byId, type SortKey } from '../model.js';
-import { orderColumn, recordSql, recordsSql, segmentRecordsSql } from '../storage/pin.js';
+import type { PinnedSegment } from '../storage/pin.js';
+import { orderColumn, recordsAtSql, recordsSql, segmentRecordsSql } from '../storage/records.js';
 import { column } from '../storage/physical.js';
-import type { Segment } from '../storage/segment.js';
 import { refuseIfOvertaken } from './overtaken.js';
 import { orderSql, sortValue, type Selection } from './selection.js';
 
 /** Pages go by key, never by offset, so the last costs no more than the first. */
 export interface Cursor {
-  /** Whether the page lies before `version` and not after it. With no version: the last page, not the first. */
+  /** Whether the page lies before `place` and not after it. With no place: the last page, not the first. */
   readonly backwards: boolean;
-  readonly version?: number;
+  readonly place?: number;
 }
 
 export interface PageRecord {
+  readonly place: number;
   readonly version: number;
   readonly values: TextRow;
 }
@@ -30,18 +31,19 @@ export async function readPage(
     : inOrderSql(selection, cursor, size);
   const rows = await db
     .textRows(
-      sql`select * from (${candidates}) records order by ${orderSql(selection, cursor.backwards)} limit ${size}`,
+      sql`select ${join([sql`_place, _version`, ...selection.attributes.map(({ id }) => column(id))])}
+        from (${candidates}) records order by ${orderSql(selection, cursor.backwards)} limit ${size}`,
     )
     .catch(refuseIfOvertaken);
   if (cursor.backwards) rows.reverse();
-  return rows.map(([version, ...values]) => ({ version: Number(version), values }));
+  return rows.map(([place, version, ...values]) => ({ place: Number(place), version: Number(version), values }));
 }
 
 function inOrderSql({ pinned, attributes }: Selection, cursor: Cursor, size: number): Sql {
-  const { backwards, version } = cursor;
+  const { backwards, place } = cursor;
   const branches = segmentsWithin(pinned.segments, cursor, size).map((segment) => {
-    const key = orderColumn(segment);
-    const boundary = version === undefined ? null : version - (segment.own?.offset ?? 0);
+    const key = orderColumn(pinned, segment);
+    const boundary = place === undefined ? null : place - (segment.own?.offset ?? 0);
     const beyond = boundary === null ? NOTHING : sql`and ${key} ${backwards ? sql`<` : sql`>`} ${boundary}`;
     return sql`(${segmentRecordsSql(pinned, segment, attributes)} ${beyond} order by ${key} ${backwards ? sql`desc` : NOTHING} limit ${size})`;
   });
@@ -51,29 +53,33 @@ function inOrderSql({ pinned, attributes }: Selection, cursor: Cursor, size: num
 }
 
 /** Of perhaps thousands of segments, those that the page can reach. */
-function segmentsWithin(segments: readonly Segment[], { backwards, version }: Cursor, size: number): Segment[] {
-  const boundary = version ?? (backwards ? Infinity : 0);
+function segmentsWithin(
+  segments: readonly PinnedSegment[],
+  { backwards, place }: Cursor,
+  size: number,
+): PinnedSegment[] {
+  const boundary = place ?? (backwards ? Infinity : 0);
   let certain = 0;
-  return (backwards ? segments.toReversed() : segments).filter(({ own }) => {
+  return (backwards ? segments.toReversed() : segments).filter(({ own, hasSuperseded }) => {
     if (!own) return true;
     const [first, last] = [own.firstVersion, own.lastVersion].map((end) =>
       backwards ? end < boundary : end > boundary,
     );
     if (certain >= size || !(first || last)) return false;
-    if (first && last) certain += own.records;
+    if (first && last && !hasSuperseded) certain += own.records;
     return true;
   });
 }
 
-function sortedSql({ pinned, attributes }: Selection, sort: SortKey, { backwards, version }: Cursor): Sql {
+function sortedSql({ pinned, attributes }: Selection, sort: SortKey, { backwards, place }: Cursor): Sql {
   const records = recordsSql(pinned, attributes);
-  if (version === undefined) return records;
+  if (place === undefined) return records;
   const value = sortValue(attributes, sort);
-  const edge = sql`(select ${column(sort.attributeId)} from (${recordSql(pinned, [byId(attributes, sort.attributeId)], version)}) edge)`;
+  const edge = sql`(select ${column(sort.attributeId)} from (${recordsAtSql(pinned, [byId(attributes, sort.attributeId)], [place])}) edge)`;
   const further = sql`${value} ${sort.descending === backwards ? sql`>` : sql`<`} ${edge}`;
   const acrossNulls = backwards
     ? sql`${edge} is null and ${value} is not null`
     : sql`${edge} is not null and ${value} is null`;
-  const tied = sql`${value} is not distinct from ${edge} and _version ${backwards ? sql`<` : sql`>`} ${version}`;
+  const tied = sql`${value} is not distinct from ${edge} and _place ${backwards ? sql`<` : sql`>`} ${place}`;
   return sql`select * from (${records}) records where ${further} or (${acrossNulls}) or (${tied})`;
 }

@@ -5,12 +5,15 @@ import { isText } from '../../platform/value-type.js';
 import { byId, readableAttributes, type Attribute, type SortKey, type Table } from '../model.js';
 import { requireNotFailed } from '../publishing/status.js';
 import { column } from '../storage/physical.js';
-import { pin, storedColumn, type Pin, type Range } from '../storage/pin.js';
+import { isOneRecordset, pin, type Pin, type Range } from '../storage/pin.js';
+import { storedColumn } from '../storage/records.js';
 import { fitsShape } from '../storage/shape.js';
 
 /** Which records a person asks for, and in what order. Unsorted, they come in the order that they were made. */
 export interface Request {
   readonly range?: Range;
+  /** Superseded versions and DELETE markers too. */
+  readonly history?: boolean;
   readonly sort?: SortKey;
 }
 
@@ -21,10 +24,10 @@ export interface Selection {
   readonly sort?: SortKey;
 }
 
-export async function select(context: Context, table: Table, { range, sort }: Request): Promise<Selection> {
+export async function select(context: Context, table: Table, { range, history, sort }: Request): Promise<Selection> {
   requirePrivilege(context, 'view');
-  const pinned = await pin(context.db, table.id, range ?? table.defaultDataRange);
-  if (typeof range === 'object' && pinned.recordsetId === null) {
+  const pinned = await pin(context.db, table.id, range ?? table.defaultDataRange, history);
+  if (isOneRecordset(range) && pinned.recordsetId === null) {
     throw new NotFoundError(`${table.name} has no finished recordset ${range.recordsetId}.`);
   }
   if (!fitsShape(table, pinned.shape)) await requireNotFailed(context.db, table);
@@ -47,8 +50,8 @@ export function sortValue(attributes: readonly Attribute[], { attributeId }: Sor
 
 /** Nulls come last, and ties in the order that they were made. `backwards` gives exactly the reverse. */
 export function orderSql({ attributes, sort }: Selection, backwards = false): Sql {
-  const version = backwards ? sql`_version desc` : sql`_version`;
-  if (!sort) return version;
+  const place = backwards ? sql`_place desc` : sql`_place`;
+  if (!sort) return place;
   const direction = sort.descending === backwards ? sql`asc` : sql`desc`;
-  return sql`${sortValue(attributes, sort)} ${direction} nulls ${backwards ? sql`first` : sql`last`}, ${version}`;
+  return sql`${sortValue(attributes, sort)} ${direction} nulls ${backwards ? sql`first` : sql`last`}, ${place}`;
 }

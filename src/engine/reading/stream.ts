@@ -1,7 +1,7 @@
 import type { Database, TextRow } from '../../platform/database/database.js';
 import { join, sql } from '../../platform/sql.js';
 import { column } from '../storage/physical.js';
-import { recordsSql } from '../storage/pin.js';
+import { recordsSql } from '../storage/records.js';
 import { refuseIfOvertaken } from './overtaken.js';
 import { orderSql, type Selection } from './selection.js';
 

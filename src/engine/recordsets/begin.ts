@@ -2,18 +2,19 @@ import type { Context } from '../../platform/context.js';
 import type { Tracker } from '../activity/tracker.js';
 import { Recordset } from './recordset.entity.js';
 
-type Beginning = Pick<Recordset, 'tableId' | 'kind' | 'definitionId'> & Partial<Pick<Recordset, 'reads' | 'fileName'>>;
+type Beginning = Pick<Recordset, 'tableId' | 'kind' | 'definitionId'> &
+  Partial<Pick<Recordset, 'reads' | 'fileName' | 'fromDate' | 'toDate'>>;
 
 /** A recordset starts Incomplete, and nothing reads it until it is completed. */
 export function beginRecordset({ actor, db }: Context, tracker: Tracker, beginning: Beginning): Promise<Recordset> {
   const recordset = db.manager.create(Recordset, {
     reads: [],
+    fromDate: tracker.startedAt,
+    toDate: tracker.startedAt,
     ...beginning,
     status: 'incomplete',
     activityId: tracker.activityId,
     actorName: actor.name,
-    fromDate: tracker.startedAt,
-    toDate: tracker.startedAt,
   });
   return db.manager.save(recordset, { transaction: false });
 }

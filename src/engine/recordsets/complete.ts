@@ -1,12 +1,15 @@
 import type { Database } from '../../platform/database/database.js';
-import { join, NOTHING, sql } from '../../platform/sql.js';
+import { join, NOTHING, sql, type Sql } from '../../platform/sql.js';
 import { UID, type Table } from '../model.js';
 import { analyze, column, newSegmentId, segmentTable } from '../storage/physical.js';
-import { pin, recordsSql } from '../storage/pin.js';
+import { pin, type Pin } from '../storage/pin.js';
+import { recordsSql } from '../storage/records.js';
 import { idArray } from '../storage/segment.js';
 import { lockStoredTable, type StoredTable } from '../storage/stored-table.js';
+import { noteEffectsSql, setInForceSql } from './in-force.js';
 import { keyAttributes, keyColumns, pinnedKeysSql, requireUniqueKey } from './primary-key.js';
 import type { Recordset } from './recordset.entity.js';
+import { requireStillActive, supersedeSql } from './supersede.js';
 
 /** From this size a recordset keeps the segment that it was built in. */
 export const OWN_SEGMENT_RECORDS = 20_000;
@@ -24,9 +27,14 @@ export interface Built {
   /** Whether it has `_source`. If not, a record's position is also its line or its input's place. */
   readonly hasSource: boolean;
   readonly carriesUids?: true;
+  /** It has `_replaces` and `_parents`, the versions that each record supersedes and their families, and `_deletes`. */
+  readonly supersedes?: true;
 }
 
-type Completing = Pick<Recordset, 'id' | 'kind'>;
+export interface Completing extends Pick<Recordset, 'id' | 'kind' | 'toDate'> {
+  /** The complete recordset that this one is swapped in for. */
+  readonly replacesId?: number | null;
+}
 
 /** Makes the built records visible when the caller's transaction commits. The caller holds the table's shape. */
 export async function completeRecordset(
@@ -36,54 +44,138 @@ export async function completeRecordset(
   built: Built,
 ): Promise<void> {
   const stored = await lockStoredTable(db, table.id);
-  const keyed = stored.shape.key.length > 0 ? await applyKey(db, table, recordset, built) : built;
-  const place = keyed.records < OWN_SEGMENT_RECORDS ? moveToShared : keepAsOwn;
-  const lastVersion = await place(db, stored, recordset, keyed);
+  const hasKey = stored.shape.key.length > 0;
+  const before = hasKey ? await predecessor(db, table, recordset) : null;
+  if (recordset.replacesId) await swapOut(db, table, recordset.replacesId, recordset.id);
+  if (hasKey && !built.supersedes) await requireNewKeys(db, table, recordset, built);
+  const keyed = before && before.records > 0 && !built.supersedes ? await carryUids(db, table, before, built) : built;
+  const isSmall = keyed.records < OWN_SEGMENT_RECORDS;
+  const version = isSmall
+    ? sql`${stored.lastVersion} + row_number() over (order by _position)`
+    : sql`_position + ${offsetOf(stored, keyed)}`;
+  const numbered = sql`select *, ${version} as _version from ${segmentTable(keyed.segmentId)}`;
+  const { markers, lost } = keyed.supersedes ? await supersede(db, table, numbered) : { markers: 0, lost: [] };
+  const lastVersion = await (isSmall ? moveToShared : keepAsOwn)(db, stored, recordset, keyed, numbered);
+  const { records } = built;
   const versions = sql`int8range(${stored.lastVersion + 1}, ${lastVersion + 1})`;
+  const effects = [
+    sql`(${recordset.id}, ${records}, ${records - markers})`,
+    ...lost.map(({ parentId, count }) => sql`(${parentId}, 0, ${-count})`),
+  ];
   await db.execute(sql`
-    update millrace.stored_table set last_version = ${lastVersion}, data_version = data_version + 1,
-      active_versions = active_versions + multirange(${versions}), active_records = active_records + ${built.records}
-    where id = ${table.id};
-    update millrace.recordset set status = 'complete', completion = ${stored.dataVersion + 1}, versions = ${versions},
-      records = ${built.records}, completed_at = clock_timestamp(), checked_key = ${idArray(stored.shape.key)}
-    where id = ${recordset.id}`);
+    ${markCompleteSql(stored, recordset.id, { lastVersion, records, markers, orderedAt: orderOf(table, recordset) })};
+    ${noteEffectsSql(table.id, recordset.id, versions, sql`select * from (values ${join(effects)}) each (_parent, records, active)`)};
+    ${setInForceSql(table.id, [recordset.id], true)}`);
+  if (hasKey && built.supersedes)
+    await requireUniqueKey(db, table, pinnedKeysSql(table, await pin(db, table.id, 'all')));
 }
 
-/** Checks the primary key, and gives each record the UID that its key had in the recordset that it replaces. */
-async function applyKey(db: Database, table: Table, recordset: Completing, built: Built): Promise<Built> {
-  const active = await pin(db, table.id, table.defaultDataRange);
+interface Completion extends Pick<Recordset, 'records' | 'markers'> {
+  readonly lastVersion: number;
+  readonly orderedAt: Sql;
+}
+
+export function markCompleteSql(stored: StoredTable, recordsetId: number, completion: Completion): Sql {
+  const { lastVersion, records, markers, orderedAt } = completion;
+  return sql`
+    update millrace.stored_table set last_version = ${lastVersion} where id = ${stored.id};
+    update millrace.recordset set status = 'complete', completion = ${stored.dataVersion + 1},
+      versions = int8range(${stored.lastVersion + 1}, ${lastVersion + 1}), records = ${records}, markers = ${markers},
+      completed_at = clock_timestamp(), ordered_at = ${orderedAt}, checked_key = ${idArray(stored.shape.key)}
+    where id = ${recordsetId}`;
+}
+
+function orderOf(table: Table, { kind, toDate, replacesId }: Completing): Sql {
+  if (replacesId) return sql`(select ordered_at from millrace.recordset where id = ${replacesId})`;
+  if (kind === 'run' && table.period !== 'transactional') return sql`${toDate.toISOString()}`;
+  // The clock can be set back.
+  return sql`greatest(clock_timestamp(), (select max(ordered_at) + '1 microsecond' from millrace.recordset
+    where table_id = ${table.id} and status = 'complete' and ordered_at is not null))`;
+}
+
+async function swapOut(db: Database, table: Table, oldId: number, newId: number): Promise<void> {
+  const swapped = await db.execute(sql`
+    update millrace.recordset set status = 'rolledBack', replaced_by = ${newId}, rolled_back_at = clock_timestamp()
+    where id = ${oldId} and status = 'complete'`);
+  if (swapped > 0) await db.execute(setInForceSql(table.id, [oldId], false));
+}
+
+/** The records whose UIDs the new ones take over, key by key. */
+async function predecessor(db: Database, table: Table, { replacesId }: Completing): Promise<Pin | null> {
+  if (replacesId) return pin(db, table.id, { parentIds: [replacesId], loose: false });
+  return table.defaultDataRange === 'latest' ? pin(db, table.id, 'latest') : null;
+}
+
+async function requireNewKeys(db: Database, table: Table, recordset: Completing, built: Built): Promise<void> {
+  const staying = await pin(db, table.id, table.defaultDataRange === 'all' ? 'all' : { parentIds: [], loose: true });
   const line = recordset.kind === 'import' ? sql`_position` : sql`null::bigint`;
   const added = sql`select ${keyColumns(table)}, ${line} as _line from ${segmentTable(built.segmentId)}`;
-  const addsUp = table.defaultDataRange === 'all';
-  await requireUniqueKey(db, table, addsUp ? sql`${added} union all ${pinnedKeysSql(table, active)}` : added);
-  if (addsUp || active.records === 0) return built;
+  await requireUniqueKey(
+    db,
+    table,
+    staying.records > 0 ? sql`${added} union all ${pinnedKeysSql(table, staying)}` : added,
+  );
+}
 
+async function carryUids(db: Database, table: Table, before: Pin, built: Built): Promise<Built> {
   const segmentId = await newSegmentId(db);
   await db.execute(sql`
     create table ${segmentTable(segmentId)} as
     select built.*, previous.${column(UID.id)} as _uid from ${segmentTable(built.segmentId)} built
-    left join (${recordsSql(active, [...keyAttributes(table), UID])}) previous using (${keyColumns(table)});
+    left join (${recordsSql(before, [...keyAttributes(table), UID])}) previous using (${keyColumns(table)});
     drop table ${segmentTable(built.segmentId)}`);
   return { ...built, segmentId, carriesUids: true };
 }
 
-async function moveToShared(db: Database, stored: StoredTable, recordset: Completing, built: Built): Promise<number> {
-  const columns = stored.shape.columns.map(({ id }) => sql`, ${column(id)}`);
+/** Gives the number of DELETE markers, and how many active records each family has lost. */
+async function supersede(
+  db: Database,
+  table: Table,
+  numbered: Sql,
+): Promise<{ markers: number; lost: { parentId: number; count: number }[] }> {
+  await requireStillActive(db, table, sql`select unnest(_replaces) as version from (${numbered}) numbered`);
+  const pairs = sql`select version, by_version from replaced union all select _version, _version from markers`;
+  return db.row(sql`
+    with replaced as (
+      select version, min(parent) as parent, min(_version) as by_version
+      from (select unnest(_replaces) as version, unnest(_parents) as parent, _version from (${numbered}) numbered) each
+      group by version order by version
+    ), markers as (select _version from (${numbered}) numbered where _deletes), written as (${supersedeSql(table.id, pairs)})
+    select (select count(*)::integer from markers) as markers,
+      array(select json_build_object('parentId', parent, 'count', count(*)) from replaced group by parent) as lost`);
+}
+
+function offsetOf(stored: StoredTable, built: Built): number {
+  return stored.lastVersion + 1 - built.firstPosition;
+}
+
+async function moveToShared(
+  db: Database,
+  stored: StoredTable,
+  recordset: Completing,
+  built: Built,
+  numbered: Sql,
+): Promise<number> {
+  const columns = join(
+    stored.shape.columns.map(({ id }) => sql`, ${column(id)}`),
+    NOTHING,
+  );
   await db.execute(sql`
-    insert into ${segmentTable(stored.sharedSegmentId)} (_version, _uid, _source, _recordset, _parent ${join(columns, NOTHING)})
-    select _version, ${built.carriesUids ? sql`coalesce(_uid, _version)` : sql`_version`},
-      ${built.hasSource ? sql`_source` : sql`_position`}, ${recordset.id}, ${recordset.id} ${join(columns, NOTHING)}
-    from (
-      select *, ${stored.lastVersion} + row_number() over (order by _position) as _version from ${segmentTable(built.segmentId)}
-    ) numbered;
+    insert into ${segmentTable(stored.sharedSegmentId)} (_version, _place, _uid, _source, _recordset, _parent ${columns})
+    select _version, _version, ${built.carriesUids ? sql`coalesce(_uid, _version)` : sql`_version`},
+      ${built.hasSource ? sql`_source` : sql`_position`}, ${recordset.id}, ${recordset.id} ${columns}
+    from (${numbered}) numbered;
     drop table ${segmentTable(built.segmentId)}`);
   if (built.records >= WORTH_ANALYZING) await analyze(db, stored.sharedSegmentId);
   return stored.lastVersion + built.records;
 }
 
 async function keepAsOwn(db: Database, stored: StoredTable, recordset: Completing, built: Built): Promise<number> {
-  const offset = stored.lastVersion + 1 - built.firstPosition;
+  const offset = offsetOf(stored, built);
   const lastVersion = built.lastPosition + offset;
+  if (built.supersedes) {
+    await db.execute(sql`alter table ${segmentTable(built.segmentId)} drop _replaces, drop _parents, drop _deletes`);
+  }
   await db.execute(sql`
     insert into millrace.segment (id, table_id, attribute_ids, recordset_id, records, versions, version_offset, carries_uids, has_source)
     values (${built.segmentId}, ${stored.id}, ${idArray(stored.shape.columns.map(({ id }) => id))}, ${recordset.id}, ${built.records},

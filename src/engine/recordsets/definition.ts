@@ -1,42 +1,65 @@
 import type { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/sql.js';
-import { storedAttributes, tableOf, type Attribute, type Model, type Pipe, type Table } from '../model.js';
+import {
+  enabledPipes,
+  storedAttributes,
+  tableOf,
+  type Attribute,
+  type Model,
+  type Pipe,
+  type Table,
+} from '../model.js';
+
+const OF_TABLE = [
+  ...(['type', 'period', 'defaultDataRange', 'inputMultiplier', 'outputMultiplier', 'outputFilter'] as const),
+  ...(['supersedePipeId', 'retireWhen', 'allowPartialSetProcessing', 'keyTolerances'] as const),
+] satisfies (keyof Table)[];
+
+const OF_ATTRIBUTE = [
+  ...(['id', 'name', 'type', 'length', 'precision', 'significantFigures', 'decimalPlaces', 'expression'] as const),
+  ...(['primaryKey', 'local', 'cached', 'key', 'kept'] as const),
+] satisfies (keyof Attribute)[];
+
+const OF_PIPE = [
+  ...(['id', 'name', 'type', 'sourceId', 'attributes', 'dataToRead', 'includeHistory', 'filter', 'group'] as const),
+  ...(['sort', 'maxPerGroup', 'aggregates', 'mandatory', 'multiplier', 'strategy', 'dataExpected', 'index'] as const),
+  ...(['indexType', 'extractionFilter', 'onNoMatch'] as const),
+] satisfies (keyof Pipe)[];
 
 /**
  * Stores the table's definition as it stands, with the names that its expressions use, and gives its version's id.
  * Definitions that would compute the same share a version.
  */
 export async function definitionId(db: Database, model: Model, table: Table): Promise<number> {
-  const { type, defaultDataRange, outputFilter } = table;
-  const attributes = table.attributes.map(attributePart);
-  const pipes = table.pipes.map((pipe) => ({
-    ...pipePart(pipe),
-    attributes: storedAttributes(tableOf(model, pipe.sourceId)).map(({ id, name, type }) => ({ id, name, type })),
-  }));
-  const content = JSON.stringify({ type, defaultDataRange, outputFilter, attributes, pipes });
+  const content = JSON.stringify({ ...contentOf(model, table, []), timeZone: model.system.timeZone });
+  const digest = sql`sha256(convert_to(content::text, 'UTF8'))`;
+  // Looking first keeps the writers of one table from queueing on the row.
   const { id } = await db.row<{ id: number }>(sql`
-    insert into millrace.definition (table_id, digest, content)
-    select ${table.id}, sha256(convert_to(content::text, 'UTF8')), content from (select ${content}::jsonb as content) given
-    on conflict (table_id, digest) do update set table_id = excluded.table_id returning id`);
+    with given as (select ${content}::jsonb as content),
+    known as (select id from millrace.definition where table_id = ${table.id} and digest = (select ${digest} from given)),
+    added as (
+      insert into millrace.definition (table_id, digest, content)
+      select ${table.id}, ${digest}, content from given where not exists (select from known)
+      on conflict (table_id, digest) do update set table_id = excluded.table_id returning id
+    )
+    select id from known union all select id from added`);
   return id;
 }
 
-function attributePart(attribute: Attribute): Attribute {
-  const {
-    id,
-    name,
-    type,
-    length,
-    precision,
-    significantFigures,
-    decimalPlaces,
-    expression,
-    primaryKey,
-    local = false,
-  } = attribute;
-  return { id, name, type, length, precision, significantFigures, decimalPlaces, expression, primaryKey, local };
+/** An In Memory table is computed as part of its reader, and so is part of its definition. */
+function contentOf(model: Model, table: Table, readers: readonly Table[]): object {
+  const path = [...readers, table];
+  const pipes = enabledPipes(table).map((pipe) => {
+    const source = tableOf(model, pipe.sourceId);
+    return {
+      ...pick(pipe, OF_PIPE),
+      sourceAttributes: storedAttributes(source).map(({ id, name, type }) => ({ id, name, type })),
+      inMemory: source.storageType === 'inMemory' && !path.includes(source) ? contentOf(model, source, path) : null,
+    };
+  });
+  return { ...pick(table, OF_TABLE), attributes: table.attributes.map((each) => pick(each, OF_ATTRIBUTE)), pipes };
 }
 
-function pipePart({ id, name, type, sourceId, dataToRead, filter, group, sort, mandatory, index }: Pipe): Pipe {
-  return { id, name, type, sourceId, dataToRead, filter, group, sort, mandatory, index };
+function pick<T>(object: T, keys: readonly (keyof T)[]): object {
+  return Object.fromEntries(keys.map((key) => [key, object[key]]));
 }

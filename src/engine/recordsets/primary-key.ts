@@ -4,7 +4,8 @@ import { UserError } from '../../platform/user-error.js';
 import { counted, quoted } from '../../platform/wording.js';
 import type { Attribute, Table } from '../model.js';
 import { column } from '../storage/physical.js';
-import { recordsSql, type Pin } from '../storage/pin.js';
+import type { Pin } from '../storage/pin.js';
+import { recordsSql } from '../storage/records.js';
 
 export class KeyError extends UserError {}
 

@@ -1,22 +1,34 @@
 import { Column, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
+import type { Extent } from '../storage/pin.js';
 
-export type RecordsetKind = 'run' | 'import';
+export type RecordsetKind = 'run' | 'import' | 'manual';
 export type RecordsetStatus = 'complete' | 'incomplete' | 'rolledBack';
 
 /** What one pipe read. A record's source is its input's place when the pull pipes' versions are laid end to end. */
-export interface PipeRead {
+export interface PipeRead extends Extent {
   readonly pipeId: number;
   readonly pulled: boolean;
   readonly tableId: number;
-  readonly versions: string;
-  readonly recordsetId: number | null;
 }
+
+/** How many records a pipe read and, in a merge or a look-up, how many keys found none, one or several on it. */
+export interface PipeCount {
+  readonly pipeId: number;
+  readonly name: string;
+  readonly records: number;
+  readonly matches?: { readonly none: number; readonly one: number; readonly several: number };
+  /** For a look-up, the places of the first few records that found nothing. */
+  readonly unmatched?: readonly number[];
+}
+
+const AS_NUMBER = { from: Number, to: (count?: number) => count };
 
 /** Recordsets have no foreign key to their activity: they outlive the console's logs. */
 @Entity('recordset')
 @Index('recordset_by_table', ['tableId', 'id'])
 @Index('recordset_complete', ['tableId', 'completion'], { where: "status = 'complete'" })
 @Index('recordset_by_activity', ['activityId'])
+@Index('recordset_in_order', ['tableId', 'orderedAt'], { where: "status = 'complete' and ordered_at is not null" })
 export class Recordset {
   @PrimaryGeneratedColumn('identity', { type: 'integer' })
   id!: number;
@@ -24,9 +36,9 @@ export class Recordset {
   @Column('integer', { name: 'table_id' })
   tableId!: number;
 
-  /** The run or import that made it. */
-  @Column('integer', { name: 'activity_id' })
-  activityId!: number;
+  /** The run or import that made it. A manual change has none. */
+  @Column('integer', { name: 'activity_id', nullable: true })
+  activityId!: number | null;
 
   @Column('text')
   kind!: RecordsetKind;
@@ -34,7 +46,7 @@ export class Recordset {
   @Column('text')
   status!: RecordsetStatus;
 
-  /** The table's data version when it was completed. Latest follows this order. */
+  /** The table's data version when it was completed. */
   @Column('integer', { nullable: true })
   completion!: number | null;
 
@@ -42,8 +54,12 @@ export class Recordset {
   @Column('int8range', { nullable: true })
   versions!: string | null;
 
-  @Column('bigint', { default: 0, transformer: { from: Number, to: (records?: number) => records } })
+  @Column('bigint', { default: 0, transformer: AS_NUMBER })
   records!: number;
+
+  /** How many of its records are DELETE markers. */
+  @Column('bigint', { default: 0, transformer: AS_NUMBER })
+  markers!: number;
 
   @Column('timestamptz', { name: 'from_date' })
   fromDate!: Date;
@@ -54,6 +70,25 @@ export class Recordset {
   @Column('timestamptz', { name: 'completed_at', nullable: true })
   completedAt!: Date | null;
 
+  /**
+   * Latest and Previous follow this: a period's end, or else when it was completed. A rebuilt recordset takes that of
+   * the one that it replaces. Null for one that only amends others.
+   */
+  @Column('timestamptz', { name: 'ordered_at', nullable: true })
+  orderedAt!: Date | null;
+
+  /** The rebuilt recordset that was swapped in for it. Meanwhile its status is Rolled back. */
+  @Column('integer', { name: 'replaced_by', nullable: true })
+  replacedBy!: number | null;
+
+  /** Why it no longer follows from its inputs. */
+  @Column('text', { name: 'out_of_date', nullable: true })
+  outOfDate!: string | null;
+
+  /** Why someone made a manual change. */
+  @Column('text', { nullable: true })
+  note!: string | null;
+
   @Column('text', { name: 'actor_name' })
   actorName!: string;
 
@@ -62,6 +97,9 @@ export class Recordset {
 
   @Column('jsonb')
   reads!: PipeRead[];
+
+  @Column('jsonb', { name: 'pipe_counts', default: [] })
+  pipeCounts!: PipeCount[];
 
   @Column('text', { name: 'file_name', nullable: true })
   fileName!: string | null;

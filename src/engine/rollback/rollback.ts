@@ -8,6 +8,7 @@ import { counted } from '../../platform/wording.js';
 import { LogEntry } from '../activity/log-entry.entity.js';
 import { createActivity, finish } from '../activity/perform.js';
 import type { Table } from '../model.js';
+import { setInForceSql } from '../recordsets/in-force.js';
 import { pinnedKeysSql, requireUniqueKey } from '../recordsets/primary-key.js';
 import { Recordset } from '../recordsets/recordset.entity.js';
 import { pin } from '../storage/pin.js';
@@ -101,12 +102,9 @@ async function markRolledBack(
   removed: readonly Recordset[],
   rollbackId: number,
 ): Promise<void> {
+  const ids = removed.map(({ id }) => id);
   await db.execute(sql`
-    with removed as (
-      update millrace.recordset set status = 'rolledBack', rollback_id = ${rollbackId}, rolled_back_at = clock_timestamp()
-      where id in (${join(removed.map(({ id }) => id))}) returning versions
-    )
-    update millrace.stored_table set data_version = data_version + 1, active_records = active_records - ${recordsIn(removed)},
-      active_versions = active_versions - (select range_agg(versions) from removed)
-    where id = ${table.id}`);
+    update millrace.recordset set status = 'rolledBack', rollback_id = ${rollbackId}, rolled_back_at = clock_timestamp()
+    where id in (${join(ids)});
+    ${setInForceSql(table.id, ids, false)}`);
 }

@@ -1,87 +1,131 @@
 import type { Database } from '../../platform/database/database.js';
-import { join, NOTHING, sql, type Sql } from '../../platform/sql.js';
+import { sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError } from '../../platform/user-error.js';
-import { UID, type DataRange } from '../model.js';
-import { column, segmentTable } from './physical.js';
-import { SEGMENT_JSON, valueSql, versionSql, type Segment } from './segment.js';
-import type { Shape, StoredColumn } from './shape.js';
+import type { DataRange } from '../model.js';
+import { idArray, SEGMENT_JSON, type Segment } from './segment.js';
+import type { Shape } from './shape.js';
 
-/** Which of a table's records to read. */
-export type Range = DataRange | { readonly recordsetId: number };
+/**
+ * Which of a table's records to read: a data range; one recordset as it was written; or some families, with or without
+ * the `loose` records that have no parent.
+ */
+export type Range =
+  DataRange | { readonly recordsetId: number } | { readonly parentIds: readonly number[]; readonly loose: boolean };
+
+/** Says compactly which records were read. A recordset stores one for each pipe. */
+export interface Extent {
+  /** The version numbers that it spans, as a PostgreSQL multirange: a few ranges however many recordsets there are. */
+  readonly versions: string;
+  /** The versions whose superseding counts. */
+  readonly inForce: string;
+  /** Null where it has every family within `versions`, apart from the `hiddenIds`. */
+  readonly parentIds: readonly number[] | null;
+  readonly loose: boolean;
+  /** Families whose parent is gone while its amendments stand. */
+  readonly hiddenIds: readonly number[];
+  /** Superseded versions and DELETE markers are read too. */
+  readonly history: boolean;
+  /** Two extents of one table with the same fingerprint hold the same records. */
+  readonly fingerprint: string;
+}
+
+export interface PinnedSegment extends Segment {
+  /** Whether any of its records may be superseded. */
+  readonly hasSuperseded: boolean;
+  /** For the shared segment, the first and last place to read. It can be listed once for each of a few ranges. */
+  readonly within?: readonly [number, number];
+}
 
 /** A fixed set of a table's records. What is completed or rolled back afterwards does not change it. */
-export interface Pin {
+export interface Pin extends Extent {
   readonly tableId: number;
   readonly shape: Shape;
-  /** The version numbers, as a PostgreSQL multirange: a few ranges however many recordsets there are. */
-  readonly versions: string;
   readonly firstVersion: number;
   readonly lastVersion: number;
   readonly records: number;
-  /** The recordset, where the range is a single one that exists. */
+  /** The recordset, where the range is Latest or a single one, and it exists. */
   readonly recordsetId: number | null;
-  readonly segments: readonly Segment[];
+  /** A corrected record stands in its original's place, except where both may be read. */
+  readonly keepsPlaces: boolean;
+  readonly segments: readonly PinnedSegment[];
 }
 
-export async function pin(db: Database, tableId: number, range: Range): Promise<Pin> {
-  const [found] = await db.rows<Omit<Pin, 'tableId'>>(sql`
-    select t.shape, v.versions::text, coalesce(lower(v.versions), 1)::float8 as "firstVersion",
-      coalesce(upper(v.versions) - 1, 0)::float8 as "lastVersion", coalesce(chosen.records, 0)::float8 as records,
-      chosen.id as "recordsetId",
-      (select json_agg(${SEGMENT_JSON} order by s.versions) from millrace.segment s
-        where s.table_id = t.id and (s.recordset_id is null or s.versions && v.versions)) as segments
-    from millrace.stored_table t left join lateral (${chosen(range)}) chosen on true,
-      lateral (select coalesce(chosen.versions, '{}') as versions) v
+/** With more ranges than this, one scan from the first to the last is cheaper than one for each. */
+const RANGES_APART = 4;
+
+export async function pin(db: Database, tableId: number, range: Range, history = false): Promise<Pin> {
+  const superseded = (span: Sql): Sql => sql`exists (select from millrace.supersession
+    where table_id = t.id and version >= lower(${span}) and version < upper(${span}))`;
+  const [found] = await db.rows<Omit<Pin, 'tableId' | 'history' | 'keepsPlaces'>>(sql`
+    select t.shape, chosen.versions::text, (chosen.in_force * multirange(int8range(lower(chosen.versions), null)))::text as "inForce",
+      coalesce(lower(chosen.versions), 1)::float8 as "firstVersion", coalesce(upper(chosen.versions) - 1, 0)::float8 as "lastVersion",
+      coalesce(chosen.records, 0)::float8 as records, chosen.id as "recordsetId", chosen.parent_ids as "parentIds", chosen.loose,
+      chosen.hidden_ids as "hiddenIds", chosen.fingerprint,
+      (select json_agg(${SEGMENT_JSON}::jsonb || jsonb_build_object('hasSuperseded',
+          ${superseded(sql`coalesce(s.versions, range_merge(chosen.versions))`)}) order by s.versions)
+        from millrace.segment s where s.table_id = t.id and (s.recordset_id is null
+          or s.versions && chosen.versions and (s.recordset_id = any (chosen.parent_ids)) is not false
+            and (${history || isOneRecordset(range)} or (select active_records > 0 from millrace.family where parent_id = s.recordset_id)))
+      ) as segments
+    from millrace.stored_table t, lateral (${chosen(range, history)}) chosen
     where t.id = ${tableId}`);
   if (!found) throw new NotFoundError('That table has been deleted.');
-  const ownRecords = found.segments.reduce((sum, { own }) => sum + (own?.records ?? 0), 0);
-  const needsShared = found.records === 0 || found.records > ownRecords;
-  return { ...found, tableId, segments: found.segments.filter(({ own }) => own !== null || needsShared) };
+  const keepsPlaces = !history && !isOneRecordset(range);
+  return { ...found, tableId, history, keepsPlaces, segments: segmentsToRead(found) };
 }
 
-function chosen(range: Range): Sql {
-  if (range === 'all')
-    return sql`select null::integer as id, t.active_versions as versions, t.active_records as records`;
-  const which =
-    range === 'latest' ? sql`status = 'complete' order by completion desc limit 1` : sql`id = ${range.recordsetId}`;
-  return sql`select id, multirange(versions) as versions, records from millrace.recordset
-    where table_id = t.id and completion is not null and ${which}`;
+export function extentOf({ versions, inForce, parentIds, loose, hiddenIds, history, fingerprint }: Extent): Extent {
+  return { versions, inForce, parentIds, loose, hiddenIds, history, fingerprint };
 }
 
-/** The column as it is stored. An attribute that is not yet published reads as null. */
-export function storedColumn(pinned: Pin, attribute: StoredColumn): StoredColumn {
-  return attribute.id === UID.id ? UID : (pinned.shape.columns.find(({ id }) => id === attribute.id) ?? attribute);
+export function isOneRecordset(range: Range | undefined): range is { readonly recordsetId: number } {
+  return typeof range === 'object' && 'recordsetId' in range;
 }
 
-/** One segment's pinned records: `_version`, and a column for each attribute. It ends in a `where` clause. */
-export function segmentRecordsSql(pinned: Pin, segment: Segment, attributes: readonly StoredColumn[]): Sql {
-  const values = attributes.map(
-    (attribute) => sql`${valueSql(segment, storedColumn(pinned, attribute))} as ${column(attribute.id)}`,
+function chosen(range: Range, history: boolean): Sql {
+  if (range === 'all') return everything(history);
+  if (isOneRecordset(range)) return asWritten(range.recordsetId, history);
+  const latest = sql`array(select id from millrace.recordset
+    where table_id = t.id and status = 'complete' and ordered_at is not null order by ordered_at desc limit 1)`;
+  const [ids, loose] = range === 'latest' ? [latest, true] : [idArray(range.parentIds), range.loose];
+  const looseRecords = history ? recordsWithHistory(sql`parent_id < 0`) : sql`t.loose_records`;
+  return sql`select min(parent_id) filter (where ${range === 'latest'}) as id, t.active_versions as in_force,
+      t.active_versions * (coalesce(range_agg(span), '{}') + multirange(${loose ? sql`t.loose_span` : sql`'empty'::int8range`})) as versions,
+      coalesce(sum(${history ? sql`records` : sql`active_records`}), 0) + ${loose ? looseRecords : 0} as records,
+      coalesce(array_agg(parent_id order by parent_id), '{}') as parent_ids, ${loose} as loose, '{}'::integer[] as hidden_ids,
+      md5(concat(string_agg(parent_id || ':' || amendments, ',' order by parent_id), ' ', ${loose ? sql`t.loose_amendments` : 0})) as fingerprint
+    from millrace.family where parent_id = any (${ids}) and table_id = t.id and in_force`;
+}
+
+function everything(history: boolean): Sql {
+  return sql`select null::integer as id, t.active_versions as in_force, t.active_versions as versions,
+    ${history ? recordsWithHistory(sql`true`) : sql`t.active_records`} as records, null::integer[] as parent_ids, true as loose,
+    array(select parent_id from millrace.family where table_id = t.id and not in_force and records > 0) as hidden_ids,
+    md5(concat(t.active_versions, t.amendments)) as fingerprint`;
+}
+
+/** A DELETE marker supersedes itself, so with only its own versions in force a recordset hides just those. */
+function asWritten(recordsetId: number, history: boolean): Sql {
+  return sql`select r.id, v.versions as in_force, v.versions, r.records - ${history ? 0 : sql`r.markers`} as records,
+      null::integer[] as parent_ids, true as loose, '{}'::integer[] as hidden_ids, v.versions::text as fingerprint
+    from (select) one left join millrace.recordset r on r.table_id = t.id and r.id = ${recordsetId} and r.completion is not null,
+      lateral (select coalesce(multirange(r.versions), '{}') as versions) v`;
+}
+
+function recordsWithHistory(which: Sql): Sql {
+  return sql`(select coalesce(sum(records), 0) from millrace.family where table_id = t.id and in_force and ${which})`;
+}
+
+function segmentsToRead(
+  found: Pick<Pin, 'segments' | 'records' | 'versions' | 'firstVersion' | 'lastVersion'>,
+): PinnedSegment[] {
+  const { segments, records, versions, firstVersion, lastVersion } = found;
+  const ownRecords = segments.reduce((sum, { own }) => sum + (own?.records ?? 0), 0);
+  const needsShared =
+    records === 0 || records > ownRecords || segments.some(({ own, hasSuperseded }) => own && hasSuperseded);
+  const ranges = [...versions.matchAll(/(\d+),(\d+)/g)].map(([, from, to]) => [Number(from), Number(to) - 1] as const);
+  const parts = ranges.length > 0 && ranges.length <= RANGES_APART ? ranges : [[firstVersion, lastVersion] as const];
+  return segments.flatMap((segment) =>
+    segment.own ? [segment] : needsShared ? parts.map((within) => ({ ...segment, within })) : [],
   );
-  const hasGaps = pinned.versions.includes('),');
-  const inRange = segment.own
-    ? sql`true`
-    : sql`_version between ${pinned.firstVersion} and ${pinned.lastVersion}
-        ${hasGaps ? sql`and _version <@ ${pinned.versions}::int8multirange` : NOTHING}`;
-  return sql`select ${join([sql`${versionSql(segment)} as _version`, ...values])} from ${segmentTable(segment.id)} where ${inRange}`;
-}
-
-/** All the pinned records, in no order. */
-export function recordsSql(pinned: Pin, attributes: readonly StoredColumn[]): Sql {
-  return join(
-    pinned.segments.map((segment) => segmentRecordsSql(pinned, segment, attributes)),
-    sql` union all `,
-  );
-}
-
-/** The record with this version number, found through each segment's index. */
-export function recordSql(pinned: Pin, attributes: readonly StoredColumn[], version: number): Sql {
-  const find = (segment: Segment): Sql =>
-    sql`${segmentRecordsSql(pinned, segment, attributes)} and ${orderColumn(segment)} = ${version - (segment.own?.offset ?? 0)}`;
-  return join(pinned.segments.map(find), sql` union all `);
-}
-
-/** The indexed column that orders a segment's records. */
-export function orderColumn({ own }: Segment): Sql {
-  return own ? sql`_position` : sql`_version`;
 }

@@ -19,6 +19,7 @@ export interface Segment {
 }
 
 export interface OwnSegment {
+  readonly recordsetId: number;
   readonly records: number;
   readonly firstVersion: number;
   readonly lastVersion: number;
@@ -30,7 +31,8 @@ export interface OwnSegment {
 
 /** A `Segment` as JSON, from a row `s` of the catalogue. */
 export const SEGMENT_JSON = sql`json_build_object('id', s.id, 'attributeIds', s.attribute_ids, 'own',
-  case when s.recordset_id is not null then json_build_object('records', s.records, 'firstVersion', lower(s.versions),
+  case when s.recordset_id is not null then json_build_object('recordsetId', s.recordset_id, 'records', s.records,
+    'firstVersion', lower(s.versions),
     'lastVersion', upper(s.versions) - 1, 'offset', s.version_offset, 'carriesUids', s.carries_uids) end)`;
 
 /** Every segment of the table, rolled back or not. */
@@ -45,10 +47,16 @@ export async function createSharedSegment(db: Database, tableId: number): Promis
   const id = await newSegmentId(db);
   await db.execute(sql`
     create table ${segmentTable(id)} (
-      _version bigint primary key, _uid bigint not null, _source bigint, _recordset integer not null, _parent integer
+      _version bigint, _place bigint, _uid bigint, _source bigint, _recordset integer, _parent integer
     );
+    ${sharedIndexesSql(id)};
     insert into millrace.segment (id, table_id, attribute_ids) values (${id}, ${tableId}, '{}')`);
   return id;
+}
+
+export function sharedIndexesSql(segmentId: number): Sql {
+  return sql`alter table ${segmentTable(segmentId)} add primary key (_version);
+    create index on ${segmentTable(segmentId)} (_place)`;
 }
 
 export function versionSql({ own }: Segment): Sql {

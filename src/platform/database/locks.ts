@@ -6,5 +6,6 @@ export const LOCK_SPACE = {
   activity: 0x4d52_0004,
   accounts: 0x4d52_0005,
   turn: 0x4d52_0006,
+  alone: 0x4d52_0007,
   firstImport: 0x4d52_0020,
 } as const;

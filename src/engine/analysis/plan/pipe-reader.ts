@@ -5,7 +5,8 @@ import { filterSql } from '../../filter/filter-sql.js';
 import type { Condition } from '../../filter/filter.js';
 import { byId, type Attribute, type Pipe, type SortKey } from '../../model.js';
 import { column } from '../../storage/physical.js';
-import { orderColumn, recordSql, recordsSql, segmentRecordsSql, type Pin } from '../../storage/pin.js';
+import type { Pin } from '../../storage/pin.js';
+import { orderColumn, recordsAtSql, recordsSql, segmentRecordsSql } from '../../storage/records.js';
 
 /** A few records by their version numbers, or every record whose group attributes have one of these values each. */
 export type Sample =
@@ -16,6 +17,8 @@ export interface PipeInput {
   readonly pipe: Pipe;
   readonly pinned: Pin;
   readonly attributes: readonly Attribute[];
+  /** For an In Memory source, whose own pin is empty: what its pipes read. */
+  readonly feeds?: readonly PipeInput[];
   readonly sample?: Sample;
 }
 
@@ -28,7 +31,7 @@ export function direction({ descending }: SortKey): Sql {
   return descending ? sql`desc nulls last` : sql`asc`;
 }
 
-/** A pipe's records as a relation with `_version` and just the attributes that have been asked for. */
+/** A pipe's records as a relation with `_place` and just the attributes that have been asked for. */
 export class PipeReader {
   readonly pipe: Pipe;
   private readonly used = new Set<Attribute>();
@@ -51,7 +54,7 @@ export class PipeReader {
   order(): Sql {
     const groups = this.pipe.group.map((id) => this.attribute(id).sql);
     const sorts = this.pipe.sort.map((key) => sql`${this.attribute(key.attributeId).sql} ${direction(key)}`);
-    return join([...groups, ...sorts, sql`_version`]);
+    return join([...groups, ...sorts, sql`_place`]);
   }
 
   /** Call it after the last attribute has been asked for. */
@@ -71,19 +74,17 @@ export class PipeReader {
     if ('keys' in sample) {
       return sql`(select * from (${recordsSql(pinned, used)}) whole where ${join([true, ...narrowing], sql` and `)}) records`;
     }
-    if (sample.versions.length === 0) return sql`(${recordsSql(pinned, used)} limit 0) records`;
-    const each = sample.versions.map((version) => recordSql(pinned, used, version));
-    return sql`(${join(each, sql` union all `)}) records`;
+    return sql`(${recordsAtSql(pinned, used, sample.versions)}) records`;
   }
 
   /** As `relation`, with only the first records that pass, found through each segment's index. */
   first(filter: Sql, count: number): Sql {
     const { pinned } = this.input;
     const each = pinned.segments.map((segment) => {
-      const inOrder = sql`${segmentRecordsSql(pinned, segment, [...this.used])} order by ${orderColumn(segment)}`;
+      const inOrder = sql`${segmentRecordsSql(pinned, segment, [...this.used])} order by ${orderColumn(pinned, segment)}`;
       return sql`(select * from (${inOrder}) whole where ${filter} limit ${count})`;
     });
-    return sql`(select * from (${join(each, sql` union all `)}) segments order by _version limit ${count}) records`;
+    return sql`(select * from (${join(each, sql` union all `)}) segments order by _place limit ${count}) records`;
   }
 
   private isAmong(attributeId: number, values: readonly (string | null)[]): Sql {

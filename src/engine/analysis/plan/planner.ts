@@ -29,6 +29,8 @@ const BASES: Record<TableType, (pulled: Pulled, names: Names) => Base> = {
   calculate: calculateBase,
   merge: mergeBase,
   aggregate: mergeBase,
+  calculateBySet: mergeBase,
+  cartesian: calculateBase,
 };
 
 export type Step = Pick<Problem, 'objectId' | 'property'>;

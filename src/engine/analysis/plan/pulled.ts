@@ -50,7 +50,7 @@ export class Pulled {
 
   relation(): Sql {
     const branches = this.pipes.map(({ reader, filter }, position) => {
-      const place = sql`_version + ${this.placesBefore(position) + 1 - reader.input.pinned.firstVersion}`;
+      const place = sql`_place + ${this.placesBefore(position) + 1 - reader.input.pinned.firstVersion}`;
       const values = [...this.columns.values()].map(({ name, values }) => sql`${values[position] ?? null} as ${name}`);
       return sql`select ${join([sql`${position} as _pipe`, sql`${place} as _source`, ...values])} from ${reader.relation()} where ${filter}`;
     });

@@ -30,9 +30,7 @@ export async function sampleInputs(
       if (found.size >= wanted) break;
       const keys = formsSets ? reader.pipe.group.map((id) => reader.attribute(id).sql) : [];
       const first = reader.first(filter, formsSets ? RECORDS_FOR_KEYS : wanted);
-      for (const [version, ...key] of await trial.textRows(
-        sql`select ${join([sql`_version`, ...keys])} from ${first}`,
-      )) {
+      for (const [version, ...key] of await trial.textRows(sql`select ${join([sql`_place`, ...keys])} from ${first}`)) {
         const identity = JSON.stringify(formsSets ? key : [reader.pipe.id, version]);
         if (found.size < wanted) found.set(identity, { pipeId: reader.pipe.id, version: Number(version), key });
       }
