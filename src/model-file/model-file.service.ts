@@ -12,12 +12,15 @@ import { requirePrivilege, type Context } from '../platform/context.js';
 import { dryRun } from '../platform/dry-run.js';
 import { UserError } from '../platform/user-error.js';
 import { fieldsOf, keyOf } from '../property-tab/declaration.js';
+import { pathTo } from './nesting.js';
 import { parseModelFile, type ParsedFile, type Path } from './parse.js';
 import { readModel } from './read.js';
 import { writeModel } from './write.js';
 
 const KEYS = new Map(
-  OBJECT_TYPES.flatMap(({ declaration }) => fieldsOf(declaration).map((field) => [field.property, keyOf(field)])),
+  OBJECT_TYPES.flatMap(({ declaration }) =>
+    fieldsOf(declaration).map((field) => [field.property, pathTo(declaration, keyOf(field))]),
+  ),
 );
 
 @Injectable()
@@ -56,7 +59,7 @@ export class ModelFileService {
       if (!(error instanceof ProblemsError)) throw error;
       const details = error.problems.map(({ objectId, tableId, property }, position) => {
         const path = paths.get(objectId) ?? paths.get(tableId);
-        const place = path ? `${file.placeOf([...path, KEYS.get(property) ?? property])}: ` : '';
+        const place = path ? `${file.placeOf([...path, ...(KEYS.get(property) ?? [property])])}: ` : '';
         return `${place}${error.details[position]}`;
       });
       throw new UserError('The model file cannot be applied. Nothing was changed.', details);

@@ -12,7 +12,7 @@ import {
   objectsOf,
   PIPE_TYPE,
   referencesOf,
-  ROOT_TYPES,
+  FILE_TYPES,
   SEQUENCE_TYPE,
   TABLE_TYPE,
   type ChildType,
@@ -21,13 +21,15 @@ import {
 } from '../model/object-types.js';
 import { findNamed, suggestion } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
-import type { Document } from '../property-tab/declaration.js';
+import type { Document, References } from '../property-tab/declaration.js';
 import { readDocument } from '../property-tab/document.js';
+import { auditsByDefault, isAuditAttribute } from '../table/audit-manual-changes.js';
+import { flattened, isDocument, pathTo } from './nesting.js';
 import type { ParsedFile, Path } from './parse.js';
 
 export const FORMAT_VERSION = 1;
 
-const FILE_KEYS = ['millrace', ...ROOT_TYPES.map(({ collection }) => collection)];
+const FILE_KEYS = ['millrace', ...FILE_TYPES.map(({ collection }) => collection)];
 
 export interface ReadModel {
   readonly model: Definitions;
@@ -65,24 +67,40 @@ class FileReader {
     const tables = new Map(this.current.tables);
     const read: [Entry, TableDefinition][] = [];
     for (const entry of this.entries(file, 'tables', '')) {
-      const { attributes: _attributes, pipes: _pipes, ...own } = entry.document;
-      const table = (await this.object(
+      const table = await this.object(
         TABLE_TYPE,
-        { ...entry, document: own },
+        ownPart(entry),
         tablesByName(this.current),
-        this.current,
+        { ...this.current, sequences },
         null,
-      )) as TableDefinition;
-      const whole = await this.withChildren(ATTRIBUTE_TYPE, entry, table, this.current);
+      );
+      const whole = this.withUnlisted(
+        await this.withChildren(ATTRIBUTE_TYPE, entry, table as TableDefinition, this.current),
+      );
       tables.set(whole.id, whole);
       read.push([entry, whole]);
     }
     // Pipes come second, since they may read a table that stands later in the file.
-    const sources = { tables: new Map(tables), sequences };
+    const sources = { ...this.current, tables: new Map(tables), sequences };
     this.refuseIfMistaken();
-    for (const [entry, table] of read) tables.set(table.id, await this.withChildren(PIPE_TYPE, entry, table, sources));
+    for (const [entry, table] of read) {
+      const whole = await this.withChildren(PIPE_TYPE, entry, table, sources);
+      // Only now can the table's own fields find the attributes and pipes that they name.
+      tables.set(table.id, {
+        ...whole,
+        ...this.values(TABLE_TYPE, ownPart(entry), referencesOf(sources, {}, whole), null),
+      });
+    }
     this.refuseIfMistaken();
-    return { model: { tables, sequences }, paths: this.paths };
+    return { model: { ...this.current, tables, sequences }, paths: this.paths };
+  }
+
+  /** The audit attributes need not be listed. */
+  private withUnlisted(table: TableDefinition): TableDefinition {
+    const unlisted = (this.current.tables.get(table.id)?.attributes ?? []).filter(
+      (old) => isAuditAttribute(old) && !this.paths.has(old.id) && !findNamed(table.attributes, old.name),
+    );
+    return withList(table, 'attributes', [...table.attributes, ...unlisted]);
   }
 
   private root(): Document {
@@ -144,12 +162,10 @@ class FileReader {
     model: Definitions,
     parent: Document | null,
   ): Promise<ModelObject> {
-    const { renamedFrom, ...document } = entry.document;
-    const { values, problems } = readDocument(type.declaration, document, referencesOf(model, document), parent ?? {});
+    const { renamedFrom } = entry.document;
+    const values = this.values(type, entry, referencesOf(model, entry.document), parent);
     const name = typeof values.name === 'string' ? values.name : '';
-    const own = parent ? `${type.declaration.name} ${name}`.trim() : name;
-    const owner = [typeof parent?.name === 'string' ? parent.name : '', own].filter(Boolean).join(', ');
-    for (const { path, message } of problems) this.mistake([...entry.path, ...path], owner, message);
+    const owner = ownerOf(type, name, parent);
     // Once the rename has been made there is nothing of the old name, and the same file applies again.
     const old =
       (typeof renamedFrom === 'string' ? findNamed(existing, renamedFrom) : undefined) ?? findNamed(existing, name);
@@ -158,6 +174,21 @@ class FileReader {
     const id = old?.id ?? (await this.newId());
     this.paths.set(id, entry.path);
     return newObject(type, { ...(old && 'revision' in old && { revision: old.revision }), ...values, name, id });
+  }
+
+  private values(type: ObjectType, entry: Entry, references: References, parent: Document | null): Document {
+    const { declaration } = type;
+    const { renamedFrom: _renamedFrom, ...written } = entry.document;
+    const flat = flattened(declaration, written);
+    const { values, problems } = readDocument(declaration, flat.document, references, parent ?? {});
+    const owner = ownerOf(type, typeof values.name === 'string' ? values.name : '', parent);
+    for (const { path, message } of flat.problems) this.mistake([...entry.path, ...path], owner, message);
+    for (const {
+      path: [key, ...deeper],
+      message,
+    } of problems)
+      this.mistake([...entry.path, ...pathTo(declaration, String(key)), ...deeper], owner, message);
+    return values;
   }
 
   private mistake(path: Path, owner: string, message: string): void {
@@ -169,6 +200,14 @@ class FileReader {
   }
 }
 
-function isDocument(value: unknown): value is Document {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+/** A table's own keys, with the default of Audit Manual Changes, which depends on its lists. */
+function ownPart({ path, document: { attributes, pipes, ...own } }: Entry): Entry {
+  const listed = (list: unknown): Document[] => (Array.isArray(list) ? list.filter(isDocument) : []);
+  const auditManualChanges = auditsByDefault({ ...own, attributes: listed(attributes), pipes: listed(pipes) });
+  return { path, document: { auditManualChanges, ...own } };
+}
+
+function ownerOf(type: ObjectType, name: string, parent: Document | null): string {
+  const own = parent ? `${type.declaration.name} ${name}`.trim() : name;
+  return [typeof parent?.name === 'string' ? parent.name : '', own].filter(Boolean).join(', ');
 }

@@ -1,12 +1,17 @@
+import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
-import { byName, type Definitions } from '../model/definitions.js';
+import { AUDIT_ATTRIBUTES } from '../engine/changes/audit-attributes.js';
+import { byName, isTable, type Definitions, type TableDefinition } from '../model/definitions.js';
 import type { Located } from '../model/locate.js';
-import { childTypesOf, documentOf, objectsOf, ROOT_TYPES, rootsOf } from '../model/object-types.js';
+import { childTypesOf, documentOf, FILE_TYPES, objectsOf, rootsOf } from '../model/object-types.js';
 import { fieldsOf, keyOf, type Document } from '../property-tab/declaration.js';
+import { without, withoutImplied } from '../property-tab/document.js';
+import { auditsByDefault } from '../table/audit-manual-changes.js';
+import { nested } from './nesting.js';
 import { FORMAT_VERSION } from './read.js';
 
 export function writeModel(model: Definitions): string {
-  const collections = ROOT_TYPES.map((type): List => {
+  const collections = FILE_TYPES.map((type): List => {
     const roots = byName(rootsOf(type, model));
     return [type.collection, roots.map((root) => entryOf(model, { type, root, object: root }))];
   });
@@ -19,14 +24,31 @@ export function writeModel(model: Definitions): string {
 type List = [key: string, documents: Document[]];
 
 function entryOf(model: Definitions, located: Located): Document {
-  const { type, root } = located;
-  const implied = fieldsOf(type.declaration).flatMap((field) => (field.positional ? [keyOf(field)] : []));
-  const own = Object.entries(documentOf(model, located)).filter(([key]) => !implied.includes(key));
-  const lists = childTypesOf(type).map((child): List => [
-    child.list.key,
-    objectsOf(child, root).map((object) => entryOf(model, { type: child, root, object })),
-  ]);
-  return { ...Object.fromEntries(own), ...unlessEmpty(lists) };
+  const { type, root, object } = located;
+  const { declaration } = type;
+  const positional = fieldsOf(declaration).flatMap((field) => (field.positional ? [keyOf(field)] : []));
+  const own = nested(declaration, without(withoutImplied(declaration, documentOf(model, located)), positional));
+  if (!isTable(object)) return own;
+  const lists = childTypesOf(type).map((child): List => {
+    const entries = objectsOf(child, root).map((each) => entryOf(model, { type: child, root, object: each }));
+    return [child.list.key, withoutGenerated(object, entries)];
+  });
+  const { auditManualChanges } = object;
+  return {
+    ...without(own, ['auditManualChanges']),
+    ...(auditManualChanges !== auditsByDefault(object) && { auditManualChanges }),
+    ...unlessEmpty(lists),
+  };
+}
+
+const GENERATED = AUDIT_ATTRIBUTES.map(({ type, ...rest }) => (type === 'string' ? rest : { ...rest, type }));
+
+/** The audit attributes are left out where applying the file would make them just as they are. */
+function withoutGenerated(table: TableDefinition, entries: Document[]): Document[] {
+  const own = entries.length - GENERATED.length;
+  return table.auditManualChanges && own > 0 && isDeepStrictEqual(entries.slice(own), GENERATED)
+    ? entries.slice(0, own)
+    : entries;
 }
 
 function unlessEmpty(lists: readonly List[]): Document {

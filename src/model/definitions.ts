@@ -2,6 +2,7 @@ import type { PipeEntity } from '../pipe/pipe.entity.js';
 import { findNamed, suggestion } from '../platform/names.js';
 import { NotFoundError } from '../platform/user-error.js';
 import type { SequenceEntity } from '../sequence/sequence.entity.js';
+import type { SystemEntity } from '../system/system.entity.js';
 import type { AttributeEntity } from '../table/attribute.entity.js';
 import type { TableEntity } from '../table/table.entity.js';
 
@@ -11,6 +12,7 @@ type Plain<Entity> = { readonly [Property in keyof Entity]: Entity[Property] };
 export type AttributeDefinition = Plain<AttributeEntity>;
 export type PipeDefinition = Plain<PipeEntity>;
 export type SequenceDefinition = Plain<SequenceEntity>;
+export type SystemDefinition = Plain<SystemEntity>;
 
 export interface TableDefinition extends Plain<TableEntity> {
   readonly attributes: readonly AttributeDefinition[];
@@ -18,7 +20,7 @@ export interface TableDefinition extends Plain<TableEntity> {
 }
 
 /** An object that stands by itself in the repository. */
-export type RootObject = TableDefinition | SequenceDefinition;
+export type RootObject = TableDefinition | SequenceDefinition | SystemDefinition;
 
 export type ModelObject = RootObject | AttributeDefinition | PipeDefinition;
 
@@ -26,9 +28,8 @@ export type ModelObject = RootObject | AttributeDefinition | PipeDefinition;
 export interface Definitions {
   readonly tables: ReadonlyMap<number, TableDefinition>;
   readonly sequences: ReadonlyMap<number, SequenceDefinition>;
+  readonly system: SystemDefinition;
 }
-
-export const EMPTY_MODEL: Definitions = { tables: new Map(), sequences: new Map() };
 
 const BY_NAME = new Intl.Collator('en', { numeric: true });
 const sorted = new WeakMap<object, RootObject[]>();
@@ -62,5 +63,5 @@ export function withTable(model: Definitions, table: TableDefinition): Definitio
 }
 
 export function isTable(object: ModelObject | undefined): object is TableDefinition {
-  return object !== undefined && 'attributes' in object;
+  return object !== undefined && 'pipes' in object;
 }

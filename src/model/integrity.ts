@@ -1,13 +1,14 @@
 import { checkTable } from '../engine/analysis/check-table.js';
-import type { Problem, Sequence } from '../engine/model.js';
+import { tableOf, type Problem, type Sequence } from '../engine/model.js';
 import { ProblemsError } from '../engine/problem.js';
 import { nameKey } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
 import { formatCount } from '../platform/wording.js';
+import { danglingReferences } from './dangling.js';
 import type { Definitions, ModelObject, TableDefinition } from './definitions.js';
 import { childTypesOf, objectsOf, ROOT_TYPES, rootsOf, TABLE_TYPE } from './object-types.js';
 
-/** What no saved model may break, however unfinished: unique names, the lists' limits, and pipes that have a source. */
+/** What no saved model may break, however unfinished: unique names, the lists' limits, and references that lead somewhere. */
 export function requireIntegrity(before: Definitions, after: Definitions): void {
   const problems = ROOT_TYPES.flatMap((type) => {
     const [old, roots] = [rootsOf(type, before), [...rootsOf(type, after).values()]];
@@ -31,6 +32,8 @@ export function requireIntegrity(before: Definitions, after: Definitions): void 
       (id) => after.tables.get(id) ?? { ...(after.sequences.get(id) as Sequence), attributes: [], pipes: [] },
     );
   requireSources(before, after);
+  const dangling = danglingReferences(after);
+  if (dangling.length > 0) throw new ProblemsError('It is still in use.', dangling, (id) => tableOf(after, id));
 }
 
 function repeatedNames(objects: readonly ModelObject[], old: readonly ModelObject[], noun: string): Problem[] {

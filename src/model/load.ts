@@ -3,6 +3,7 @@ import { PipeEntity } from '../pipe/pipe.entity.js';
 import type { Database } from '../platform/database/database.js';
 import { sql } from '../platform/sql.js';
 import { SequenceEntity } from '../sequence/sequence.entity.js';
+import { SYSTEM_ID, SystemEntity } from '../system/system.entity.js';
 import { AttributeEntity } from '../table/attribute.entity.js';
 import type { TableChild } from '../table/table-child.js';
 import { TableEntity } from '../table/table.entity.js';
@@ -11,16 +12,27 @@ import type { Definitions, RootObject, SequenceDefinition, TableDefinition } fro
 type Revisions = [id: number, revision: number][] | null;
 
 /** The model as it stands, reading only the objects that differ from `known`, which it gives back if none do. */
-export async function loadModel(db: Database, known: Definitions): Promise<Definitions> {
+export async function loadModel(db: Database, known: Definitions | undefined): Promise<Definitions> {
   // A change may commit between two of the queries, so it ends only when one look finds every revision current.
   for (let model = known; ;) {
-    const revisions = await db.row<Record<keyof Definitions, Revisions>>(sql`
+    const revisions = await db.row<{ tables: Revisions; sequences: Revisions; system: number }>(sql`
       select (select array_agg(array[id, revision]) from millrace."table") as tables,
-        (select array_agg(array[id, revision]) from millrace.sequence) as sequences`);
-    const tables = await refreshed(model.tables, revisions.tables, (ids) => loadTables(db.manager, ids));
-    const sequences = await refreshed(model.sequences, revisions.sequences, (ids) => loadSequences(db.manager, ids));
-    if (tables === model.tables && sequences === model.sequences) return model;
-    model = { tables, sequences };
+        (select array_agg(array[id, revision]) from millrace.sequence) as sequences,
+        (select revision from millrace.system) as system`);
+    const tables = await refreshed(model?.tables ?? new Map<number, TableDefinition>(), revisions.tables, (ids) =>
+      loadTables(db.manager, ids),
+    );
+    const sequences = await refreshed(
+      model?.sequences ?? new Map<number, SequenceDefinition>(),
+      revisions.sequences,
+      (ids) => loadSequences(db.manager, ids),
+    );
+    const system =
+      model?.system.revision === revisions.system
+        ? model.system
+        : { ...(await db.manager.findOneByOrFail(SystemEntity, { id: SYSTEM_ID })) };
+    if (tables === model?.tables && sequences === model.sequences && system === model.system) return model;
+    model = { tables, sequences, system };
   }
 }
 

@@ -2,12 +2,13 @@ import { Module } from '@nestjs/common';
 import { EngineModule } from '../engine/engine.module.js';
 import { PipeModule } from '../pipe/pipe.module.js';
 import { SequenceModule } from '../sequence/sequence.module.js';
+import { SystemModule } from '../system/system.module.js';
 import { TableModule } from '../table/table.module.js';
 import { ModelService } from './model.service.js';
 import { ObjectsService } from './objects.service.js';
 
 @Module({
-  imports: [EngineModule, TableModule, PipeModule, SequenceModule],
+  imports: [EngineModule, TableModule, PipeModule, SequenceModule, SystemModule],
   providers: [ModelService, ObjectsService],
   exports: [ModelService, ObjectsService],
 })

@@ -5,7 +5,9 @@ import { inTransaction, requirePrivilege, type Context } from '../platform/conte
 import type { Database } from '../platform/database/database.js';
 import { LOCK_SPACE } from '../platform/database/locks.js';
 import { sql } from '../platform/sql.js';
-import { EMPTY_MODEL, tableWithId, type Definitions, type TableDefinition } from './definitions.js';
+import { requireKnownToDatabase } from '../system/time-zone.js';
+import { followConsequences } from './consequences.js';
+import { tableWithId, type Definitions, type TableDefinition } from './definitions.js';
 import { auditEntryOf, differencesBetween, isVisible, type Difference } from './differences.js';
 import { requireIntegrity } from './integrity.js';
 import { loadModel } from './load.js';
@@ -23,14 +25,14 @@ export interface ModelChange {
 
 export interface Edited {
   readonly model: Definitions;
-  /** Tables that were written whole, in which no expression is to be rewritten. */
+  /** The objects that a file wrote whole. No expression in them is rewritten, and no default is followed. */
   readonly verbatim?: ReadonlySet<number>;
 }
 
 /** The one way to read the model, and the one way to change it. */
 @Injectable()
 export class ModelService {
-  private known: Definitions = EMPTY_MODEL;
+  private known: Definitions | undefined;
 
   readonly source: ModelSource<Definitions> = async (db) => (this.known = await loadModel(db, this.known));
 
@@ -50,8 +52,17 @@ export class ModelService {
       await locked.db.execute(sql`select pg_advisory_xact_lock(${LOCK_SPACE.model}, 0)`);
       const before = await this.source(locked.db);
       const edited = await change.edit(before, locked.db);
+      const { system } = edited.model;
+      if (system !== before.system) requirePrivilege(context, 'administer');
+      if (system.timeZone !== before.system.timeZone) await requireKnownToDatabase(locked.db, system.timeZone);
       requireIntegrity(before, edited.model);
-      const after = followRenames(before, edited.model, edited.verbatim ?? new Set());
+      const verbatim = edited.verbatim ?? new Set();
+      const after = await followConsequences(
+        locked.db,
+        before,
+        followRenames(before, edited.model, verbatim),
+        verbatim,
+      );
       change.review?.(before, after);
       const differences = differencesBetween(before, after);
       await storeDifferences(locked.db, differences);

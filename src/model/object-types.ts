@@ -7,11 +7,14 @@ import { fieldsOf, type Declaration, type Document, type References } from '../p
 import { writeDocument } from '../property-tab/document.js';
 import { SEQUENCE } from '../sequence/sequence.declaration.js';
 import { SequenceEntity } from '../sequence/sequence.entity.js';
+import { SYSTEM } from '../system/system.declaration.js';
+import { SystemEntity } from '../system/system.entity.js';
 import { ATTRIBUTE, MAX_ATTRIBUTES } from '../table/attribute.declaration.js';
 import { AttributeEntity } from '../table/attribute.entity.js';
 import { TABLE } from '../table/table.declaration.js';
 import { TableEntity } from '../table/table.entity.js';
 import {
+  byName,
   isTable,
   tablesByName,
   type Definitions,
@@ -31,7 +34,7 @@ export interface ObjectType {
   readonly list?: { readonly key: 'attributes' | 'pipes'; readonly most: number };
   /** The values of a new one that no field sets. */
   readonly blank: object;
-  /** What a new one's document starts with, given those before it. */
+  /** What a new one's tab starts with, given those before it. A child in a model file starts with it too. */
   proposal?(siblings: readonly { readonly name: string }[]): Document;
 }
 
@@ -48,8 +51,11 @@ export const TABLE_TYPE: ObjectType = {
   declaration: TABLE,
   entity: TableEntity,
   collection: 'tables',
-  blank: { revision: 0, attributes: [], pipes: [] },
+  blank: { revision: 0, rangeAssumed: false, attributes: [], pipes: [] },
+  proposal: () => ({ defaultDataRange: 'all', trackSupersededData: true }),
 };
+
+export const SYSTEM_TYPE: ObjectType = { declaration: SYSTEM, entity: SystemEntity, collection: 'system', blank: {} };
 
 export const ATTRIBUTE_TYPE: ChildType = {
   declaration: ATTRIBUTE,
@@ -68,7 +74,10 @@ export const PIPE_TYPE: ChildType = {
   proposal: (siblings) => ({ name: defaultPipeName(siblings) }),
 };
 
-export const ROOT_TYPES = [SEQUENCE_TYPE, TABLE_TYPE];
+/** The root types that people create, and that a model file holds. */
+export const FILE_TYPES = [SEQUENCE_TYPE, TABLE_TYPE];
+
+export const ROOT_TYPES = [...FILE_TYPES, SYSTEM_TYPE];
 
 export function childTypesOf(type: ObjectType): ChildType[] {
   return type === TABLE_TYPE ? [ATTRIBUTE_TYPE, PIPE_TYPE] : [];
@@ -78,7 +87,7 @@ export function childTypesOf(type: ObjectType): ChildType[] {
 export const OBJECT_TYPES = ROOT_TYPES.flatMap((type) => [type, ...childTypesOf(type)]);
 
 export function rootsOf({ collection }: ObjectType, model: Definitions): ReadonlyMap<number, RootObject> {
-  return model[collection];
+  return collection === 'system' ? new Map([[model.system.id, model.system]]) : model[collection];
 }
 
 /** The objects of this type in one of its `rootsOf`. */
@@ -102,24 +111,30 @@ export function withList(
   return { ...table, [key]: children.map((child, position) => ({ ...child, tableId: table.id, order: position + 1 })) };
 }
 
-/** What a document can name: any table, and the attributes of the one that it reads from. */
-export function referencesOf(model: Definitions, { from }: Document): References {
-  const tables = tablesByName(model);
-  return referencesFrom(model, typeof from === 'string' ? findNamed(tables, from) : undefined);
+/**
+ * What a document can name: any table or sequence, and the attributes of the table that it reads from. A table's own
+ * document names its own attributes and pipes, so give that table as `own`.
+ */
+export function referencesOf(model: Definitions, { from }: Document, own?: ModelObject): References {
+  if (isTable(own)) return { ...referencesFrom(model, own), pipes: own.pipes };
+  return referencesFrom(model, typeof from === 'string' ? findNamed(tablesByName(model), from) : undefined);
 }
 
 function referencesFrom(model: Definitions, source: TableDefinition | undefined): References {
   return {
     tables: tablesByName(model),
+    sequences: byName(model.sequences),
     source: source && { name: source.name, attributes: readableAttributes(source) },
   };
 }
 
+/** As much of a table's document as decides which fields its attributes and pipes show. */
 export function tableDocument(table: TableDefinition): Document {
   return writeDocument(TABLE, table, { tables: [] }, {});
 }
 
 export function documentOf(model: Definitions, { type, root, object }: Located): Document {
-  const references = referencesFrom(model, 'sourceId' in object ? model.tables.get(object.sourceId) : undefined);
-  return writeDocument(type.declaration, object, references, isTable(root) ? tableDocument(root) : {});
+  const references =
+    'sourceId' in object ? referencesFrom(model, model.tables.get(object.sourceId)) : referencesOf(model, {}, object);
+  return writeDocument(type.declaration, object, references, type.list && isTable(root) ? tableDocument(root) : {});
 }

@@ -4,7 +4,7 @@ import { ProblemsError } from '../engine/problem.js';
 import type { Context } from '../platform/context.js';
 import { UserError } from '../platform/user-error.js';
 import { keyOf, type Document } from '../property-tab/declaration.js';
-import { readDocument, summaryOf, withoutHidden, type DocumentProblem } from '../property-tab/document.js';
+import { asMeant, readDocument, summaryOf, type DocumentProblem } from '../property-tab/document.js';
 import { mergeChanges, type Stamp } from '../property-tab/form.js';
 import { tableWithId, type Definitions, type ModelObject } from './definitions.js';
 import { newProblems } from './integrity.js';
@@ -97,11 +97,13 @@ export function edited(model: Definitions, address: Address, id: number, { poste
       merged.document,
     );
   }
-  const document = withoutHidden(declaration, merged.document, parent);
-  const { values, problems } = readDocument(declaration, document, referencesOf(model, document), parent);
+  const document = asMeant(declaration, merged.document, parent);
+  const start = old?.object ?? newObject(type, { id });
+  const { values, problems } = readDocument(declaration, document, referencesOf(model, document, start), parent);
   if (problems.length > 0) throw new InvalidDocumentError(problems);
   const object = {
-    ...(old?.object ?? newObject(type, { id })),
+    ...start,
+    ...(!old && 'rangeAssumed' in start && { rangeAssumed: values.defaultDataRange === 'all' }),
     ...(type.list && { tableId }),
     ...values,
   } as ModelObject;

@@ -25,7 +25,8 @@ export async function publishChanges(
   for (const { action, root } of differences.filter(({ type }) => !type.list)) {
     if (isTable(root))
       await (action === 'delete' ? unpublishTable(db, root) : publish(context, before.tables.get(root.id), root, when));
-    else await (action === 'delete' ? dropCounter(db, root) : publishSequence(db, before.sequences.get(root.id), root));
+    else if ('startValue' in root)
+      await (action === 'delete' ? dropCounter(db, root) : publishSequence(db, before.sequences.get(root.id), root));
   }
 }
 

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { checkTable } from '../engine/analysis/check-table.js';
 import { recordScope } from '../engine/analysis/scope.js';
-import { mapConditions } from '../engine/filter/filter.js';
+import { mapConditions, type Filter } from '../engine/filter/filter.js';
 import { placeOf } from '../engine/problem.js';
 import { checkExpression, renameInExpression } from '../expression/index.js';
 import type { Scope, ScopeAttribute } from '../expression/scope.js';
@@ -82,19 +82,26 @@ function renamedScope(scope: Scope, rename: Rename): Scope {
 
 function mapExpressions(table: TableDefinition, change: (text: string, ownerId: number) => string): TableDefinition {
   const optional = (text: string | null, ownerId: number): string | null => text && change(text, ownerId);
+  const inFilter = (filter: Filter | null, ownerId: number): Filter | null =>
+    filter && mapConditions(filter, (each) => ({ ...each, expression: optional(each.expression, ownerId) }));
   return {
     ...table,
+    inputMultiplier: optional(table.inputMultiplier, table.id),
+    outputMultiplier: optional(table.outputMultiplier, table.id),
     outputFilter: optional(table.outputFilter, table.id),
+    retireWhen: optional(table.retireWhen, table.id),
+    deleteFilter: inFilter(table.deleteFilter, table.id),
     attributes: table.attributes.map((attribute) => ({
       ...attribute,
       expression: optional(attribute.expression, attribute.id),
+      defaultExpression: optional(attribute.defaultExpression, attribute.id),
+      validationExpression: optional(attribute.validationExpression, attribute.id),
     })),
     pipes: table.pipes.map((pipe) => ({
       ...pipe,
       index: pipe.index.map((key) => ({ ...key, expression: change(key.expression, pipe.id) })),
-      filter:
-        pipe.filter &&
-        mapConditions(pipe.filter, (each) => ({ ...each, expression: optional(each.expression, pipe.id) })),
+      filter: inFilter(pipe.filter, pipe.id),
+      extractionFilter: optional(pipe.extractionFilter, pipe.id),
     })),
   };
 }

@@ -1,5 +1,5 @@
 import type { Field, Section } from './declaration.js';
-import { multilineKind } from './kinds/simple.js';
+import { checkboxKind, expressionKind, multilineKind } from './kinds/simple.js';
 
 export const DESCRIPTION: Field = {
   property: 'description',
@@ -8,6 +8,22 @@ export const DESCRIPTION: Field = {
   kind: multilineKind,
   default: null,
 };
+
+type FieldOptions = Partial<Omit<Field, 'property' | 'label' | 'help' | 'kind'>>;
+
+/** A check box that starts unticked. */
+export function flag(property: string, label: string, help: string, options: FieldOptions = {}): Field {
+  return { property, label, help, kind: checkboxKind, default: false, ...options };
+}
+
+/** An expression that may be left blank. */
+export function expression(property: string, label: string, help: string, options: FieldOptions = {}): Field {
+  return { property, label, help, kind: expressionKind, default: null, ...options };
+}
+
+export function under(heading: string, fields: readonly Field[]): Field[] {
+  return fields.map((field) => ({ ...field, heading }));
+}
 
 export const PARENT_DETAILS: Section = { title: 'Parent Details', partial: 'property-tab/sections/parent' };
 

@@ -17,6 +17,9 @@ export interface Named {
 /** What a document's names can refer to. */
 export interface References {
   readonly tables: readonly Named[];
+  readonly sequences?: readonly Named[];
+  /** For a table's own document. */
+  readonly pipes?: readonly Named[];
   /** The table whose attributes it may name, where it has one. */
   readonly source?: { readonly name: string; readonly attributes: readonly Named[] };
 }
@@ -56,6 +59,10 @@ export interface Field {
   readonly kind: FieldKind;
   /** Its value when a document leaves it out. A field without one is required. */
   readonly default?: unknown;
+  /** In a model file it stands under this key, with its kin. */
+  readonly within?: string;
+  /** The subsection that it stands in. */
+  readonly heading?: string;
   /** Other fields' choices or visibility follow this one. */
   readonly redraws?: true;
   /** It is implied by the object's place in a list, so neither the model file nor the audit repeats it. */
@@ -63,8 +70,25 @@ export interface Field {
   readonly shownWhen?: {
     /** Finishes "It applies only to ...". */
     readonly description: string;
+    /** Setting it elsewhere does no harm, so a model file that does is not refused. */
+    readonly lenient?: true;
     test(own: Document, parent: Document): boolean;
   };
+}
+
+/** A value that follows from other fields, whatever the document says. */
+export interface Implication {
+  readonly key: string;
+  readonly value: unknown;
+  /** Why the tab does not let it be changed. With none, the tab hides the fields that imply it instead. */
+  readonly because?: string;
+  when(own: Document): boolean;
+}
+
+/** Something to say about one field. */
+export interface Remark {
+  readonly key: string;
+  readonly message: string;
 }
 
 export interface Section {
@@ -72,6 +96,9 @@ export interface Section {
   readonly fields?: readonly Field[];
   /** A partial that draws something other than fields, such as a grid of children. It needs a saved object. */
   readonly partial?: string;
+  /** A partial that follows its fields. */
+  readonly footer?: string;
+  /** It starts folded, unless one of its fields is set or at fault. */
   readonly folded?: true;
 }
 
@@ -81,6 +108,11 @@ export interface Declaration {
   readonly label: string;
   readonly icon: string;
   readonly sections: readonly Section[];
+  readonly implications?: readonly Implication[];
+  /** What is wrong with fields that are each right by themselves. */
+  check?(own: Document): Remark[];
+  /** The changes that a tab saves only once the user has confirmed them. */
+  risks?(before: Document, after: Document): Remark[];
 }
 
 export function fieldsOf({ sections }: Declaration): Field[] {

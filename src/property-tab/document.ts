@@ -28,10 +28,11 @@ export interface Reading {
 /** Checks a document and turns it into an object's values. `parent` is the document of the object that it belongs to. */
 export function readDocument(
   declaration: Declaration,
-  document: Document,
+  written: Document,
   references: References,
   parent: Document,
 ): Reading {
+  const document = withImplied(declaration, written);
   const fields = fieldsOf(declaration);
   const keys = fields.map(keyOf);
   const problems: DocumentProblem[] = Object.keys(document)
@@ -44,15 +45,41 @@ export function readDocument(
       problems.push(...read.problems);
       continue;
     }
-    values[field.property] = read.value;
-    if (!isShown(field, document, parent) && !isDeepStrictEqual(read.value, field.default)) {
+    const shown = isShown(field, document, parent);
+    values[field.property] = shown ? read.value : field.default;
+    if (!shown && !field.shownWhen?.lenient && !isDeepStrictEqual(read.value, field.default)) {
       problems.push({
         path: [keyOf(field)],
         message: `${field.label} applies only to ${field.shownWhen?.description}.`,
       });
     }
   }
+  if (problems.length === 0)
+    problems.push(...(declaration.check?.(document) ?? []).map(({ key, message }) => ({ path: [key], message })));
   return { values, problems };
+}
+
+export function withImplied({ implications = [] }: Declaration, document: Document): Document {
+  const implied = implications.filter((implication) => implication.when(document));
+  return { ...document, ...Object.fromEntries(implied.map(({ key, value }) => [key, value])) };
+}
+
+export function withoutImplied({ implications = [] }: Declaration, document: Document): Document {
+  const implied = implications.filter((implication) => implication.when(document));
+  return without(
+    document,
+    implied.map(({ key }) => key),
+  );
+}
+
+/** A posted document as the user means it: what is out of sight does not count, and what follows from the rest does. */
+export function asMeant(declaration: Declaration, document: Document, parent: Document): Document {
+  const locks = { ...declaration, implications: declaration.implications?.filter(({ because }) => because) };
+  return withoutHidden(declaration, withImplied(locks, document), parent);
+}
+
+export function without(document: Document, keys: readonly string[]): Document {
+  return Object.fromEntries(Object.entries(document).filter(([key]) => !keys.includes(key)));
 }
 
 function readField(
@@ -96,7 +123,9 @@ export function writeDocument(
 
 export function withoutHidden(declaration: Declaration, document: Document, parent: Document): Document {
   const hidden = fieldsOf(declaration).filter((field) => !isShown(field, document, parent));
-  return Object.fromEntries(Object.entries(document).filter(([key]) => !hidden.some((field) => keyOf(field) === key)));
+  // One field may be shown only by another that is itself hidden.
+  const set = hidden.map(keyOf).filter((key) => key in document);
+  return set.length === 0 ? document : withoutHidden(declaration, without(document, set), parent);
 }
 
 /** A field's value in one line, as its tab would show it. */

@@ -2,10 +2,11 @@ import { fieldsOf, keyOf, type Declaration, type Document, type Field, type Form
 import { summaryOf } from './document.js';
 
 export function documentFromForm(declaration: Declaration, form: Form): Document {
-  const entries = fieldsOf(declaration).map(
-    (field) => [keyOf(field), field.kind.fromForm(form, keyOf(field))] as const,
-  );
-  return Object.fromEntries(entries.filter(([, written]) => written !== undefined));
+  const entries = fieldsOf(declaration).flatMap((field) => {
+    const written = field.kind.fromForm(form, keyOf(field));
+    return written === undefined || written === field.default ? [] : [[keyOf(field), written] as const];
+  });
+  return Object.fromEntries(entries);
 }
 
 /** Applies a row button, whose value is `key:action:path`, such as `filter:remove:1.0`. */

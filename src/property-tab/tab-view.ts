@@ -21,12 +21,21 @@ export interface TabContent {
 const EXCERPT_MARGIN = 30;
 
 /** The declaration's sections as the templates draw them, without those whose fields are all hidden. */
-export function sectionViews({ sections }: Declaration, content: TabContent): object[] {
+export function sectionViews({ sections, implications = [] }: Declaration, content: TabContent): object[] {
+  const locks = implications.filter((implication) => implication.because && implication.when(content.document));
   return sections.flatMap(({ fields, ...section }) => {
     const shown = (fields ?? []).filter((field) => isShown(field, content.document, content.parent));
     if (fields && shown.length === 0) return [];
     const repeatsTitle = shown.length === 1 && section.title.includes(shown[0]?.label ?? '');
-    return [{ ...section, fields: shown.map((field) => ({ ...fieldView(field, content), repeatsTitle })) }];
+    const keys = shown.map(keyOf);
+    const inUse = keys.some((key) => key in content.document) || content.problems.some(({ key }) => keys.includes(key));
+    const views = shown.map((field, position) => ({
+      ...fieldView(field, content),
+      repeatsTitle,
+      heading: field.heading !== shown[position - 1]?.heading && field.heading,
+      locked: locks.find(({ key }) => key === keyOf(field)),
+    }));
+    return [{ ...section, folded: section.folded && !inUse, fields: views }];
   });
 }
 

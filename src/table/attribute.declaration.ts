@@ -1,9 +1,23 @@
 import { SCALAR_TYPES, type ScalarType } from '../platform/value-type.js';
-import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, PARENT_DETAILS } from '../property-tab/common.js';
+import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, expression, flag, PARENT_DETAILS } from '../property-tab/common.js';
 import type { Declaration, Field } from '../property-tab/declaration.js';
-import { checkboxKind, choiceKind, expressionKind, nameKind, wholeNumberKind } from '../property-tab/kinds/simple.js';
+import {
+  checkboxKind,
+  choiceKind,
+  expressionKind,
+  linesKind,
+  nameKind,
+  TEXT,
+  wholeNumberKind,
+} from '../property-tab/kinds/simple.js';
+import { hasType, isInMemory } from './conditions.js';
 
 export const MAX_ATTRIBUTES = 1000;
+
+const CHOICE = TEXT.refine(
+  (text) => text !== '' && text === text.trim() && !text.includes('\n'),
+  'must each be one line of text, with no space at either end.',
+);
 
 function ofType(...types: ScalarType[]): Field['shownWhen'] {
   return {
@@ -96,7 +110,41 @@ export const ATTRIBUTE: Declaration = {
           kind: checkboxKind,
           default: false,
         },
+        flag('cached', 'Cached', "The set's next record can read this one's value as _cache.Name.", {
+          shownWhen: {
+            description: 'attributes of a Calculate by Set, a Merge or an Aggregate',
+            test: (_own, table) => hasType(table, 'calculateBySet', 'merge', 'aggregate'),
+          },
+        }),
+        flag('key', 'Key', 'Only the last record for each key comes out. The one before it is _cacheRecord.', {
+          shownWhen: { description: 'attributes of an In Memory table', test: (_own, table) => isInMemory(table) },
+        }),
+        flag('kept', 'Kept', 'People fill it in, and its value follows the primary key into each new recordset.'),
         DESCRIPTION,
+      ],
+    },
+    {
+      title: 'Validation',
+      folded: true,
+      fields: [
+        flag('mandatory', 'Mandatory', 'A manual change or an import may not leave it blank.'),
+        expression(
+          'defaultExpression',
+          'Default',
+          'Its value where a new record leaves it blank, such as "open" or today().',
+        ),
+        {
+          property: 'choices',
+          label: 'Choices',
+          help: 'The only values that can be typed or imported. With none, any value will do.',
+          kind: linesKind('a list of values, such as [open, closed]', CHOICE),
+          default: [],
+        },
+        expression(
+          'validationExpression',
+          'Validation Expression',
+          'Must be true of each typed or imported record, such as _out.Rate >= 0.',
+        ),
       ],
     },
     ERRORS,

@@ -35,4 +35,25 @@ export class AttributeEntity extends TableChild implements Attribute {
 
   @Column('boolean')
   local!: boolean;
+
+  @Column('boolean')
+  cached!: boolean;
+
+  @Column('boolean')
+  key!: boolean;
+
+  @Column('boolean')
+  kept!: boolean;
+
+  @Column('boolean')
+  mandatory!: boolean;
+
+  @Column('text', { name: 'default_expression', nullable: true })
+  defaultExpression!: string | null;
+
+  @Column('text', { array: true })
+  choices!: readonly string[];
+
+  @Column('text', { name: 'validation_expression', nullable: true })
+  validationExpression!: string | null;
 }

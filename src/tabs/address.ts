@@ -10,6 +10,7 @@ import { formField, queryField } from '../platform/web/fields.js';
 export function addressOf(request: Request, model: Definitions): Address {
   const { type: typeName, id } = request.params;
   const named = OBJECT_TYPES.find(({ declaration }) => declaration.name === typeName);
+  if (named?.collection === 'system') return { type: named, id: model.system.id };
   if (named && id === 'new') {
     return {
       type: named,

@@ -21,6 +21,7 @@ import type { Address } from '../model/objects.service.js';
 import { AuditEntry } from '../platform/audit/audit-entry.entity.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { fieldsOf, keyOf, type Declaration, type Document } from '../property-tab/declaration.js';
+import { asMeant } from '../property-tab/document.js';
 import { stampOf, type Stamp } from '../property-tab/form.js';
 import { sectionViews, type FieldProblem } from '../property-tab/tab-view.js';
 import { tableLists } from '../table/table-lists.js';
@@ -53,11 +54,13 @@ export class TabsService {
     const model = await this.model.current(context);
     const { type } = address;
     const { declaration } = type;
+    if (type.collection === 'system') requirePrivilege(context, 'administer');
     const located = address.id === null ? null : locate(model, address.id);
     const root = address.id === null && type.list ? tableWithId(model, address.tableId ?? 0) : located?.root;
     const table = isTable(root) ? root : undefined;
     const saved = located ? documentOf(model, located) : (type.proposal?.(objectsOf(type, table)) ?? {});
-    const document = draft?.document ?? saved;
+    const parent = table && type.list ? tableDocument(table) : {};
+    const document = draft ? asMeant(declaration, draft.document, parent) : saved;
     const publication = located && table && (await publicationOf(context.db, table));
     const all = table && publication ? problemsOf(model, table, publication) : [];
     const own = all.filter(({ objectId }) => objectId === address.id);
@@ -66,8 +69,8 @@ export class TabsService {
     const content = {
       domId,
       document,
-      parent: table && type.list ? tableDocument(table) : {},
-      references: referencesOf(model, document),
+      parent,
+      references: referencesOf(model, document, located?.object),
       problems: [...(draft?.problems ?? []), ...stillThere],
     };
     const opened = draft?.opened ?? stamp;
@@ -88,7 +91,7 @@ export class TabsService {
       errors: (type === TABLE_TYPE ? all : own).map((problem) => ({ ...problem, place: placeIn(model, problem) })),
       audit: located && (await this.audit(context, idsIn(located))),
       ...(table && type === TABLE_TYPE && tableLists(model, table, all)),
-      currentValue: root && !isTable(root) && (await currentValue(context.db, root)),
+      currentValue: root && 'startValue' in root && (await currentValue(context.db, root)),
     };
   }
 

@@ -1,6 +1,6 @@
 import { Column, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
 
-export type AuditKind = 'configuration' | 'import' | 'rollback' | 'account' | 'signIn';
+export type AuditKind = 'change' | 'configuration' | 'import' | 'rollback' | 'account' | 'signIn';
 
 export interface FieldChange {
   readonly label: string;

@@ -49,21 +49,40 @@ export function unlessEmpty<Row>(rows: Row[]): Row[] | undefined {
   return rows.length > 0 ? rows : undefined;
 }
 
-export const tableKind: FieldKind<number, string> = {
-  widget: 'select',
-  takes: "a table's name",
-  schema: TEXT,
-  resolve: (name, { tables }) => {
-    const table = findNamed(tables, name);
-    if (table) return table.id;
-    const names = tables.map((each) => each.name);
-    throw new UserError(`There is no table "${name}".${suggestion(name, names)}`);
-  },
-  write: (id, { tables }) => tables.find((table) => table.id === id)?.name ?? '',
-  fromForm: posted,
-  view: (chosen, { tables }) => ({ options: optionsOf(tables, chosen) }),
-  summary: (name) => name,
-};
+/** `among` gives nothing while those objects have yet to be read. `blank` labels leaving it unset. */
+function namedKind(
+  noun: string,
+  among: (references: References) => readonly Named[] | undefined,
+  blank?: string,
+): FieldKind<number, string> {
+  return {
+    widget: 'select',
+    takes: `a ${noun}'s name`,
+    schema: TEXT,
+    resolve: (name, references) => {
+      const items = among(references);
+      if (!items) return 0;
+      const item = findNamed(items, name);
+      if (item) return item.id;
+      const names = items.map((each) => each.name);
+      throw new UserError(`There is no ${noun} "${name}".${suggestion(name, names)}`);
+    },
+    write: (id, references) => among(references)?.find((item) => item.id === id)?.name ?? '',
+    fromForm: posted,
+    view: (chosen, references) => {
+      const options = optionsOf(among(references) ?? [], chosen);
+      if (!blank) return { options };
+      return { options: [{ value: '', label: blank, selected: !chosen }, ...options.filter(({ value }) => value)] };
+    },
+    summary: (name) => name,
+  };
+}
+
+export const tableKind = namedKind('table', ({ tables }) => tables);
+
+export const sequenceKind = namedKind('sequence', ({ sequences }) => sequences);
+
+export const pipeKind = namedKind('pipe', ({ pipes }) => pipes, 'None');
 
 export const attributeListKind: FieldKind<number[], string[]> = {
   widget: 'rows',

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { MAX_NAME_LENGTH } from '../../platform/names.js';
 import { formatCount } from '../../platform/wording.js';
 import type { FieldKind } from '../declaration.js';
-import { posted } from './posted.js';
+import { posted, postedList } from './posted.js';
 
 const MAX_TEXT_LENGTH = 100_000;
 
@@ -33,6 +33,37 @@ export function nameKind(schema: z.ZodType<string> = NAME): FieldKind<string, st
   return plain('text', 'text', schema);
 }
 
+export function textKind(takes: string, schema: z.ZodType<string>, view: object = {}): FieldKind<string, string> {
+  return plain('text', takes, schema, view);
+}
+
+export const dateKind = textKind(
+  'a date, such as `2026-03-31`',
+  TEXT.transform((text) => text.trim()).refine(
+    (text) => z.iso.date().safeParse(text).success && !text.startsWith('0000'),
+    'must be a date, such as 2026-03-31.',
+  ),
+  { short: true, placeholder: 'yyyy-mm-dd' },
+);
+
+/** A list in a model file, and one item a line on a tab. */
+export function linesKind(takes: string, item: z.ZodType<string>): FieldKind<string[], string[]> {
+  return {
+    widget: 'multiline',
+    takes,
+    schema: z.array(item, { error: `must be ${takes}.` }),
+    resolve: (written) => written,
+    write: (value) => value,
+    fromForm: (form, key) =>
+      posted(form, key)
+        ?.split('\n')
+        .map((line) => line.trim())
+        .filter((line) => line !== ''),
+    view: (lines = []) => ({ value: lines.join('\n'), placeholder: 'One a line' }),
+    summary: (lines) => lines.join(', '),
+  };
+}
+
 export const multilineKind = plain('multiline', 'text', TEXT);
 
 export const expressionKind = plain('expression', 'an expression', TEXT);
@@ -40,15 +71,15 @@ export const expressionKind = plain('expression', 'an expression', TEXT);
 export function wholeNumberKind(least: number, most: number): FieldKind<number, string | number> {
   const takes = `a whole number from ${formatCount(least)} to ${formatCount(most)}`;
   const inRange = (written: string | number): boolean =>
-    /^\s*\d+\s*$/.test(String(written)) && +written >= least && +written <= most;
+    /^\s*-?\d+\s*$/.test(String(written)) && +written >= least && +written <= most;
   return {
     widget: 'text',
     takes,
     schema: z.union([z.string(), z.number()], { error: `must be ${takes}.` }).refine(inRange, `must be ${takes}.`),
-    resolve: Number,
+    resolve: (written) => Number(written) || 0,
     write: (value) => value,
     fromForm: posted,
-    view: (value) => ({ value, numeric: true }),
+    view: (value) => ({ value, short: true, numeric: least >= 0 }),
     summary: (written) => String(written).trim(),
   };
 }
@@ -65,7 +96,7 @@ export const longNumberKind: FieldKind<string, string | bigint> = {
   resolve: (written) => String(BigInt(written)),
   write: BigInt,
   fromForm: posted,
-  view: (value) => ({ value, numeric: true }),
+  view: (value) => ({ value, short: true, numeric: true }),
   summary: (written) => String(written).trim(),
 };
 
@@ -75,7 +106,8 @@ export const checkboxKind: FieldKind<boolean, boolean> = {
   schema: z.boolean({ error: 'must be true or false.' }),
   resolve: (written) => written,
   write: (value) => value,
-  fromForm: (form, key) => (posted(form, key) ? true : undefined),
+  // An unticked box posts nothing, so its widget posts "off" beside it.
+  fromForm: (form, key) => (key in form ? postedList(form, key).includes('on') : undefined),
   view: (checked) => ({ checked }),
   summary: (written) => (written ? 'Yes' : 'No'),
 };

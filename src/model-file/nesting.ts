@@ -1,0 +1,43 @@
+import { suggestion } from '../platform/names.js';
+import { fieldsOf, keyOf, type Declaration, type Document } from '../property-tab/declaration.js';
+import type { DocumentProblem } from '../property-tab/document.js';
+
+export function isDocument(value: unknown): value is Document {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** The way to a key in a file's entry, where some stand under another, as `keepDays` does under `retention`. */
+export function pathTo(declaration: Declaration, key: string): string[] {
+  const within = fieldsOf(declaration).find((field) => keyOf(field) === key)?.within;
+  return within ? [within, key] : [key];
+}
+
+export function nested(declaration: Declaration, document: Document): Document {
+  const entry: Record<string, unknown> = {};
+  for (const [key, value] of Object.entries(document)) {
+    const [first = key, inner] = pathTo(declaration, key);
+    entry[first] = inner ? { ...(entry[first] as Document | undefined), [inner]: value } : value;
+  }
+  return entry;
+}
+
+export function flattened(
+  declaration: Declaration,
+  entry: Document,
+): { document: Document; problems: DocumentProblem[] } {
+  const problems: DocumentProblem[] = [];
+  const refuse = (path: string[], message: string): [] => (problems.push({ path, message }), []);
+  const pairs = Object.entries(entry).flatMap(([key, value]): [string, unknown][] => {
+    const [outer, inner] = pathTo(declaration, key);
+    if (inner) return refuse([key], `"${key}" belongs under "${outer}".`);
+    const members = fieldsOf(declaration).flatMap((field) => (field.within === key ? [keyOf(field)] : []));
+    if (members.length === 0) return [[key, value]];
+    if (!isDocument(value)) return refuse([key], `"${key}" must have keys and values, among: ${members.join(', ')}.`);
+    return Object.entries(value).flatMap(([member, held]): [string, unknown][] =>
+      members.includes(member)
+        ? [[member, held]]
+        : refuse([key, member], `"${member}" is not a known key.${suggestion(member, members)}`),
+    );
+  });
+  return { document: Object.fromEntries(pairs), problems };
+}
