@@ -1,6 +1,7 @@
 import { AmbiguousFileError, type Reading } from './ambiguous-file-error.js';
 import type { Candidate, ColumnSurvey, Sighting } from './column-survey.js';
 import { place, shown } from './file-problems.js';
+import type { ReadRequest } from './table-reader.js';
 import type { TableSource } from './table-source.js';
 
 const LONG_DATE: Intl.DateTimeFormatOptions = { dateStyle: 'long', timeZone: 'UTC' };
@@ -10,7 +11,7 @@ export function settle(
   survey: ColumnSurvey,
   surveys: readonly ColumnSurvey[],
   { decimalHint }: TableSource,
-  fileName: string,
+  { fileName, kept }: ReadRequest,
 ): Candidate | undefined {
   const { best, rival, disputed } = survey;
   if (!best || !rival || !disputed) return best;
@@ -22,6 +23,9 @@ export function settle(
   const hinted = both.find(({ convention }) => hintsPoint && convention.decimal === '.');
   if (hinted && (proven.length === 0 || proven.includes(hinted))) return hinted;
   if (!hinted && proven.length === 1) return proven[0];
+  // Only now, since the table's files may come from more than one place.
+  const asBefore = kept?.decimal && both.find(({ convention }) => convention.decimal === kept.decimal);
+  if (asBefore) return asBefore;
   throw question(both, disputed, place(fileName, disputed.line, survey.column.name));
 }
 

@@ -1,5 +1,5 @@
 import { UserError } from '../platform/user-error.js';
-import type { ReadOptions } from './table-reader.js';
+import type { OptionName } from './read-options.js';
 
 export interface Reading {
   /** The option's value. */
@@ -12,7 +12,7 @@ export interface Reading {
 export class AmbiguousFileError extends UserError {
   constructor(
     message: string,
-    readonly option: keyof ReadOptions,
+    readonly option: OptionName,
     readonly readings: readonly Reading[],
   ) {
     super(message);

@@ -13,6 +13,8 @@ export interface Candidate {
   readonly family: string;
   readonly convention: Convention;
   readonly convert: Conversion;
+  /** For a cell that the format holds as a number. */
+  readonly convertNumber: Conversion;
 }
 
 export interface Sighting {
@@ -21,6 +23,8 @@ export interface Sighting {
 }
 
 const SPACED_CODE = /^\d{3}(?: \d{3}){2,}$/;
+
+const HAS_FRACTION = { reason: 'has a fraction' };
 
 const NEUTRAL: Convention = {};
 const MARKS: readonly Convention[] = [{ decimal: '.' }, { decimal: ',' }];
@@ -68,27 +72,28 @@ export class ColumnSurvey {
     return this.best?.convention === NEUTRAL;
   }
 
-  see(cell: string, line: number): void {
+  see(cell: string, line: number, isNumber = false): void {
     if (isBlank(cell)) return;
     this.values++;
     const { candidates } = this;
     const [best] = candidates;
     if (!best) return;
     if (this.codes === this.values - 1 && SPACED_CODE.test(cell)) this.codes++;
-    const result = best.convert(cell);
+    const result = isNumber ? best.convertNumber(cell) : best.convert(cell);
     // What the best neutral way reads, so do the wider types and both conventions.
     const isShared = typeof result === 'string' && best.convention === NEUTRAL;
     if (isShared && candidates.at(-1)?.family === best.family) return;
-    const fitting = candidates.filter(
-      (candidate) => typeof (candidate === best ? result : candidate.convert(cell)) === 'string',
-    );
+    const fitting = candidates.filter((candidate) => {
+      const value = candidate === best ? result : (isNumber ? candidate.convertNumber : candidate.convert)(cell);
+      return typeof value === 'string' || value.isOfType;
+    });
     if (fitting.length === 0) {
       // Under a declared type it is just a bad value, which the load reports.
       if (this.column.attribute) return;
       if (this.values > 1 && typeof result !== 'string') this.spoiler = { line, cell, reason: result.reason };
     }
     this.candidates = fitting;
-    const rival = this.disputed ? undefined : this.rival;
+    const rival = this.disputed || isNumber ? undefined : this.rival;
     if (rival && rival.convert(cell) !== this.best?.convert(cell)) this.disputed = { line, cell };
   }
 }
@@ -110,11 +115,13 @@ function inferredCandidates(chosen: Spelling): Candidate[] {
 
   /** A declared Integer takes 5.00, but a column written so is money, and next month's will have cents. */
   function withoutFractions(candidate: Candidate): Candidate {
-    const mark = candidate.convention.decimal ?? chosen.decimal;
-    if (candidate.valueType.type !== 'integer' || !mark) return candidate;
+    if (candidate.valueType.type !== 'integer') return candidate;
+    const refusing = (mark: string | undefined, convert: Conversion): Conversion =>
+      mark ? (text): ReturnType<Conversion> => (text.includes(mark) ? HAS_FRACTION : convert(text)) : convert;
     return {
       ...candidate,
-      convert: (text) => (text.includes(mark) ? { reason: 'has a fraction' } : candidate.convert(text)),
+      convert: refusing(candidate.convention.decimal ?? chosen.decimal, candidate.convert),
+      convertNumber: refusing('.', candidate.convertNumber),
     };
   }
 }
@@ -130,6 +137,7 @@ function candidatesOf(
       family: SCALAR_TYPES[valueType.type].family,
       convention,
       convert: conversion(valueType, { ...spelling, ...convention }),
+      convertNumber: conversion(valueType, { ...spelling, ...convention, decimal: '.' }),
     })),
   );
 }

@@ -12,10 +12,11 @@ const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n'
 export class CopyBuffer {
   private bytes = Buffer.allocUnsafe(INITIAL_BYTES);
   private end = 0;
+  private rowStart = 0;
 
   startRow(line: number): void {
     this.reserve(MAX_LINE_DIGITS);
-    const start = this.end++;
+    const start = (this.rowStart = this.end++);
     for (let power = 10; power <= line; power *= 10) this.end++;
     for (let at = this.end - 1, rest = line; at >= start; at--, rest = Math.floor(rest / 10)) {
       this.bytes[at] = 0x30 + (rest % 10);
@@ -52,6 +53,10 @@ export class CopyBuffer {
   endRow(): void {
     this.reserve(1);
     this.bytes[this.end++] = LINE_FEED;
+  }
+
+  dropRow(): void {
+    this.end = this.rowStart;
   }
 
   /** The rows since the last call. */

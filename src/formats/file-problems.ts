@@ -13,9 +13,20 @@ export function shown(cell: string): string {
 }
 
 export function fileRefusal(fileName: string, problems: readonly string[]): UserError {
+  return new UserError(refusalMessage(fileName, problems), problems.slice(0, MAX_PROBLEMS));
+}
+
+/** The problems are all in single rows, so the others could be loaded. */
+export class BadRowsError extends UserError {
+  constructor(fileName: string, problems: readonly string[]) {
+    super(refusalMessage(fileName, problems), problems.slice(0, MAX_PROBLEMS));
+  }
+}
+
+function refusalMessage(fileName: string, problems: readonly string[]): string {
   const count =
     problems.length < MAX_PROBLEMS
       ? `It has ${counted(problems.length, 'problem')}.`
       : `These are its first ${formatCount(MAX_PROBLEMS)} problems.`;
-  return new UserError(`Nothing was loaded from ${fileName}. ${count}`, problems.slice(0, MAX_PROBLEMS));
+  return `Nothing was loaded from ${fileName}. ${count}`;
 }

@@ -1,8 +1,6 @@
 import { headerName, looseKey } from './columns.js';
-import { extent, isBlank } from './table-source.js';
+import { extent, filledCells, type Row } from './table-source.js';
 import { conversion } from './values/convert.js';
-
-type Row = readonly string[];
 
 /** How many rows that hold something may stand above the header. */
 const MAX_TITLE_ROWS = 50;
@@ -22,7 +20,7 @@ export interface Header {
 }
 
 /** Finds the header among a file's first rows: the one that names most attributes, or else the first below any title. */
-export function findHeader(rows: readonly Row[], attributeNames: readonly string[]): Header | undefined {
+export function findHeader(rows: readonly Row[], attributeNames: readonly string[], needed: number): Header | undefined {
   const filled = rows.filter((row) => extent(row) > 0);
   const contenders = filled.slice(0, MAX_TITLE_ROWS + 1);
   const keys = new Set(attributeNames.map(looseKey));
@@ -35,18 +33,18 @@ export function findHeader(rows: readonly Row[], attributeNames: readonly string
     isHeaderBelowTitle(row, filled.slice(0, at), filled.slice(at + 1), rows[rows.indexOf(row) - 1] !== filled[at - 1]);
   // One record that happens to hold an attribute's name is no reason to pass over those above it.
   const header =
-    most * 2 > keys.size ? contenders[matches.indexOf(most)] : (contenders.find(followsTitle) ?? contenders[0]);
+    most * 2 > needed ? contenders[matches.indexOf(most)] : (contenders.find(followsTitle) ?? contenders[0]);
   return header && { index: rows.indexOf(header), matches: matches[contenders.indexOf(header)] ?? 0 };
 }
 
 /** A wrong yes would lose records, and a wrong no only brings a complaint of ragged rows, so this asks for evidence. */
 function isHeaderBelowTitle(row: Row, above: readonly Row[], below: readonly Row[], followsGap: boolean): boolean {
-  const names = cellsOf(row);
+  const names = filledCells(row);
   const width = extent(row);
   if (names.length < 2 || above.some((title) => extent(title) > width)) return false;
   if (below.filter((record) => record.length >= width).length * 2 < below.length) return false;
   if (below.length === 0 && !(followsGap && above.length === 1)) return false;
-  const isLoneCell = (title: Row): boolean => cellsOf(title).length === 1 && extent(title) < width;
+  const isLoneCell = (title: Row): boolean => filledCells(title).length === 1 && extent(title) < width;
   // "Name," over two columns may as well be a header with an empty name.
   const isPlainTitle = (title: Row): boolean => isLoneCell(title) && (title.length === 1 || width > 2);
   if (names.some(isValue)) {
@@ -54,21 +52,17 @@ function isHeaderBelowTitle(row: Row, above: readonly Row[], below: readonly Row
     return isPivot && above.every(followsGap ? isLoneCell : isPlainTitle);
   }
   const standsOverValues = row.some((_, column) => {
-    const cells = cellsOf(below.map((record) => record[column] ?? ''));
+    const cells = filledCells(below.map((record) => record[column] ?? ''));
     return cells.length > 0 && cells.every(isValue);
   });
   const isLabelled = (title: Row): boolean =>
-    title[0]?.trimEnd().endsWith(':') === true || title.length < width || cellsOf(title).length * 2 <= names.length;
+    title[0]?.trimEnd().endsWith(':') === true || title.length < width || filledCells(title).length * 2 <= names.length;
   if (followsGap || standsOverValues) return above.every((title) => isLoneCell(title) || isLabelled(title));
   return above.every(isPlainTitle) && below.length >= above.length;
 }
 
 /** A year or a date, as the columns of a pivot table are named. */
 const PERIOD = /^(?:(?:19|20)\d\d|\w+[-/.]\w+[-/.]\d+)$/;
-
-function cellsOf(row: Row): Row {
-  return row.filter((cell) => !isBlank(cell));
-}
 
 /** A number or a date, which a column's name seldom is. */
 export function isValue(cell: string): boolean {

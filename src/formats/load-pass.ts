@@ -1,27 +1,37 @@
+import { UserError } from '../platform/user-error.js';
 import { counted, formatCount } from '../platform/wording.js';
 import { CopyBuffer } from './copy-buffer.js';
-import { fileRefusal, place, shown } from './file-problems.js';
-import { MAX_CELL_LENGTH, MAX_PROBLEMS } from './limits.js';
-import type { ColumnPlan, LoadPlan, OpenTable } from './load-plan.js';
-import { extent, isBlank, type RowBatch } from './table-source.js';
+import { BadRowsError, place, shown } from './file-problems.js';
+import { MAX_CELL_LENGTH, MAX_PROBLEMS, MAX_REJECTED_ROWS } from './limits.js';
+import type { ColumnPlan, LoadPlan } from './load-plan.js';
+import type { OpenTable } from './open-table.js';
+import { extent, isBlank, type Row, type RowBatch, WrongGuess } from './table-source.js';
 import type { Refusal } from './values/conversion.js';
 
 const TOO_LONG: Refusal = {
   reason: `is longer than the limit of ${formatCount(MAX_CELL_LENGTH)} characters in a cell`,
 };
 
-const TOTAL = /^(?:(?:grand |sub-?)?totals?|sum|summe|gesamt)\b/i;
+/** A row's value for a column: null, its text for PostgreSQL, or why it does not fit. */
+export function valueIn(cells: Row, column: ColumnPlan): string | Refusal | null {
+  const cell = cells[column.index] ?? '';
+  if (column.keepsSpaces ? cell === '' : isBlank(cell)) return null;
+  if (cell.length > MAX_CELL_LENGTH) return TOO_LONG;
+  return cells.numbers?.[column.index] ? column.convertNumber(cell) : column.convert(cell);
+}
 
-/** A value beyond the first rows does not fit what they suggested. */
-export class WrongGuess extends Error {}
+export function tooManyRejected(fileName: string): UserError {
+  const limit = formatCount(MAX_REJECTED_ROWS);
+  return new UserError(`Nothing was loaded from ${fileName}. More than the limit of ${limit} rows would be rejected.`);
+}
 
 /** One reading of a file by a plan: checks every cell, and writes the rows for `COPY`. */
 export class LoadPass {
   records = 0;
   firstLine = 1;
   lastLine = 0;
+  readonly rejections = new Map<number, string>();
   private emptyRows = 0;
-  private lastRecord: readonly string[] = [];
   private readonly problems: string[] = [];
   private readonly output = new CopyBuffer();
 
@@ -35,24 +45,17 @@ export class LoadPass {
     for await (const batch of source.batches()) {
       this.addBatch(batch);
       if (this.problems.length >= MAX_PROBLEMS) break;
+      if (this.rejections.size > MAX_REJECTED_ROWS) throw tooManyRejected(request.fileName);
       const rows = this.output.take();
       request.onProgress?.(batch.fractionRead);
       if (this.problems.length === 0 && rows.length > 0) yield rows;
     }
-    if (this.problems.length > 0) throw fileRefusal(request.fileName, this.problems);
+    if (this.problems.length > 0) throw new BadRowsError(request.fileName, this.problems);
   }
 
   /** What the user should know of the rows, once all are read. */
   notes(): string[] {
     return this.emptyRows > 0 ? [`Passed over ${counted(this.emptyRows, 'empty row')}.`] : [];
-  }
-
-  warnings(): string[] {
-    const label = this.lastRecord.find((cell) => !isBlank(cell)) ?? '';
-    if (!TOTAL.test(label)) return [];
-    return [
-      `Line ${this.lastLine} starts with ${shown(label)}, and was loaded as a record. If it is a total, sums will count it too: roll this import back, and import the file without that line.`,
-    ];
   }
 
   private addBatch({ rows, lines }: RowBatch): void {
@@ -68,36 +71,49 @@ export class LoadPass {
     }
   }
 
-  private addRecord(cells: readonly string[], line: number): void {
+  private addRecord(cells: Row, line: number): void {
     const { output } = this;
-    if (this.records++ === 0) this.firstLine = line;
-    this.lastLine = line;
-    this.lastRecord = cells;
+    let isGood = true;
     output.startRow(line);
     for (const column of this.plan.columns) {
-      const cell = cells[column.index] ?? '';
-      if (column.keepsSpaces ? cell === '' : isBlank(cell)) {
-        if (column.attribute) output.addNull();
-        continue;
-      }
-      const value = cell.length > MAX_CELL_LENGTH ? TOO_LONG : column.convert(cell);
+      const value = valueIn(cells, column);
       if (typeof value === 'string') output.add(value);
-      else this.refuseValue(column, cell, line, value);
+      else if (value !== null) {
+        if (column.isGuess) throw new WrongGuess();
+        this.refuse(line, `${shown(cells[column.index] ?? '')} ${value.reason}.`, column.name);
+        isGood = false;
+      } else if (column.attribute) output.addNull();
     }
+    if (!isGood) return output.dropRow();
     output.endRow();
+    if (this.records++ === 0) this.firstLine = line;
+    this.lastLine = line;
   }
 
-  private refuseValue({ name, isGuess }: ColumnPlan, cell: string, line: number, { reason }: Refusal): void {
-    if (isGuess) throw new WrongGuess();
-    this.problems.push(`${place(this.table.request.fileName, line, name)}: ${shown(cell)} ${reason}.`);
-  }
-
-  private refuseRagged(cells: readonly string[], line: number, width: number): void {
+  private refuseRagged(cells: Row, line: number, width: number): void {
+    const { header, format } = this.table.source;
+    const remedy = format === 'delimited' ? ': a value that holds the separator needs quotes' : '';
     const cause =
       cells.length < width
-        ? `It starts with ${shown(cells[0] ?? '')}, and has no cell for ${shown(this.table.source.header[cells.length] ?? '')}.`
-        : `${shown(cells[extent(cells) - 1] ?? '')} is in no column: a value that holds the separator needs quotes.`;
+        ? `It starts with ${shown(cells[0] ?? '')}, and has no cell for ${shown(header[cells.length] ?? '')}.`
+        : `${shown(cells[extent(cells) - 1] ?? '')} is in no column${remedy}.`;
     const counts = `the row has ${counted(cells.length, 'cell')}, but the header has ${counted(width, 'column')}`;
-    this.problems.push(`${place(this.table.request.fileName, line)}: ${counts}. ${cause}`);
+    this.refuse(line, `${counts}. ${cause}`);
   }
+
+  private refuse(line: number, problem: string, column?: string): void {
+    const { fileName, rejectsBadRows } = this.table.request;
+    if (rejectsBadRows) addRejection(this.rejections, line, problem, column);
+    else this.problems.push(`${place(fileName, line, column)}: ${problem}`);
+  }
+}
+
+/** Enough of a row's problems to start on, and little enough that all rejections fit in memory. */
+const MAX_REJECTION_LENGTH = 400;
+
+export function addRejection(rejections: Map<number, string>, line: number, problem: string, column?: string): void {
+  const before = rejections.get(line) ?? `Line ${line}:`;
+  if (before.length > MAX_REJECTION_LENGTH) return;
+  // The text is copied, since a slice of the file's would keep all of that in memory.
+  rejections.set(line, Buffer.from(`${before} ${column === undefined ? '' : `${column}: `}${problem}`).toString());
 }

@@ -4,20 +4,22 @@ import { type Candidate, ColumnSurvey } from './column-survey.js';
 import type { Column } from './columns.js';
 import { shown } from './file-problems.js';
 import { unescapeFormula } from './formula-escape.js';
+import type { OpenTable } from './open-table.js';
 import type { FileAttribute, ReadRequest } from './table-reader.js';
-import { extent, type TableSource } from './table-source.js';
+import { type Evidence, extent, type TableSource } from './table-source.js';
 import type { Conversion, Spelling } from './values/conversion.js';
 import { conversion } from './values/convert.js';
 
 /** How many rows a first guess rests on. */
 const SAMPLE_ROWS = 5_000;
 
-export interface ColumnPlan {
+type Conversions = Pick<Candidate, 'convert' | 'convertNumber'>;
+
+export interface ColumnPlan extends Conversions {
   readonly index: number;
   readonly name: string;
   /** Absent for a column with no name, which is left out and so must hold nothing. */
   readonly attribute: FileAttribute | undefined;
-  readonly convert: Conversion;
   /** Whether a cell of spaces, which quotes can keep, is a value. */
   readonly keepsSpaces: boolean;
   /** A value that does not fit shows that the plan is wrong, not the file. */
@@ -30,16 +32,6 @@ export interface LoadPlan {
   readonly notes: readonly string[];
 }
 
-export interface OpenTable {
-  readonly request: ReadRequest;
-  readonly source: TableSource;
-  readonly columns: readonly Column[];
-  /** What the user's options say. */
-  readonly chosen: Spelling;
-}
-
-type Evidence = 'firstRows' | 'wholeFile';
-
 /** Decides how to read each column: from as few rows as leave no convention in doubt, or from the whole file. */
 export async function planLoad(table: OpenTable, from: Evidence): Promise<LoadPlan> {
   const { request, source, chosen } = table;
@@ -48,15 +40,15 @@ export async function planLoad(table: OpenTable, from: Evidence): Promise<LoadPl
   const notes: string[] = [];
   const columns = surveys.map((columnSurvey): ColumnPlan => {
     const { column, values } = columnSurvey;
-    const candidate = settle(columnSurvey, surveys, source, request.fileName);
+    const candidate = settle(columnSurvey, surveys, source, request);
     notes.push(...columnNotes(columnSurvey, candidate, request));
-    if (column.attribute) return declaredPlan(columnSurvey, column.attribute, candidate, chosen, sawAll);
-    const text: FileAttribute = { name: column.name, type: 'string', typeInferred: true };
+    if (column.attribute) return declaredPlan(columnSurvey, column.attribute, candidate, table, sawAll);
+    const text: FileAttribute = { name: column.target, type: 'string', typeInferred: true };
     if (request.attributes) return emptyPlan(column, undefined, false);
     if (values === 0 && column.unnamed) return emptyPlan(column, undefined, !sawAll);
     if (values === 0 && !sawAll) return emptyPlan(column, text, true);
-    if (values === 0 || !candidate) return columnPlan(column, text, conversion(text, chosen), false);
-    return columnPlan(column, { ...text, ...candidate.valueType }, candidate.convert, !sawAll);
+    if (values === 0 || !candidate) return columnPlan(column, text, conversions(text, chosen, source), false);
+    return columnPlan(column, { ...text, ...candidate.valueType }, candidate, !sawAll);
   });
   const order = new Map<FileAttribute | undefined, number>(request.attributes?.map((attribute, at) => [attribute, at]));
   return { columns: columns.sort((a, b) => (order.get(a.attribute) ?? 0) - (order.get(b.attribute) ?? 0)), notes };
@@ -71,7 +63,10 @@ async function survey(source: TableSource, surveys: readonly ColumnSurvey[], fro
     rows.forEach((cells, row) => {
       // The cells of a ragged row are out of place, and the load reports it.
       if (cells.length < width || extent(cells) > source.header.length) return;
-      for (const columnSurvey of surveys) columnSurvey.see(cells[columnSurvey.column.index] ?? '', lines[row] ?? 0);
+      for (const columnSurvey of surveys) {
+        const { index } = columnSurvey.column;
+        columnSurvey.see(cells[index] ?? '', lines[row] ?? 0, cells.numbers?.[index]);
+      }
     });
     seen += rows.length;
   }
@@ -82,30 +77,37 @@ function declaredPlan(
   { column, isNeutral }: ColumnSurvey,
   attribute: FileAttribute,
   candidate: Candidate | undefined,
-  chosen: Spelling,
+  { chosen, source }: OpenTable,
   sawAll: boolean,
 ): ColumnPlan {
   const isGuess = isNeutral && !sawAll;
   // Where no good value needs a convention, the commonest ones give the bad values their clearest reasons.
   const convention = isNeutral && sawAll ? ({ decimal: '.', dateOrder: 'dayFirst' } as const) : candidate?.convention;
   const cautious = attribute.typeInferred && attribute.type === 'integer';
-  return columnPlan(column, attribute, conversion(attribute, { ...convention, ...chosen, cautious }), isGuess);
+  return columnPlan(column, attribute, conversions(attribute, { ...convention, ...chosen, cautious }, source), isGuess);
 }
 
 function columnPlan(
   { index, name }: Column,
   attribute: FileAttribute,
-  convert: Conversion,
+  { convert, convertNumber }: Conversions,
   isGuess: boolean,
 ): ColumnPlan {
-  const keepsSpaces = isText(attribute.type);
-  const convertText: Conversion = (cell) => convert(unescapeFormula(cell));
-  return { index, name, attribute, convert: keepsSpaces ? convertText : convert, keepsSpaces, isGuess };
+  return { index, name, attribute, convert, convertNumber, keepsSpaces: isText(attribute.type), isGuess };
+}
+
+function conversions(attribute: FileAttribute, spelling: Spelling, { format }: TableSource): Conversions {
+  const convert = conversion(attribute, spelling);
+  const isEscaped = format === 'delimited' && isText(attribute.type);
+  return {
+    convert: isEscaped ? (cell): ReturnType<Conversion> => convert(unescapeFormula(cell)) : convert,
+    convertNumber: conversion(attribute, { ...spelling, decimal: '.' }),
+  };
 }
 
 function emptyPlan({ index, name }: Column, attribute: FileAttribute | undefined, isGuess: boolean): ColumnPlan {
   const convert: Conversion = () => ({ reason: 'is in a column that has no name in the header' });
-  return { index, name, attribute, convert, keepsSpaces: attribute !== undefined, isGuess };
+  return { index, name, attribute, convert, convertNumber: convert, keepsSpaces: attribute !== undefined, isGuess };
 }
 
 function columnNotes(survey: ColumnSurvey, candidate: Candidate | undefined, request: ReadRequest): string[] {

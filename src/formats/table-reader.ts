@@ -1,17 +1,14 @@
 import type { ValueType } from '../platform/value-type.js';
+import type { KeptOptions, ReadOptions } from './read-options.js';
 
-/** The user's choices. Each one that is absent is worked out from the file. */
-export interface ReadOptions {
-  readonly encoding?: string;
-  /** A pattern in Java's letters, such as `dd/MM/yyyy`. */
-  readonly dateFormat?: string;
-  readonly decimal?: '.' | ',';
-}
+export type { ReadOptions };
 
 export interface FileAttribute extends ValueType {
   readonly name: string;
   /** The type came from a file, not from a person: an Integer then refuses a leading zero or `+`. */
   readonly typeInferred: boolean;
+  /** A file need not have a column for it. */
+  readonly optional?: boolean;
 }
 
 export interface ReadRequest {
@@ -19,24 +16,36 @@ export interface ReadRequest {
   /** The file's name in messages. */
   readonly fileName: string;
   readonly options: ReadOptions;
+  /** What was chosen for the table's earlier files. Each gives way to `options`, and to what this file proves. */
+  readonly kept?: KeptOptions;
+  /** For times without an offset, unless an option names another. UTC if absent. */
+  readonly systemTimeZone?: string;
   /** The attributes of the table that the file goes into. Without them, names and types come from the file. */
   readonly attributes?: readonly FileAttribute[];
   /** Attributes that Millrace generates: with `attributes`, a column of such a name is ignored. */
   readonly generatedNames?: readonly string[];
+  /** Rows with a problem are left out and reported, where they would otherwise fail the load. */
+  readonly rejectsBadRows?: boolean;
+  /** Where an archive is unpacked while it is read. The system's temporary folder if absent. */
+  readonly scratchFolder?: string;
   readonly signal?: AbortSignal;
   readonly onProgress?: (fractionRead: number) => void;
 }
 
 export interface Load {
-  /** The request's attributes in their own order, or the inferred ones in the file's. */
+  /** Those of the request's attributes that the file has, in their own order, or the inferred ones in the file's. */
   readonly attributes: readonly FileAttribute[];
   /** Whole rows in the text format of `COPY`: the record's line in the file, then a value for each attribute. */
   readonly rows: AsyncIterable<string | Buffer>;
 }
 
+/** Why each row was left out, by its line. */
+export type Rejections = ReadonlyMap<number, string>;
+
 export interface ReadOutcome<Loaded> {
   readonly loaded: Loaded;
   readonly records: number;
+  readonly rejections: Rejections;
   /** The lines of the first and last records; 1 and 0 where there are none. */
   readonly firstLine: number;
   readonly lastLine: number;
@@ -44,6 +53,8 @@ export interface ReadOutcome<Loaded> {
   readonly notes: readonly string[];
   /** What was loaded as it stood, but may make later results wrong. */
   readonly warnings: readonly string[];
+  /** What to keep for the table's next file. */
+  readonly kept: KeptOptions;
 }
 
 /**

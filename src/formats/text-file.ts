@@ -1,22 +1,24 @@
 import { isAscii } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
 import chardet from 'chardet';
 import iconv from 'iconv-lite';
 import { UserError } from '../platform/user-error.js';
 import { quoted } from '../platform/wording.js';
 import { AmbiguousFileError } from './ambiguous-file-error.js';
-import { refuseOtherFormats } from './other-formats.js';
 import { place, shown } from './file-problems.js';
 import type { ReadRequest } from './table-reader.js';
 
 /** Larger chunks are slower: their rows outlive the garbage collector's young generation. */
 const CHUNK_BYTES = 64 * 1024;
+const START_BYTES = 8 * 1024;
 const SCAN_BYTES = 1024 * 1024;
 const SAMPLE_BYTES = 32 * 1024;
 const CONTEXT_BYTES = 128;
 /** chardet is sure of UTF-8 only from four multi-byte characters on, and takes one "é" among English for Latin-1. */
 const SAMPLE_COPIES = 4;
+const XML_ENCODING = /^<\?xml[^>]*encoding=["']([\w-]+)/;
 const NON_ASCII = /[\x80-\xff]/;
 
 export interface TextChunk {
@@ -27,6 +29,8 @@ export interface TextChunk {
 
 export interface TextFile {
   readonly encoding: string;
+  /** Enough of the text to tell its format. */
+  readonly start: string;
   /** The text, from the start on each call. */
   chunks(): AsyncIterable<TextChunk>;
 }
@@ -34,13 +38,13 @@ export interface TextFile {
 export async function openText(request: ReadRequest): Promise<TextFile> {
   const { size } = await stat(request.path);
   const sample = await encodingSample(request);
-  const encoding = request.options.encoding ?? chardet.detect(sample) ?? 'UTF-8';
+  const startBytes = await buffer(createReadStream(request.path, { end: START_BYTES - 1 }));
+  const encoding = request.options.encoding ?? likelyEncoding(sample, startBytes, request);
   if (!iconv.encodingExists(encoding)) {
     throw new UserError(
       `${quoted(encoding)} is not an encoding that Millrace reads. UTF-8, UTF-16 and windows-1252 are.`,
     );
   }
-  await refuseOtherFormats(request, encoding);
 
   async function* chunks(): AsyncIterable<TextChunk> {
     const decoder = iconv.getDecoder(encoding, { fatal: true });
@@ -58,7 +62,15 @@ export async function openText(request: ReadRequest): Promise<TextFile> {
     }
     yield { text: await decode(), isLast: true, fractionRead: 1 };
   }
-  return { encoding, chunks };
+  return { encoding, start: iconv.decode(startBytes, encoding), chunks };
+}
+
+/** Unicode proves itself. A code page is a guess, so XML's declaration or the choice for earlier files comes before it. */
+function likelyEncoding(sample: Buffer, start: Buffer, { kept }: ReadRequest): string {
+  const detected = chardet.detect(sample) ?? 'UTF-8';
+  if (detected.startsWith('UTF')) return detected;
+  const stated = XML_ENCODING.exec(start.toString('latin1'))?.[1] ?? kept?.encoding;
+  return stated && !/^utf-?(?:16|32)/i.test(stated) ? stated : detected;
 }
 
 async function* bytesOf({ path, signal }: ReadRequest, highWaterMark: number): AsyncIterable<Buffer> {

@@ -1,5 +1,7 @@
-import { findHeader, isValue } from '../find-header.js';
-import { extent } from '../table-source.js';
+import { isValue } from '../find-header.js';
+import { findHeading, type Heading, headingSample } from '../heading.js';
+import type { ReadRequest } from '../table-reader.js';
+import { extent, type Row } from '../table-source.js';
 import { RowSplitter, type SplitRows } from './row-splitter.js';
 
 /** In the order that settles a tie: a comma is the likeliest to be part of a value. */
@@ -14,44 +16,45 @@ export const SEPARATORS: Readonly<Record<string, string>> = {
 const NO_SEPARATOR = '\0';
 /** Excel's way of naming the separator, on the first line. */
 const DECLARED_SEPARATOR = /^"?sep=([\t;|,])"?[\t;|,]*[\r\n]/i;
-const SAMPLE_ROWS = 200;
 
-export interface Layout extends SplitRows {
+export interface Layout {
   readonly separator: string;
-  /** The header's place in `rows`, unless the file has no row that can be read. */
-  readonly headerIndex: number | undefined;
+  readonly rows: readonly Row[];
+  /** Absent where the file has no row that can be read. */
+  readonly heading: Heading | undefined;
+  readonly fault: SplitRows['fault'];
+  readonly rank: readonly number[];
 }
 
 /** Tries each separator on the start of a file, and takes the one under which most rows are as wide as the header. */
-export function findLayout(start: string, isWhole: boolean, attributeNames: readonly string[]): Layout {
+export function findLayout(start: string, isWhole: boolean, request: ReadRequest): Layout {
   const declared = DECLARED_SEPARATOR.exec(start)?.[1];
-  const attempt = (separator: string): Layout & { rank: number[]; width: number } => {
+  const attempt = (separator: string): Layout => {
     const split = new RowSplitter(separator).split(start, isWhole);
     if (declared) split.rows[0] = [];
-    const first = Math.max(
-      0,
-      split.rows.findIndex((row) => extent(row) > 0),
-    );
-    const rows = split.rows.slice(0, first + SAMPLE_ROWS);
-    const { index, matches = 0 } = findHeader(rows, attributeNames) ?? {};
-    const header = rows[index ?? 0] ?? [];
+    const sample = headingSample(split, request);
+    const heading = findHeading(sample, request);
+    const { header = [], bodyIndex = 0, matches = 0 } = heading ?? {};
     const width = extent(header);
-    const table = rows.slice(index).filter((row) => extent(row) > 0);
+    const table = sample.rows.slice(bodyIndex).filter((row) => extent(row) > 0);
     const even = table.filter((row) => row.length >= width && extent(row) <= header.length).length;
     const rank = [matches, Number(width > 1), even - (table.length - even), width];
-    return { ...split, rows, separator, headerIndex: index, rank, width: header.length };
+    return { separator, rows: sample.rows, heading, fault: split.fault, rank };
   };
   if (declared) return attempt(declared);
   const attempts = Object.keys(SEPARATORS).map(attempt);
-  const [best] = attempts.filter(({ width }) => width > 1).sort((a, b) => compareRanks(b.rank, a.rank));
+  const [best] = attempts
+    .filter(({ heading }) => heading && heading.header.length > 1)
+    .sort((a, b) => compareRanks(b.rank, a.rank));
   const single = attempt(NO_SEPARATOR);
-  if (!best || (attributeNames.length === 1 && (single.rank[0] ?? 0) > (best.rank[0] ?? 0))) return single;
-  return attributeNames.length < 2 && isListWithCommas(best, start) ? single : best;
+  const attributes = request.attributes?.length ?? 0;
+  if (!best || (attributes > 0 && (single.rank[0] ?? 0) > (best.rank[0] ?? 0))) return single;
+  return attributes < 2 && request.options.headerRow === undefined && isListWithCommas(best, start) ? single : best;
 }
 
 /** "Name", then "Smith, Jo" and "Doe, Al", is one column, not a title over two. */
-function isListWithCommas({ separator, headerIndex, rows }: Layout, text: string): boolean {
-  const followsOneCell = headerIndex === 1 && rows[0]?.length === 1;
+function isListWithCommas({ separator, heading, rows }: Layout, text: string): boolean {
+  const followsOneCell = heading?.bodyIndex === 2 && rows[0]?.length === 1;
   return separator === ',' && followsOneCell && !/,[^ ]/.test(text) && !rows.flat().some(isValue);
 }
 

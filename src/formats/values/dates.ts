@@ -1,6 +1,7 @@
 import { type Conversion, isDigit, type Refusal, type Spelling } from './conversion.js';
 import type { DateParts } from './date-pattern.js';
 import { datePartsReader, monthNumber } from './date-spelling.js';
+import { clockTimeOf, DAY_MS, offsetText } from './time-zone.js';
 
 const HYPHEN = 0x2d;
 const DAYS_IN_MONTH = [0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31];
@@ -12,7 +13,7 @@ const MAX_OFFSET_HOURS = 15;
 const REMEMBERED_DATES = 2_000;
 const ISO_DATE_LENGTH = 10;
 const ISO_DATETIME = /^.{10}[ T](?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d$/;
-const MIDNIGHT = '00:00:00+00';
+const MIDNIGHT = '00:00:00';
 
 const NO_SUCH_DAY: Refusal = { reason: 'is not a day in the calendar' };
 const NO_SUCH_TIME: Refusal = { reason: 'is not a time of day' };
@@ -26,13 +27,14 @@ export function dateConversion(type: 'date' | 'datetime', spelling: Spelling): C
   const notADate = { reason: `is not a date such as ${datePattern ? `${datePattern.text} or ` : ''}2026-03-31` };
   const earliestYear = new Date().getUTCFullYear() - YEARS_BACK;
   const remembered = new Map<string, string>();
+  const wholeDay = (day: string): string => (type === 'date' ? day : startOfDay(day, spelling));
   return (text) => {
     if (!datePattern && startsWithIsoDate(text)) {
-      if (text.length === ISO_DATE_LENGTH) return text;
-      if (type === 'datetime' && ISO_DATETIME.test(text)) return `${text.replace('T', ' ')}+00`;
+      if (text.length === ISO_DATE_LENGTH) return wholeDay(text);
+      if (type === 'datetime' && ISO_DATETIME.test(text)) return inZone(text.replace('T', ' '), spelling);
     }
     const known = remembered.get(text);
-    if (known) return known;
+    if (known) return wholeDay(known);
     const parts = readParts(text.trim());
     if (!parts) return notADate;
     const day = calendarDay(parts, earliestYear);
@@ -40,13 +42,32 @@ export function dateConversion(type: 'date' | 'datetime', spelling: Spelling): C
     if (parts.hour === undefined) {
       // The key is copied, since a slice of the file's text would keep all of that text in memory.
       if (remembered.size < REMEMBERED_DATES) remembered.set(Buffer.from(text).toString(), day);
-      return day;
+      return wholeDay(day);
     }
     const time = timeOfDay(parts);
     if (typeof time !== 'string') return time;
-    if (type === 'datetime') return `${day} ${time}`;
-    return time === MIDNIGHT && !cautious ? day : HAS_TIME;
+    const offset = parts.zone && zoneOffset(parts.zone);
+    if (typeof offset === 'object') return offset;
+    if (type === 'datetime') return offset ? `${day} ${time}${offset}` : inZone(`${day} ${time}`, spelling);
+    return time === MIDNIGHT && (offset ?? '+00') === '+00' && !cautious ? day : HAS_TIME;
   };
+}
+
+function inZone(time: string, { timeZone, onRepeatedTime }: Spelling): string | Refusal {
+  if (!timeZone || timeZone.isUtc) return `${time}+00`;
+  const offsets = timeZone.offsetsOf(clockTimeOf(time));
+  const offset = offsets.at(-1);
+  if (offset === undefined) return { reason: `is a time that clocks in ${timeZone.name} skipped`, isOfType: true };
+  if (offsets.length > 1) onRepeatedTime?.(time);
+  return time + offsetText(offset);
+}
+
+/** Where the clocks skip midnight, the day starts at that change. */
+function startOfDay(day: string, { timeZone }: Spelling): string {
+  const midnight = `${day} ${MIDNIGHT}`;
+  if (!timeZone || timeZone.isUtc) return `${midnight}+00`;
+  const time = clockTimeOf(midnight);
+  return midnight + offsetText(timeZone.offsetsOf(time)[0] ?? timeZone.offsetAt(time - DAY_MS));
 }
 
 function startsWithIsoDate(text: string): boolean {
@@ -76,15 +97,13 @@ function calendarDay({ year = '', month = '', day = '' }: DateParts, earliestYea
   return `${padded(fullYear, 4)}-${padded(monthOfYear)}-${padded(day)}`;
 }
 
-function timeOfDay({ hour, minute = '0', second = '0', fraction = '', half, zone }: DateParts): string | Refusal {
+function timeOfDay({ hour, minute = '0', second = '0', fraction = '', half }: DateParts): string | Refusal {
   let hours = Number(hour);
   if (hours > (half ? 12 : 23) || Number(minute) > 59 || Number(second) > 59) return NO_SUCH_TIME;
   if (half) hours = (hours % 12) + (half.toUpperCase() === 'P' ? 12 : 0);
   const digits = fraction && fraction.replace(/0+$/, '');
   if (digits.length > FRACTION_DIGITS) return TOO_FINE;
-  const offset = zone ? zoneOffset(zone) : '+00';
-  if (typeof offset !== 'string') return offset;
-  return `${padded(hours)}:${padded(minute)}:${padded(second)}${digits && `.${digits}`}${offset}`;
+  return `${padded(hours)}:${padded(minute)}:${padded(second)}${digits && `.${digits}`}`;
 }
 
 function zoneOffset(zone: string): string | Refusal {

@@ -1,0 +1,29 @@
+import { UserError } from '../platform/user-error.js';
+import { openDelimited } from './delimited/open-delimited.js';
+import { openFixedWidth } from './fixed-width/open-fixed-width.js';
+import { signatureOf } from './signatures.js';
+import type { ReadRequest } from './table-reader.js';
+import type { Evidence, TableSource } from './table-source.js';
+import { openText } from './text-file.js';
+
+const JSON_START = /^\s*(?:(?:\[\s*)?\{\s*(?:\}|"(?:[^"\\]|\\.)*"\s*:)|\[\s*\]\s*$|\[\s*\[\s*["\d-])/;
+const XML_START = /^\s*<(?:\?xml|!--|!DOCTYPE|[\p{L}_][^<>]*>\s*<)/u;
+
+/** Opens a file that is no archive. Each format's libraries are loaded on first need, so that commands start fast. */
+export async function openSource(request: ReadRequest, evidence: Evidence): Promise<TableSource> {
+  const refusal = (kind: string): UserError =>
+    new UserError(`${request.fileName} is ${kind}. Save it as CSV in UTF-8, or as an Excel workbook (.xlsx).`);
+  const signature = await signatureOf(request.path);
+  if (typeof signature === 'object') throw refusal(signature.unread);
+  if (signature === 'zip') return (await import('./excel/open-workbook.js')).openWorkbook(request, evidence);
+  const file = await openText(request);
+  if (/^[^\n\r]*\0/.test(file.start)) throw refusal('binary, or UTF-16 text without its byte order mark');
+  if (/^\s*<(?:!doctype html|html|table)[\s>]/i.test(file.start) && /<(?:tr|body|head)\b/i.test(file.start)) {
+    throw refusal('a web page');
+  }
+  if (JSON_START.test(file.start) || (/\.json$/i.test(request.fileName) && /^\s*[[{]/.test(file.start))) {
+    return (await import('./nested/open-json.js')).openJson(file, request, evidence);
+  }
+  if (XML_START.test(file.start)) return (await import('./nested/open-xml.js')).openXml(file, request, evidence);
+  return (await openFixedWidth(file, request)) ?? openDelimited(file, request);
+}

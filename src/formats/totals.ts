@@ -1,0 +1,43 @@
+import { filledCells, type Row, type TableSource } from './table-source.js';
+import { numberReader } from './values/number-spelling.js';
+
+const TOTAL =
+  /^(?:(?:grand |sub-?)?total(?:s|e|es)?|sum|summe|gesamt(?:summe|betrag|ergebnis)?|totaal|somme)(?![\p{L}\d])/iu;
+/** Half a cent, and what adding millions of binary fractions may lose. */
+const ABSOLUTE_SLACK = 0.005;
+const RELATIVE_SLACK = 1e-10;
+
+const POINT = numberReader({ decimal: '.' });
+const COMMA = numberReader({ decimal: ',' });
+
+export function isLabelledTotal(cells: Row): boolean {
+  return TOTAL.test(filledCells(cells)[0] ?? '');
+}
+
+/** Whether some number in the row is the sum of its column's, of which there are several above the given line. */
+export async function addsUp(source: TableSource, total: Row, beforeLine: number): Promise<boolean> {
+  const sums = [POINT, COMMA].flatMap((read) => {
+    const numberAt = (row: Row, column: number): number => {
+      const value = (row.numbers?.[column] ? POINT : read)(row[column] ?? '');
+      return typeof value === 'string' ? Number(value) : NaN;
+    };
+    return total
+      .map((_, column) => ({ column, numberAt, stated: numberAt(total, column), sum: 0, count: 0 }))
+      .filter(({ stated }) => !Number.isNaN(stated));
+  });
+  if (sums.length === 0) return false;
+  for await (const { rows, lines } of source.batches()) {
+    for (const [at, row] of rows.entries()) {
+      if ((lines[at] ?? 0) >= beforeLine) break;
+      for (const each of sums) {
+        const value = each.numberAt(row, each.column);
+        if (!value) continue;
+        each.sum += value;
+        each.count++;
+      }
+    }
+  }
+  return sums.some(
+    ({ stated, sum, count }) => count > 1 && Math.abs(sum - stated) < ABSOLUTE_SLACK + Math.abs(stated) * RELATIVE_SLACK,
+  );
+}
