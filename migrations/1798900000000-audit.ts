@@ -16,10 +16,17 @@ export class Audit1798900000000 implements MigrationInterface {
         changes jsonb not null
       );
       create index audit_entry_object on millrace.audit_entry (object_type, object_id, id);
+      create index audit_entry_kind on millrace.audit_entry (kind, id);
+      create index audit_entry_time on millrace.audit_entry (time);
+
+      create function millrace.refuse_audit_change() returns trigger language plpgsql as $$
+        begin raise exception 'Audit entries cannot be changed or deleted.'; end $$;
+      create trigger append_only before update or delete or truncate on millrace.audit_entry
+        for each statement execute function millrace.refuse_audit_change();
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('drop table millrace.audit_entry');
+    await runner.query('drop table millrace.audit_entry; drop function millrace.refuse_audit_change');
   }
 }

@@ -77,7 +77,7 @@ export function refresh(tab) {
 export async function save(tab) {
   const saved = await draw(tab, () => ({ method: 'POST', url: tab.form.dataset.url }));
   if (saved) tab.url = tab.form.dataset.url;
-  else reveal(tab.form.querySelector('.field:has(.field-error), .notice.error'));
+  else reveal(tab.form.querySelector('.field:has(.field-error), .tab-body > .notice'));
   return saved;
 }
 

@@ -46,7 +46,7 @@ function differencesIn(type: ObjectType, rootId: number, before: Definitions, af
     left.delete(object.id);
     if (isDeepStrictEqual(old, object)) continue;
     const oldDocument = old && oldRoot ? documentOf(before, { type, root: oldRoot, object: old }) : null;
-    const changes = changesBetween(type.declaration, oldDocument, documentOf(after, { type, root, object }));
+    const changes = changesBetween(type.declaration, oldDocument, documentOf(after, { type, root, object }), old);
     if (oldRoot) changes.push(...childTypesOf(type).flatMap((childType) => reordering(childType, oldRoot, root)));
     differences.push({ action: old ? 'change' : 'create', type, root, object, changes });
   }
@@ -77,7 +77,7 @@ export function auditEntryOf({ action, type, root, object, changes }: Difference
     kind: 'configuration',
     objectType: declaration.name,
     objectId: subject.id,
-    objectName: subject.name,
+    objectName: subject === object && type.list ? `${root.name}, ${declaration.name} ${object.name}` : subject.name,
     summary,
     changes,
   };

@@ -22,6 +22,8 @@ export interface Edit {
   readonly posted: Document;
   /** What the fields held when the user began. */
   readonly opened: Stamp;
+  /** The keys of the risky changes that the user has confirmed. */
+  readonly confirmed?: readonly string[];
 }
 
 /** A refusal to save, with each reason beside its field. */
@@ -43,6 +45,9 @@ export class ConflictError extends InvalidDocumentError {
     super(problems);
   }
 }
+
+/** The change is sound, but is saved only once the user has confirmed each of `problems`. */
+export class UnconfirmedError extends InvalidDocumentError {}
 
 /** Saves and deletes one object at a time, as its tab does. Unlike a model file, a tab may save half-done work. */
 @Injectable()
@@ -80,7 +85,12 @@ export class ObjectsService {
 }
 
 /** The object as it would be with the user's changes. It throws if they cannot be saved. */
-export function edited(model: Definitions, address: Address, id: number, { posted, opened }: Edit): ModelObject {
+export function edited(
+  model: Definitions,
+  address: Address,
+  id: number,
+  { posted, opened, confirmed = [] }: Edit,
+): ModelObject {
   const { type } = address;
   const { declaration } = type;
   const old = address.id === null ? null : locate(model, address.id);
@@ -101,6 +111,9 @@ export function edited(model: Definitions, address: Address, id: number, { poste
   const start = old?.object ?? newObject(type, { id });
   const { values, problems } = readDocument(declaration, document, referencesOf(model, document, start), parent);
   if (problems.length > 0) throw new InvalidDocumentError(problems);
+  const risks = (saved && declaration.risks?.(saved, document)) ?? [];
+  if (risks.some(({ key }) => !confirmed.includes(key)))
+    throw new UnconfirmedError(risks.map(({ key, message }) => ({ path: [key], message })));
   const object = {
     ...start,
     ...(!old && 'rangeAssumed' in start && { rangeAssumed: values.defaultDataRange === 'all' }),

@@ -96,7 +96,7 @@ export interface Section {
   readonly fields?: readonly Field[];
   /** A partial that draws something other than fields, such as a grid of children. It needs a saved object. */
   readonly partial?: string;
-  /** A partial that follows its fields. */
+  /** A partial that follows its fields, once the object is saved. */
   readonly footer?: string;
   /** It starts folded, unless one of its fields is set or at fault. */
   readonly folded?: true;

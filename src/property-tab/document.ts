@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
-import type { FieldChange } from '../platform/audit/audit-entry.entity.js';
+import type { FieldChange, StoredValue } from '../platform/audit/audit-entry.entity.js';
 import { suggestion } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
 import {
@@ -139,12 +139,19 @@ export function writtenOrDefault(field: Field, document: Document): unknown {
   return document[keyOf(field)] ?? (typeof field.default === 'object' ? undefined : field.default);
 }
 
-export function changesBetween(declaration: Declaration, before: Document | null, after: Document): FieldChange[] {
+/** `old` is the object that `before` was written from. */
+export function changesBetween(
+  declaration: Declaration,
+  before: Document | null,
+  after: Document,
+  old?: object,
+): FieldChange[] {
   return fieldsOf(declaration)
     .filter((field) => !field.positional && !isDeepStrictEqual(before?.[keyOf(field)], after[keyOf(field)]))
     .map((field) => ({
       label: field.label,
       from: before ? summaryOf(field, before) : '',
       to: summaryOf(field, after),
+      ...(old && { previous: { property: field.property, value: (old as Document)[field.property] as StoredValue } }),
     }));
 }

@@ -13,6 +13,7 @@ const TOLERANCE = TEXT.refine(
 
 export const ADVANCED: Section = {
   title: 'Advanced',
+  footer: 'table/last-run',
   folded: true,
   fields: [
     flag(

@@ -51,6 +51,7 @@ const FIELDS: Field[] = [
 export const RETENTION: Section = {
   title: 'Data Retention Settings',
   fields: FIELDS.map((field) => ({ ...field, within: 'retention' })),
+  footer: 'table/retention',
   folded: true,
 };
 

@@ -1,4 +1,3 @@
-import { groupAttributes } from '../engine/analysis/scope.js';
 import {
   readableAttributes,
   sourceAttributes,
@@ -10,7 +9,9 @@ import {
   type Problem,
   type Table,
 } from '../engine/model.js';
+import { DATA_TO_READ, PIPE_TYPES } from '../pipe/pipe.declaration.js';
 import { SCALAR_TYPES } from '../platform/value-type.js';
+import { isAuditAttribute } from './audit-manual-changes.js';
 
 /** The rows of the Table tab's Attributes and Inputs grids. */
 export function tableLists(model: Model, table: Table, problems: readonly Problem[]): object {
@@ -19,6 +20,7 @@ export function tableLists(model: Model, table: Table, problems: readonly Proble
     attributes: table.attributes.map((attribute) => ({
       ...attribute,
       typeLabel: typeLabel(attribute),
+      isAudit: attribute.expression === null && isAuditAttribute(attribute),
       hasError: hasError(attribute.id),
     })),
     generated:
@@ -28,6 +30,7 @@ export function tableLists(model: Model, table: Table, problems: readonly Proble
     pipes: table.pipes.map((pipe) => ({
       ...pipe,
       from: tableOf(model, pipe.sourceId).name,
+      typeLabel: PIPE_TYPES[pipe.type].label,
       detail: detailOf(model, pipe),
       hasError: hasError(pipe.id),
     })),
@@ -46,12 +49,13 @@ function detailOf(model: Model, pipe: Pipe): string {
     sourceAttributes(model, pipe).find((attribute) => attribute.id === id)?.name ?? '';
   const parts = [
     pipe.index.map(({ attributeId, expression }) => `${nameOf(attributeId)} = ${expression}`).join(', '),
-    pipe.group.length > 0 &&
-      `by ${groupAttributes(model, pipe)
-        .map(({ name }) => name)
-        .join(', ')}`,
+    pipe.group.length > 0 && `by ${pipe.group.map(nameOf).join(', ')}`,
+    pipe.dataToRead && DATA_TO_READ[pipe.dataToRead].label,
     pipe.sort.length > 0 && 'sorted',
     pipe.filter && 'filtered',
+    pipe.aggregates.length > 0 && 'aggregated',
+    pipe.multiplier && 'multiplier',
+    pipe.strategy === 'directed' && 'directed',
     pipe.mandatory && 'mandatory',
   ];
   return parts.filter(Boolean).join(' · ');

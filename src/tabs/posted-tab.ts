@@ -16,6 +16,7 @@ export function postedTab(request: Request, { type }: Address): PostedTab {
   return {
     posted: documentFromForm(type.declaration, (request.body ?? {}) as Form),
     opened: stampIn(formField(request, '_opened')),
+    confirmed: formField(request, '_confirmed').split(' '),
     domId: /^tab-\w+$/.exec(formField(request, '_tab'))?.[0],
   };
 }

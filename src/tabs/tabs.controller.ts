@@ -3,7 +3,13 @@ import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
 import { ProblemsError } from '../engine/problem.js';
 import { ModelService } from '../model/model.service.js';
-import { ConflictError, InvalidDocumentError, ObjectsService, type Address } from '../model/objects.service.js';
+import {
+  ConflictError,
+  InvalidDocumentError,
+  ObjectsService,
+  UnconfirmedError,
+  type Address,
+} from '../model/objects.service.js';
 import type { Context } from '../platform/context.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
 import { formField, queryField } from '../platform/web/fields.js';
@@ -97,6 +103,13 @@ export class TabsController {
 function refused(error: UserError, { type, id }: Address, { posted: document, opened }: PostedTab): Draft {
   if (error instanceof InvalidDocumentError) {
     const problems = error.problems.map(({ path, message }) => ({ key: String(path[0]), message }));
+    if (error instanceof UnconfirmedError) {
+      return {
+        document,
+        opened,
+        confirmation: { keys: problems.map(({ key }) => key).join(' '), risks: error.details },
+      };
+    }
     return error instanceof ConflictError ? { document: error.merged, problems } : { document, opened, problems };
   }
   const own =

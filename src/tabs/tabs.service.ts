@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
-import { In } from 'typeorm';
+import { configurationEntries } from '../audit/search.js';
 import { checkTable } from '../engine/analysis/check-table.js';
 import { isComputed, type Problem } from '../engine/model.js';
 import { publicationOf, type Publication } from '../engine/publishing/status.js';
@@ -8,25 +8,15 @@ import { currentValue } from '../engine/sequences/counter.js';
 import { isTable, tableWithId, type Definitions, type TableDefinition } from '../model/definitions.js';
 import { locate, type Located } from '../model/locate.js';
 import { ModelService } from '../model/model.service.js';
-import {
-  childTypesOf,
-  documentOf,
-  OBJECT_TYPES,
-  objectsOf,
-  referencesOf,
-  TABLE_TYPE,
-  tableDocument,
-} from '../model/object-types.js';
+import { childTypesOf, documentOf, objectsOf, referencesOf, TABLE_TYPE, tableDocument } from '../model/object-types.js';
 import type { Address } from '../model/objects.service.js';
-import { AuditEntry } from '../platform/audit/audit-entry.entity.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { fieldsOf, keyOf, type Declaration, type Document } from '../property-tab/declaration.js';
 import { asMeant } from '../property-tab/document.js';
 import { stampOf, type Stamp } from '../property-tab/form.js';
 import { sectionViews, type FieldProblem } from '../property-tab/tab-view.js';
+import { lastRunOf } from '../table/last-run.js';
 import { tableLists } from '../table/table-lists.js';
-
-const AUDIT_ENTRIES_SHOWN = 30;
 
 /** What the user has typed and not yet saved. */
 export interface Draft {
@@ -36,6 +26,8 @@ export interface Draft {
   readonly problems?: readonly FieldProblem[];
   /** Why a save was refused, where that is not about one of this tab's fields. */
   readonly refusal?: { readonly message: string; readonly details: readonly string[] };
+  /** What the user must confirm before it is saved, and those fields' keys. */
+  readonly confirmation?: { readonly keys: string; readonly risks: readonly string[] };
 }
 
 /** Gathers what a tab shows. */
@@ -54,7 +46,8 @@ export class TabsService {
     const model = await this.model.current(context);
     const { type } = address;
     const { declaration } = type;
-    if (type.collection === 'system') requirePrivilege(context, 'administer');
+    const isSystem = type.collection === 'system';
+    if (isSystem) requirePrivilege(context, 'administer');
     const located = address.id === null ? null : locate(model, address.id);
     const root = address.id === null && type.list ? tableWithId(model, address.tableId ?? 0) : located?.root;
     const table = isTable(root) ? root : undefined;
@@ -78,7 +71,8 @@ export class TabsService {
       declaration,
       domId,
       id: address.id,
-      url: `/tabs/${declaration.name}/${address.id ?? 'new'}`,
+      url: `/tabs/${declaration.name}/${isSystem ? 'configuration' : (address.id ?? 'new')}`,
+      isSystem,
       title: located?.object.name ?? `New ${declaration.name}`,
       table,
       isTable: type === TABLE_TYPE,
@@ -87,22 +81,18 @@ export class TabsService {
       opened,
       isDirty: Object.keys(now).some((key) => now[key] !== opened[key]),
       refusal: draft?.refusal,
+      confirmation: draft?.confirmation,
       sections: sectionViews(declaration, content),
       errors: (type === TABLE_TYPE ? all : own).map((problem) => ({ ...problem, place: placeIn(model, problem) })),
-      audit: located && (await this.audit(context, idsIn(located))),
+      audit: located && (await configurationEntries(context, idsIn(located))),
       ...(table && type === TABLE_TYPE && tableLists(model, table, all)),
+      lastRun: table && type === TABLE_TYPE && (await lastRunOf(context.db, table.id)),
       currentValue: root && 'startValue' in root && (await currentValue(context.db, root)),
     };
   }
 
   async publication(context: Context, tableId: number): Promise<Publication> {
     return publicationOf(context.db, await this.model.table(context, tableId));
-  }
-
-  private audit({ db }: Context, ids: readonly number[]): Promise<AuditEntry[]> {
-    const objectType = In(OBJECT_TYPES.map(({ declaration }) => declaration.name));
-    const where = { kind: 'configuration' as const, objectType, objectId: In(ids) };
-    return db.manager.find(AuditEntry, { where, order: { id: 'DESC' }, take: AUDIT_ENTRIES_SHOWN });
   }
 }
 

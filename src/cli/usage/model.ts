@@ -12,4 +12,10 @@ export function addModelCommands(program: Command): void {
     .command('dump')
     .description('print the model file')
     .action(from(() => import('../commands/model.js'), 'dump'));
+  program
+    .command('config')
+    .description('print the System Configuration, or print or set one of its settings')
+    .argument('[key]', 'a setting, such as timeZone')
+    .argument('[value]', 'its new value; "" puts back the default')
+    .action(from(() => import('../commands/config.js'), 'config'));
 }

@@ -15,11 +15,18 @@ function holds(value: unknown): boolean {
   return Array.isArray(value) ? value.length > 0 : Boolean(value);
 }
 
-function time(value: Date | string | Absent): Handlebars.SafeString | '' {
+const clocks = new Map<string, Intl.DateTimeFormat>();
+
+export function timeIn(timeZone: string, value: Date | string | Absent): Handlebars.SafeString | '' {
   if (!value) return '';
-  const moment = new Date(value).toISOString();
-  const shown = moment.slice(0, 19).replace('T', ' ');
-  return new Handlebars.SafeString(`<time datetime="${moment}" title="${shown} UTC">${shown}</time>`);
+  // Sweden writes 2026-03-31 17:05:00.
+  const clock =
+    clocks.get(timeZone) ?? new Intl.DateTimeFormat('sv-SE', { timeZone, dateStyle: 'short', timeStyle: 'medium' });
+  clocks.set(timeZone, clock);
+  const moment = new Date(value);
+  const shown = clock.format(moment);
+  const title = Handlebars.escapeExpression(`${shown} ${timeZone}`);
+  return new Handlebars.SafeString(`<time datetime="${moment.toISOString()}" title="${title}">${shown}</time>`);
 }
 
 function duration(value: number | string | Absent): string {
@@ -51,7 +58,6 @@ export const HELPERS = {
   count: (value: number | bigint | string | Absent): string =>
     value === null || value === undefined ? '' : formatCount(typeof value === 'string' ? BigInt(value) : value),
   counted: (value: number | string, noun: string): string => counted(Number(value), noun),
-  time,
   duration,
   can,
 };

@@ -6,7 +6,7 @@ import Handlebars from 'handlebars';
 import { Assets } from './assets.js';
 import { csrfToken } from './csrf.js';
 import { filesUnder, VIEWS_FOLDER } from './folders.js';
-import { HELPERS } from './helpers.js';
+import { HELPERS, timeIn } from './helpers.js';
 import { isHistoryRestore, isHtmx } from './htmx.js';
 
 const EXTENSION = '.hbs';
@@ -19,11 +19,13 @@ export interface PageData {
 /** Renders the templates in views/. Each is named by its path without the extension, and is also a partial. */
 @Injectable()
 export class Views {
+  /** The zone in which the `time` helper shows times. The System Configuration sets it before each request. */
+  timeZone = 'UTC';
   private readonly templates = new Map<string, Handlebars.TemplateDelegate>();
 
   constructor(private readonly assets: Assets) {
     const handlebars = Handlebars.create();
-    handlebars.registerHelper(HELPERS);
+    handlebars.registerHelper({ ...HELPERS, time: (value: Date | string | null) => timeIn(this.timeZone, value) });
     for (const file of filesUnder(VIEWS_FOLDER).filter((path) => path.endsWith(EXTENSION))) {
       const name = relative(VIEWS_FOLDER, file).slice(0, -EXTENSION.length).replaceAll(sep, '/');
       // Indenting a partial would change users' text inside a textarea.
