@@ -29,6 +29,9 @@ const AS_NUMBER = { from: Number, to: (count?: number) => count };
 @Index('recordset_complete', ['tableId', 'completion'], { where: "status = 'complete'" })
 @Index('recordset_by_activity', ['activityId'])
 @Index('recordset_in_order', ['tableId', 'orderedAt'], { where: "status = 'complete' and ordered_at is not null" })
+@Index('recordset_of_runs', ['id'], { where: "kind = 'run'" })
+@Index('recordset_by_save', ['saveId'], { where: 'save_id is not null' })
+@Index('recordset_replaced', ['replacedBy'], { where: 'replaced_by is not null' })
 export class Recordset {
   @PrimaryGeneratedColumn('identity', { type: 'integer' })
   id!: number;
@@ -114,4 +117,20 @@ export class Recordset {
 
   @Column('timestamptz', { name: 'rolled_back_at', nullable: true })
   rolledBackAt!: Date | null;
+
+  /** The same for all the recordsets of a manual change that wrote several tables: the first one's id. */
+  @Column('integer', { name: 'save_id', nullable: true })
+  saveId!: number | null;
+
+  /** It holds the inserts of a change made with Audit Manual Changes off, which cannot be rolled back by itself. */
+  @Column('boolean', { name: 'in_place', default: false })
+  inPlace!: boolean;
+
+  /** How many of its records retention or the purge has deleted. They no longer count in `records`. */
+  @Column('bigint', { name: 'deleted_records', default: 0, transformer: AS_NUMBER })
+  deletedRecords!: number;
+
+  /** Set once nothing of it is left. It keeps its status, dates and reads, so that it is not built or delivered again. */
+  @Column('timestamptz', { name: 'deleted_at', nullable: true })
+  deletedAt!: Date | null;
 }

@@ -56,7 +56,8 @@ export async function createSharedSegment(db: Database, tableId: number): Promis
 
 export function sharedIndexesSql(segmentId: number): Sql {
   return sql`alter table ${segmentTable(segmentId)} add primary key (_version);
-    create index on ${segmentTable(segmentId)} (_place)`;
+    create index on ${segmentTable(segmentId)} (_place);
+    create index on ${segmentTable(segmentId)} (_uid, _version)`;
 }
 
 export function versionSql({ own }: Segment): Sql {
@@ -101,9 +102,10 @@ export async function analyzeOnce(db: Database, segmentIds: readonly number[]): 
 export async function indexSegment(db: Database, segmentId: number): Promise<void> {
   await analyzeOnce(db, [segmentId]);
   await db.transaction(async (transaction) => {
-    const due = await transaction.execute(
-      sql`update millrace.segment set indexed = true where id = ${segmentId} and not indexed`,
-    );
-    if (due > 0) await transaction.execute(sql`create unique index on ${segmentTable(segmentId)} (_position)`);
+    const [due] = await transaction.rows<{ carriesUids: boolean }>(sql`
+      update millrace.segment set indexed = true where id = ${segmentId} and not indexed
+      returning carries_uids as "carriesUids"`);
+    if (due) await transaction.execute(sql`create unique index on ${segmentTable(segmentId)} (_position)`);
+    if (due?.carriesUids) await transaction.execute(sql`create index on ${segmentTable(segmentId)} (_uid)`);
   });
 }
