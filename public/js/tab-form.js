@@ -84,7 +84,7 @@ export async function save(tab) {
 /** Unfolds a field, scrolls to it and puts the cursor in it. */
 export function reveal(field) {
   if (!field) return;
-  field.closest('details')?.toggleAttribute('open', true);
+  for (const fold of ['.tab-subsection', '.tab-section']) field.closest(fold)?.toggleAttribute('open', true);
   field.scrollIntoView({ block: 'nearest' });
   const controls = [...field.querySelectorAll('expression-editor, input, select, textarea, button')];
   controls.find((control) => control.checkVisibility())?.focus();

@@ -1,6 +1,7 @@
 import { checkTable } from '../engine/analysis/check-table.js';
 import { tableOf, type Problem, type Sequence } from '../engine/model.js';
 import { ProblemsError } from '../engine/problem.js';
+import { nameClashes } from '../pipe/name-clashes.js';
 import { nameKey } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
 import { formatCount } from '../platform/wording.js';
@@ -34,6 +35,8 @@ export function requireIntegrity(before: Definitions, after: Definitions): void 
   requireSources(before, after);
   const dangling = danglingReferences(after);
   if (dangling.length > 0) throw new ProblemsError('It is still in use.', dangling, (id) => tableOf(after, id));
+  const clashes = nameClashes(after);
+  if (clashes.length > 0) throw new ProblemsError('A name is used twice.', clashes, (id) => tableOf(after, id));
 }
 
 function repeatedNames(objects: readonly ModelObject[], old: readonly ModelObject[], noun: string): Problem[] {

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import type { AggregateAttribute, AggregateFunction, PassedAttribute } from '../engine/model.js';
-import { nameKey } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
 import type { FieldKind } from '../property-tab/declaration.js';
 import { postedList } from '../property-tab/kinds/posted.js';
@@ -12,12 +11,6 @@ import {
   unlessEmpty,
 } from '../property-tab/kinds/references.js';
 import { NAME, TEXT } from '../property-tab/kinds/simple.js';
-
-function requireDistinct(names: readonly string[]): void {
-  const seen = new Set<string>();
-  const repeated = names.find((name) => name !== '' && seen.size === seen.add(nameKey(name)).size);
-  if (repeated !== undefined) throw new UserError(`${repeated} is listed twice.`);
-}
 
 interface PassedRow {
   readonly attribute: string;
@@ -39,14 +32,10 @@ export const passedKind: FieldKind<PassedAttribute[], Passed[]> = {
     z.union([TEXT, z.strictObject({ attribute: TEXT, label: NAME.optional() })], { error: PASSED_USAGE }),
     { error: PASSED_USAGE },
   ),
-  resolve: (list, references) => {
-    const rows = list.map(rowOf);
-    requireDistinct(rows.map(({ attribute, label }) => label ?? attribute));
-    return rows.map(({ attribute, label }) => ({
-      attributeId: attributeId(references, attribute),
-      label: label ?? null,
-    }));
-  },
+  resolve: (list, references) =>
+    list
+      .map(rowOf)
+      .map(({ attribute, label }) => ({ attributeId: attributeId(references, attribute), label: label ?? null })),
   write: (list, references) =>
     list.map(({ attributeId: id, label }) => {
       const attribute = attributeName(references, id);
@@ -108,15 +97,12 @@ export const aggregatesKind: FieldKind<AggregateAttribute[], AggregateRow[]> = {
     ),
     { error: AGGREGATE_USAGE },
   ),
-  resolve: (rows, references) => {
-    const aggregates = rows.map((row) => {
+  resolve: (rows, references) =>
+    rows.map((row) => {
       const name = NAME.safeParse(row.name);
       if (!name.success) throw new UserError(`An aggregate attribute's name ${name.error.issues[0]?.message}`);
       return { name: name.data, attributeId: attributeId(references, row.attribute), function: row.function };
-    });
-    requireDistinct(aggregates.map(({ name }) => name));
-    return aggregates;
-  },
+    }),
   write: (aggregates, references) =>
     aggregates.map((each) => ({
       name: each.name,

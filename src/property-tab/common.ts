@@ -1,4 +1,4 @@
-import type { Field, Section } from './declaration.js';
+import type { Field, Section, Subsection } from './declaration.js';
 import { checkboxKind, expressionKind, multilineKind } from './kinds/simple.js';
 
 export const DESCRIPTION: Field = {
@@ -9,7 +9,7 @@ export const DESCRIPTION: Field = {
   default: null,
 };
 
-type FieldOptions = Partial<Omit<Field, 'property' | 'label' | 'help' | 'kind'>>;
+type FieldOptions = Partial<Omit<Field, 'property' | 'label' | 'help'>>;
 
 /** A check box that starts unticked. */
 export function flag(property: string, label: string, help: string, options: FieldOptions = {}): Field {
@@ -21,8 +21,8 @@ export function expression(property: string, label: string, help: string, option
   return { property, label, help, kind: expressionKind, default: null, ...options };
 }
 
-export function under(heading: string, fields: readonly Field[]): Field[] {
-  return fields.map((field) => ({ ...field, heading }));
+export function under(subsection: Subsection, fields: readonly Field[]): Field[] {
+  return fields.map((field) => ({ ...field, subsection }));
 }
 
 export const PARENT_DETAILS: Section = { title: 'Parent Details', partial: 'property-tab/sections/parent' };

@@ -49,6 +49,12 @@ export interface FieldKind<Value = unknown, Written = unknown> {
   editRows?(written: Written | undefined, edit: RowEdit): Written;
 }
 
+export interface Subsection {
+  readonly title: string;
+  /** It starts folded, unless one of its fields is set or at fault. */
+  readonly folded?: true;
+}
+
 export interface Field {
   /** Its property on the entity. */
   readonly property: string;
@@ -61,8 +67,7 @@ export interface Field {
   readonly default?: unknown;
   /** In a model file it stands under this key, with its kin. */
   readonly within?: string;
-  /** The subsection that it stands in. */
-  readonly heading?: string;
+  readonly subsection?: Subsection;
   /** Other fields' choices or visibility follow this one. */
   readonly redraws?: true;
   /** It is implied by the object's place in a list, so neither the model file nor the audit repeats it. */

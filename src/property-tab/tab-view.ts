@@ -1,4 +1,12 @@
-import { isShown, keyOf, type Declaration, type Document, type Field, type References } from './declaration.js';
+import {
+  isShown,
+  keyOf,
+  type Declaration,
+  type Document,
+  type Field,
+  type Implication,
+  type References,
+} from './declaration.js';
 import { writtenOrDefault } from './document.js';
 
 export interface FieldProblem {
@@ -22,21 +30,32 @@ const EXCERPT_MARGIN = 30;
 
 /** The declaration's sections as the templates draw them, without those whose fields are all hidden. */
 export function sectionViews({ sections, implications = [] }: Declaration, content: TabContent): object[] {
-  const locks = implications.filter((implication) => implication.because && implication.when(content.document));
+  const { document, parent, problems } = content;
+  const lockOf = (field: Field): Implication | undefined =>
+    implications.find((each) => each.key === keyOf(field) && each.because && each.when(document));
+  const isInUse = (field: Field): boolean =>
+    problems.some(({ key }) => key === keyOf(field)) || ((document[keyOf(field)] ?? false) !== false && !lockOf(field));
   return sections.flatMap(({ fields, ...section }) => {
-    const shown = (fields ?? []).filter((field) => isShown(field, content.document, content.parent));
+    const shown = (fields ?? []).filter((field) => isShown(field, document, parent));
     if (fields && shown.length === 0) return [];
     const repeatsTitle = shown.length === 1 && section.title.includes(shown[0]?.label ?? '');
-    const keys = shown.map(keyOf);
-    const inUse = keys.some((key) => key in content.document) || content.problems.some(({ key }) => keys.includes(key));
-    const views = shown.map((field, position) => ({
-      ...fieldView(field, content),
-      repeatsTitle,
-      heading: field.heading !== shown[position - 1]?.heading && field.heading,
-      locked: locks.find(({ key }) => key === keyOf(field)),
+    const parts = bySubsection(shown).map((part) => ({
+      ...part[0]?.subsection,
+      folded: part[0]?.subsection?.folded && !part.some(isInUse),
+      fields: part.map((field) => ({ ...fieldView(field, content), repeatsTitle, locked: lockOf(field) })),
     }));
-    return [{ ...section, folded: section.folded && !inUse, fields: views }];
+    return [{ ...section, folded: section.folded && !shown.some(isInUse), parts }];
   });
+}
+
+function bySubsection(fields: readonly Field[]): Field[][] {
+  const parts: Field[][] = [];
+  for (const field of fields) {
+    const last = parts.at(-1);
+    if (last && last[0]?.subsection === field.subsection) last.push(field);
+    else parts.push([field]);
+  }
+  return parts;
 }
 
 function fieldView(field: Field, { domId, document, references, problems }: TabContent): object {

@@ -22,7 +22,7 @@ export const ADVANCED: Section = {
       'A change by hand keeps the old version, and can be rolled back. It starts off in a computed table with no Kept attribute.',
       { default: true, redraws: true, shownWhen: TRANSACTIONAL },
     ),
-    ...under('Storage Options', [
+    ...under({ title: 'Storage Options' }, [
       {
         property: 'storageType',
         label: 'Storage Type',
@@ -32,7 +32,7 @@ export const ADVANCED: Section = {
         redraws: true,
       },
     ]),
-    ...under('Data Generation Options', [
+    ...under({ title: 'Data Generation Options' }, [
       {
         property: 'startDate',
         label: 'Start Date',

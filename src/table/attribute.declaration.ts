@@ -7,6 +7,7 @@ import {
   expressionKind,
   linesKind,
   nameKind,
+  ruleKind,
   TEXT,
   wholeNumberKind,
 } from '../property-tab/kinds/simple.js';
@@ -132,6 +133,7 @@ export const ATTRIBUTE: Declaration = {
           'defaultExpression',
           'Default',
           'Its value where a new record leaves it blank, such as "open" or today().',
+          { kind: ruleKind },
         ),
         {
           property: 'choices',
@@ -144,6 +146,7 @@ export const ATTRIBUTE: Declaration = {
           'validationExpression',
           'Validation Expression',
           'Must be true of each typed or imported record, such as _out.Rate >= 0.',
+          { kind: ruleKind },
         ),
       ],
     },

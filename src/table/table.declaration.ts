@@ -1,5 +1,5 @@
 import { TABLE_TYPES } from '../engine/analysis/table-types.js';
-import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, expression, flag } from '../property-tab/common.js';
+import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, expression, flag, under } from '../property-tab/common.js';
 import type { Declaration, Document, Remark } from '../property-tab/declaration.js';
 import { pipeKind } from '../property-tab/kinds/references.js';
 import { choiceKind, nameKind } from '../property-tab/kinds/simple.js';
@@ -81,40 +81,44 @@ export const TABLE: Declaration = {
           kind: choiceKind(DATA_RANGES),
           default: 'latest',
         },
-        expression(
-          'inputMultiplier',
-          'Input Multiplier',
-          'A list, such as 1..12. The run repeats for each element, as _inputMultiplier.',
-        ),
-        expression(
-          'outputMultiplier',
-          'Output Multiplier',
-          'A list. Each record is made once for each element, as _outputMultiplier.',
-        ),
+        ...under({ title: 'Multipliers', folded: true }, [
+          expression(
+            'inputMultiplier',
+            'Input Multiplier',
+            'A list, such as 1..12. The run repeats for each element, as _inputMultiplier.',
+          ),
+          expression(
+            'outputMultiplier',
+            'Output Multiplier',
+            'A list. Each record is made once for each element, as _outputMultiplier.',
+          ),
+        ]),
         expression(
           'outputFilter',
           'Output Filter',
           'Keeps only the records for which this is true, such as _out.Owed != 0.',
         ),
-        flag('trackSupersededData', 'Track Superseded Data', 'A record that is replaced stays, as history.', {
-          redraws: true,
-        }),
-        {
-          property: 'supersedePipeId',
-          label: 'Supersede Items on Pipe',
-          key: 'supersedeOnPipe',
-          help: 'A pipe from the table to itself. Each new record replaces those that this pipe matched for it.',
-          kind: pipeKind,
-          default: null,
-          redraws: true,
-          shownWhen: {
-            description: 'tables with Track Superseded Data',
-            test: ({ trackSupersededData }) => trackSupersededData === true,
+        ...under({ title: 'Superseding', folded: true }, [
+          flag('trackSupersededData', 'Track Superseded Data', 'A record that is replaced stays, as history.', {
+            redraws: true,
+          }),
+          {
+            property: 'supersedePipeId',
+            label: 'Supersede Items on Pipe',
+            key: 'supersedeOnPipe',
+            help: 'A pipe from the table to itself. Each new record replaces those that this pipe matched for it.',
+            kind: pipeKind,
+            default: null,
+            redraws: true,
+            shownWhen: {
+              description: 'tables with Track Superseded Data',
+              test: ({ trackSupersededData }) => trackSupersededData === true,
+            },
           },
-        },
-        expression('retireWhen', 'Retire When', 'Where this is true, the key is deleted instead of replaced.', {
-          shownWhen: { description: 'tables with Supersede Items on Pipe', test: supersedes },
-        }),
+          expression('retireWhen', 'Retire When', 'Where this is true, the key is deleted instead of replaced.', {
+            shownWhen: { description: 'tables with Supersede Items on Pipe', test: supersedes },
+          }),
+        ]),
       ],
     },
     RETENTION,

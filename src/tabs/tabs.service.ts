@@ -86,7 +86,7 @@ export class TabsService {
       errors: (type === TABLE_TYPE ? all : own).map((problem) => ({ ...problem, place: placeIn(model, problem) })),
       audit: located && (await configurationEntries(context, idsIn(located))),
       ...(table && type === TABLE_TYPE && tableLists(model, table, all)),
-      lastRun: table && type === TABLE_TYPE && (await lastRunOf(context.db, table.id)),
+      lastRun: table && type === TABLE_TYPE && isComputed(table) && (await lastRunOf(context.db, table.id)),
       currentValue: root && 'startValue' in root && (await currentValue(context.db, root)),
     };
   }

@@ -66,7 +66,10 @@ export function linesKind(takes: string, item: z.ZodType<string>): FieldKind<str
 
 export const multilineKind = plain('multiline', 'text', TEXT);
 
-export const expressionKind = plain('expression', 'an expression', TEXT);
+export const expressionKind = plain('expression', 'an expression', TEXT, { previews: true });
+
+/** For an expression about records that are yet to be typed, so that there is nothing to preview. */
+export const ruleKind = plain('expression', 'an expression', TEXT);
 
 export function wholeNumberKind(least: number, most: number): FieldKind<number, string | number> {
   const takes = `a whole number from ${formatCount(least)} to ${formatCount(most)}`;
