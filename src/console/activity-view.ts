@@ -11,6 +11,9 @@ const KINDS: Record<ActivityKind, { label: string; icon: string }> = {
   import: { label: 'Import', icon: 'upload' },
   publish: { label: 'Publish', icon: 'database' },
   rollback: { label: 'Rollback', icon: 'undo-2' },
+  restore: { label: 'Restore', icon: 'redo-2' },
+  copy: { label: 'Copy', icon: 'copy' },
+  prune: { label: 'Retention', icon: 'trash-2' },
 };
 
 const BADGES: Record<ActivityStatus | StepStatus | 'cancelling', { label: string; tone?: string; busy?: true }> = {

@@ -1,7 +1,7 @@
 import { Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
-import { tablesOfRun } from '../engine/analysis/run.js';
+import { walkOf } from '../engine/runs/request.js';
 import type { Model, Table } from '../engine/model.js';
 import { ProblemsError } from '../engine/problem.js';
 import { tableWithId } from '../model/definitions.js';
@@ -54,7 +54,7 @@ export class RunController {
 
 function obstacles(model: Model, table: Table): ProblemLink[] {
   try {
-    tablesOfRun(model, table);
+    walkOf(model, { tableId: table.id, force: false });
     return [];
   } catch (error) {
     if (error instanceof ProblemsError) return problemLinks(error);

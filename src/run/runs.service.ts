@@ -1,11 +1,14 @@
 import { Injectable } from '@nestjs/common';
-import type { Activity } from '../engine/activity/activity.entity.js';
+import { Activity } from '../engine/activity/activity.entity.js';
 import { createActivity, perform, queueActivity, type Asked } from '../engine/activity/perform.js';
 import type { Watcher } from '../engine/activity/tracker.js';
-import { runAnalysis, tablesOfRun, type RunRequest } from '../engine/analysis/run.js';
+import { walkOf, type RunRequest } from '../engine/runs/request.js';
+import { runAnalysis } from '../engine/runs/run.js';
 import { tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
+import { sql } from '../platform/sql.js';
+import { UserError } from '../platform/user-error.js';
 
 @Injectable()
 export class RunsService {
@@ -21,7 +24,7 @@ export class RunsService {
     await this.perform(context, await createActivity(context, await this.ask(context, request)), watcher);
   }
 
-  perform(context: Context, { id, request }: Activity, watcher?: Watcher): Promise<void> {
+  perform(context: Context, { id, request }: Pick<Activity, 'id' | 'request'>, watcher?: Watcher): Promise<void> {
     return perform(
       context.db,
       id,
@@ -30,11 +33,30 @@ export class RunsService {
     );
   }
 
+  /**
+   * Does in this process the runs that writing the table has queued, or waits for a worker that has taken one. A failure
+   * is only a warning: the write itself is kept, and must not be tried again.
+   */
+  async finishPushes(context: Context, tableId: number, watcher?: Watcher): Promise<void> {
+    const queued = await context.db.rows<Pick<Activity, 'id' | 'title' | 'request'>>(sql`
+      select id, title, request from millrace.activity where finished_at is null and kind = 'run'
+        and request @> ${JSON.stringify({ tableId, pushed: true })}::jsonb and actor_id is not distinct from ${context.actor.id} order by id`);
+    for (const activity of queued) {
+      await this.perform(context, activity, watcher).catch(async (error: unknown) => {
+        if (!(error instanceof UserError)) throw error;
+        const { failure } = await context.db.manager.findOneByOrFail(Activity, { id: activity.id });
+        if (!failure) return;
+        const cause = [failure.message, ...failure.details].join(' ');
+        watcher?.onLog?.('warning', `The records are stored, but the run of ${activity.title}, did not finish. ${cause}`);
+      });
+    }
+  }
+
   private async ask(context: Context, request: RunRequest): Promise<Asked> {
     requirePrivilege(context, 'design');
     const model = await this.model.current(context);
     const table = tableWithId(model, request.tableId);
-    tablesOfRun(model, table);
+    walkOf(model, request);
     return { kind: 'run', title: table.name, tableId: table.id, request };
   }
 }

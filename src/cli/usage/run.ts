@@ -7,6 +7,7 @@ export function addRunCommands(program: Command): void {
     .description('run a table, after the tables that feed it')
     .argument('<table>')
     .option('--force', 'also run the upstream tables that are up to date')
+    .option('--from <date>', 'rebuild its periods from this date, such as 2026-03-31')
     .action(from(() => import('../commands/run.js'), 'run'));
   program
     .command('eval')

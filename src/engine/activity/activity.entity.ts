@@ -2,7 +2,7 @@ import { Column, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
 import type { Reading } from '../../formats/ambiguous-file-error.js';
 import type { Problem } from '../model.js';
 
-export type ActivityKind = 'run' | 'import' | 'publish' | 'rollback';
+export type ActivityKind = 'run' | 'import' | 'publish' | 'rollback' | 'restore' | 'copy' | 'prune';
 export type ActivityStatus = 'queued' | 'running' | 'complete' | 'failed' | 'cancelled';
 
 export interface Failure {

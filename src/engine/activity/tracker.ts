@@ -13,8 +13,11 @@ export interface Watcher {
 /** An activity's line to the console. It writes outside the work's transactions, so what it says outlives a failure. */
 export class Tracker {
   fraction = 0;
+  /** A run keeps to that of the model that it began with. Unset, it is the system's as it now stands. */
+  timeZone: string | null = null;
   readonly signal: AbortSignal;
   private readonly canceller = new AbortController();
+  private plannedSteps = 0;
 
   constructor(
     private readonly db: Database,
@@ -37,7 +40,7 @@ export class Tracker {
 
   async planSteps(tables: readonly { id: number; name: string }[]): Promise<void> {
     const { activityId } = this;
-    const steps = tables.map(({ id, name }, position) => ({ activityId, tableId: id, tableName: name, position }));
+    const steps = tables.map(({ id, name }) => ({ activityId, tableId: id, tableName: name, position: this.plannedSteps++ }));
     await this.db.manager.insert(
       Step,
       steps.map((step) => ({ ...step, status: 'waiting' as const })),
@@ -50,13 +53,14 @@ export class Tracker {
 
   /**
    * Makes the transaction's statements stop when the activity is cancelled, or when its process dies, and gives them
-   * the activity's start as the time of `now()` and `today()`.
+   * the system's time zone, and the activity's start as the time of `now()` and `today()`.
    */
   async attach(transaction: Database): Promise<void> {
     this.signal.throwIfAborted();
     await transaction.execute(
       sql`set local application_name = ${this.connectionName}; set local client_connection_check_interval = 500;
-        set local millrace.started_at = ${this.startedAt.toISOString()}`,
+        set local millrace.started_at = ${this.startedAt.toISOString()};
+        select set_config('TimeZone', coalesce(${this.timeZone}, time_zone), true) from millrace.system`,
     );
   }
 

@@ -1,9 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/sql.js';
-import { dataToRead, enabledPipes, isPulled, sourceAttributes, type Model, type Pipe, type Table } from '../model.js';
-import { Recordset, type PipeRead } from '../recordsets/recordset.entity.js';
-import { extentOf, pin, type Pin, type Range } from '../storage/pin.js';
+import { dataToRead, enabledPipes, sourceAttributes, type Model, type Pipe, type Table } from '../model.js';
+import { pin, type Pin, type Range } from '../storage/pin.js';
 import { idArray } from '../storage/segment.js';
 import type { PipeInput } from './plan/pipe-reader.js';
 
@@ -49,30 +47,4 @@ export async function pinInputs(
   return inputs;
 }
 
-export function readsOf(inputs: readonly PipeInput[]): PipeRead[] {
-  return inputs.map(({ pipe, pinned }) => ({
-    pipeId: pipe.id,
-    pulled: isPulled(pipe),
-    tableId: pinned.tableId,
-    ...extentOf(pinned),
-  }));
-}
-
-/** Whether the table's newest recordset was built by this definition from this data. */
-export async function isUpToDate(
-  db: Database,
-  table: Table,
-  definitionId: number,
-  reads: readonly PipeRead[],
-): Promise<boolean> {
-  const newest = await db.manager.findOne(Recordset, {
-    where: { tableId: table.id, status: 'complete' },
-    order: { completion: 'DESC' },
-  });
-  const fromOthers = (all: readonly PipeRead[]): PipeRead[] => all.filter(({ tableId }) => tableId !== table.id);
-  return (
-    newest?.kind === 'run' &&
-    newest.definitionId === definitionId &&
-    isDeepStrictEqual(fromOthers(newest.reads), fromOthers(reads))
-  );
-}
+export { readsOf } from '../runs/reads.js';

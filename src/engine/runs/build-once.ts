@@ -1,0 +1,52 @@
+import type { Database } from '../../platform/database/database.js';
+import { sql } from '../../platform/sql.js';
+import { checkTable, isVolatile } from '../analysis/check-table.js';
+import type { Model, Table } from '../model.js';
+import type { Recordset } from '../recordsets/recordset.entity.js';
+import type { Builder } from './builder.js';
+import { unreadReaders } from './orders.js';
+import { withOrigin } from './origin.js';
+import { readsOf, sameData, type RunInput } from './reads.js';
+import { computedWith, readsItself } from './sources.js';
+
+/** One recordset of a Transactional table, unless it is up to date and may be skipped. */
+export async function buildOnce(db: Database, builder: Builder): Promise<void> {
+  const { model, table, definitionId, orders } = builder;
+  const inputs = await builder.pin(db);
+  const repeats = await isUpToDate(db, model, table, definitionId, inputs);
+  if (repeats && !orders.always) return;
+  const followsFromInputs = table.defaultDataRange === 'latest' && !readsItself(model, table) && isSteady(model, table);
+  await builder.build({ inputs: followsFromInputs ? await withOrigin(db, table, definitionId, inputs, repeats) : inputs });
+  if (!repeats || !followsFromInputs) return;
+  for (const { name } of unreadReaders(model, table)) {
+    await builder.log(
+      'warning',
+      `${table.name} has made the same records again. ${name} reads each of its recordsets, and so counts them again. If that was not meant, roll back this run.`,
+    );
+  }
+}
+
+/** Whether the table's newest recordset was built by this definition from this data. Manual changes to it stand. */
+export async function isUpToDate(
+  db: Database,
+  model: Model,
+  table: Table,
+  definitionId: number,
+  inputs: readonly RunInput[],
+): Promise<boolean> {
+  if (!isSteady(model, table)) return false;
+  const [newest] = await db.rows<Pick<Recordset, 'kind' | 'definitionId' | 'reads' | 'deletedAt'>>(sql`
+    select kind, definition_id as "definitionId", reads, deleted_at as "deletedAt" from millrace.recordset
+    where table_id = ${table.id} and status = 'complete' and ordered_at is not null order by ordered_at desc limit 1`);
+  return (
+    newest?.kind === 'run' &&
+    newest.definitionId === definitionId &&
+    // A table that adds up has counted this data, even if retention has since deleted the result.
+    (newest.deletedAt === null || table.defaultDataRange === 'all') &&
+    sameData(table.id, newest.reads, readsOf(inputs))
+  );
+}
+
+function isSteady(model: Model, table: Table): boolean {
+  return !computedWith(model, table).some((each) => isVolatile(checkTable(model, each)));
+}

@@ -1,0 +1,31 @@
+import type { Model, Table } from '../model.js';
+import type { RunRequest } from './request.js';
+import { unreadRoute } from './sources.js';
+import type { Walk } from './walk.js';
+
+/** What a run asks of one of its tables. */
+export interface Orders extends Pick<RunRequest, 'from' | 'importedId'> {
+  /** It is not skipped, even if nothing has changed. */
+  readonly always: boolean;
+  /** All that reads it in this run allows Incomplete recordsets, so a period that fails need not stop them. */
+  readonly mayFail: boolean;
+}
+
+export function ordersFor(model: Model, walk: Walk, request: RunRequest, table: Table): Orders {
+  const { force, from, importedId, tableId } = request;
+  const isTarget = table.id === tableId;
+  const pipes = walk.pipesFrom(table);
+  return {
+    always: force || isTarget || pipes.some(({ dataToRead }) => dataToRead === 'sameRun'),
+    mayFail: !isTarget && pipes.length > 0 && pipes.every(({ allowIncompleteRecordsets }) => allowIncompleteRecordsets),
+    from: isTarget || force ? from : undefined,
+    importedId,
+  };
+}
+
+/** The tables that take each of this one's recordsets as Unread. */
+export function unreadReaders(model: Model, source: Table): Table[] {
+  return [...model.tables.values()].filter(
+    (table) => table.enabled && unreadRoute(model, table)?.at(-1)?.sourceId === source.id,
+  );
+}

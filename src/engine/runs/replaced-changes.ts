@@ -1,0 +1,18 @@
+import type { Database } from '../../platform/database/database.js';
+import { sql } from '../../platform/sql.js';
+import { counted } from '../../platform/wording.js';
+import type { Table } from '../model.js';
+
+/** How many manual changes a new run or import would replace, with the picture that they were made to. */
+export async function replacedChanges(db: Database, table: Pick<Table, 'id' | 'defaultDataRange'>): Promise<number> {
+  if (table.defaultDataRange === 'all') return 0;
+  const { changes } = await db.row<{ changes: number }>(sql`
+    select count(*)::integer as changes from millrace.effect join millrace.recordset on id = recordset_id
+    where kind = 'manual' and status = 'complete' and parent_id = (select id from millrace.recordset
+      where table_id = ${table.id} and status = 'complete' and ordered_at is not null order by ordered_at desc limit 1)`);
+  return changes;
+}
+
+export function replacedChangesWarning({ name }: Pick<Table, 'name'>, changes: number): string {
+  return `The new records of ${name} replace ${counted(changes, 'manual change')}. Rolling back the new recordset brings ${changes === 1 ? 'it' : 'them'} back.`;
+}

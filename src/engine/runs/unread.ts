@@ -1,0 +1,48 @@
+import type { Database } from '../../platform/database/database.js';
+import { sql } from '../../platform/sql.js';
+import type { Pipe, Table } from '../model.js';
+import { idArray } from '../storage/segment.js';
+import { originSql } from './origin.js';
+
+/** A family of the source that the table has not read, or has read as it no longer is. */
+export interface Pending {
+  readonly parentId: number;
+  readonly origin: string;
+  /** Retention has deleted some of its records. */
+  readonly thinned: boolean;
+  /** The recordset that read it before it was corrected. */
+  readonly readerId: number | null;
+}
+
+/** Oldest first. `pipe` is the one from the stored source. */
+export function pendingFamilies(db: Database, table: Table, pipe: Pipe): Promise<Pending[]> {
+  const otherPipes = idArray(table.pipes.filter(({ id }) => id !== pipe.id).map(({ id }) => id));
+  // As `pin` gives it for one family. Pinning each of 100,000 to find out would take minutes.
+  const fingerprint = sql`md5(concat(parent_id, ':', amendments, ' 0'))`;
+  return db.rows<Pending>(sql`
+    with read as (
+      select reader.id, reader.deleted_at, each.* from millrace.recordset reader, jsonb_to_recordset(reads) as each ("pipeId" integer,
+        "tableId" integer, pulled boolean, unread boolean, origin text, fingerprint text, "parentIds" jsonb, loose boolean, versions text)
+      where table_id = ${table.id} and status = 'complete' and kind = 'run' and "tableId" = ${pipe.sourceId}
+        and (unread or "pipeId" = ${pipe.id} or pulled and "pipeId" <> all (${otherPipes}))
+    ), otherwise as (
+      -- What the table read before its pipe became Unread is in it too.
+      select * from read where unread is null
+    ), family as (
+      select parent_id, family.amendments, family.deleted_records, source.deleted_at, ${originSql(sql`source`)} as origin,
+        coalesce(ordered_at, completed_at) as ordered_at,
+        coalesce(lower(span) <@ (select range_agg(versions::int8multirange) from otherwise where "parentIds" = 'null'), false)
+        or parent_id < 0 and coalesce(lower(span) <@ (select range_agg(versions::int8multirange) from otherwise where loose), false)
+        or parent_id in (select jsonb_array_elements(nullif("parentIds", 'null'))::integer from otherwise) as covered
+      from millrace.family join millrace.recordset source on source.id = abs(parent_id)
+      where family.table_id = ${pipe.sourceId} and source.table_id = ${pipe.sourceId} and in_force
+    ), newest as (
+      select *, row_number() over (same) as age, bool_or(covered) over (same) as was_read, min(ordered_at) over (same) as since
+      from family window same as (partition by origin order by ordered_at desc rows between unbounded preceding and unbounded following)
+    )
+    select parent_id as "parentId", newest.origin, deleted_records > 0 as thinned, delivered.id as "readerId"
+    from newest left join (select * from read where unread) delivered on delivered.origin collate "C" = newest.origin
+    where age = 1 and newest.deleted_at is null and case when delivered.id is null then not was_read
+      else delivered.deleted_at is null and delivered.fingerprint <> ${fingerprint} end
+    order by since, abs(parent_id)`);
+}
