@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { AccessModule } from './access/access.module.js';
+import { ChangesModule } from './changes/changes.module.js';
 import { DemoModule } from './demo/demo.module.js';
 import { ImportModule } from './import/import.module.js';
 import { ModelFileModule } from './model-file/model-file.module.js';
@@ -23,6 +24,7 @@ export class CoreModule {
         ModelFileModule,
         ImportModule,
         RunModule,
+        ChangesModule,
         WorkerModule,
         DemoModule,
       ],

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { addChangesCommands } from './usage/changes.js';
 import { addExportCommands } from './usage/export.js';
 import { addImportCommands } from './usage/import.js';
 import { addModelCommands } from './usage/model.js';
@@ -24,6 +25,7 @@ export function createProgram(): Command {
   addModelCommands(program);
   addImportCommands(program);
   addRunCommands(program);
+  addChangesCommands(program);
   addExportCommands(program);
   addRecordsetsCommands(program);
   addUserCommands(program);

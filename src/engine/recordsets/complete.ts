@@ -1,5 +1,6 @@
 import type { Database } from '../../platform/database/database.js';
 import { join, NOTHING, sql, type Sql } from '../../platform/sql.js';
+import { adoptKept, carryKept, keptAttributes } from '../changes/kept.js';
 import { UID, type Table } from '../model.js';
 import { analyze, column, newSegmentId, segmentTable } from '../storage/physical.js';
 import { pin, type Pin } from '../storage/pin.js';
@@ -46,9 +47,12 @@ export async function completeRecordset(
   const stored = await lockStoredTable(db, table.id);
   const hasKey = stored.shape.key.length > 0;
   const before = hasKey ? await predecessor(db, table, recordset) : null;
+  const inherited = built.supersedes && keptAttributes(table).length > 0 ? await pin(db, table.id, 'all') : before;
+  if (inherited) await adoptKept(db, table, inherited);
   if (recordset.replacesId) await swapOut(db, table, recordset.replacesId, recordset.id);
   if (hasKey && !built.supersedes) await requireNewKeys(db, table, recordset, built);
   const keyed = before && before.records > 0 && !built.supersedes ? await carryUids(db, table, before, built) : built;
+  await carryKept(db, table, segmentTable(keyed.segmentId));
   const isSmall = keyed.records < OWN_SEGMENT_RECORDS;
   const version = isSmall
     ? sql`${stored.lastVersion} + row_number() over (order by _position)`
@@ -81,7 +85,7 @@ export function markCompleteSql(stored: StoredTable, recordsetId: number, comple
     update millrace.stored_table set last_version = ${lastVersion} where id = ${stored.id};
     update millrace.recordset set status = 'complete', completion = ${stored.dataVersion + 1},
       versions = int8range(${stored.lastVersion + 1}, ${lastVersion + 1}), records = ${records}, markers = ${markers},
-      completed_at = clock_timestamp(), ordered_at = ${orderedAt}, checked_key = ${idArray(stored.shape.key)}
+      completed_at = clock_timestamp(), ordered_at = ${orderedAt}
     where id = ${recordsetId}`;
 }
 
@@ -133,12 +137,13 @@ async function supersede(
   table: Table,
   numbered: Sql,
 ): Promise<{ markers: number; lost: { parentId: number; count: number }[] }> {
-  await requireStillActive(db, table, sql`select unnest(_replaces) as version from (${numbered}) numbered`);
+  const replaced = sql`select unnest(_replaces) as version, unnest(_parents) as parent, _version from (${numbered}) numbered`;
+  await requireStillActive(db, table, replaced);
   const pairs = sql`select version, by_version from replaced union all select _version, _version from markers`;
   return db.row(sql`
     with replaced as (
       select version, min(parent) as parent, min(_version) as by_version
-      from (select unnest(_replaces) as version, unnest(_parents) as parent, _version from (${numbered}) numbered) each
+      from (${replaced}) each
       group by version order by version
     ), markers as (select _version from (${numbered}) numbered where _deletes), written as (${supersedeSql(table.id, pairs)})
     select (select count(*)::integer from markers) as markers,

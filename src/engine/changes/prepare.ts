@@ -1,0 +1,174 @@
+import { parseValue } from '../../formats/parse-value.js';
+import type { Context } from '../../platform/context.js';
+import type { Database, TextRow } from '../../platform/database/database.js';
+import { sql, type Sql } from '../../platform/sql.js';
+import type { Attribute } from '../model.js';
+import { shown } from '../reading/shown.js';
+import { readVersions } from '../reading/versions.js';
+import type { StoredTable } from '../storage/stored-table.js';
+import { auditAttributesOf, type AuditName } from './audit-attributes.js';
+import type { Change, Objection, Values } from './change.js';
+import { changesValue, type Draft, type Editing } from './draft.js';
+import { fixedAttributes, whyFixedRecords } from './editable.js';
+import { generatedKey, generateKeys } from './generate-keys.js';
+import { attributeColumns, listedSql, TRUTH, WHOLE } from './listed.js';
+import { describeRuleFailure, fillRecords, RuleError, ruleFailures, soundRules, type RuleFailure } from './rules.js';
+import { explainStale, isStale } from './stale.js';
+import { keyObjections } from './unique-key.js';
+
+/** With any objection, the drafts serve only to name its record. Without, they are those that change something. */
+export interface Prepared {
+  readonly drafts: readonly Draft[];
+  readonly objections: readonly Objection[];
+}
+
+/** Works out the records that a table's changes would leave, and holds them to its rules. No record is written. */
+export async function prepare(
+  context: Context,
+  editing: Editing,
+  stored: StoredTable,
+  changes: readonly Change[],
+): Promise<Prepared> {
+  const { db } = context;
+  const { drafts, objections } = await draft(db, editing, changes);
+  if (objections.length === 0) objections.push(...(await fillKeys(db, editing, stored, drafts)));
+  if (objections.length > 0) return { drafts, objections };
+  try {
+    await fill(context, editing, drafts);
+    const effective = drafts.filter((each) => isEffective(editing, each));
+    objections.push(...(await ruleObjections(context, editing, effective)));
+    objections.push(...(await keyObjections(db, editing, effective)));
+    return { drafts: effective, objections };
+  } catch (error) {
+    if (!(error instanceof RuleError)) throw error;
+    return { drafts, objections: error.failures.map((failure) => objectionTo(editing, failure)) };
+  }
+}
+
+async function draft(
+  db: Database,
+  editing: Editing,
+  changes: readonly Change[],
+): Promise<{ drafts: Draft[]; objections: Objection[] }> {
+  const { table, attributes, pinned } = editing;
+  const versions = changes.flatMap((change) => ('version' in change ? change.version : []));
+  const found = await readVersions(db, pinned, attributes, versions);
+  const enter = entering(editing);
+  const [objections, taken] = [[] as Objection[], new Set<number>()];
+  const stale: Parameters<typeof explainStale>[2][number][] = [];
+  const drafts = changes.map((change, index): Draft => {
+    const old = ('version' in change && found.get(change.version)) || null;
+    if ('version' in change && isStale(editing, change, old ?? undefined)) stale.push({ index, change });
+    const isTwice = old && taken.has(old.version);
+    const fixed = change.action === 'update' ? null : whyFixedRecords(table);
+    const message = isTwice ? 'This record is changed twice in one save.' : fixed;
+    if (message) objections.push({ index, attributeId: null, message });
+    if (old) taken.add(old.version);
+    const made = { index, change, old, values: old ? [...old.values] : attributes.map(() => null) };
+    objections.push(...enter(made));
+    return made;
+  });
+  if (stale.length > 0) objections.push(...(await explainStale(db, editing, stale)));
+  return { drafts, objections };
+}
+
+/** Gives a function that puts what was typed, and the audit attributes, into a draft. */
+function entering(editing: Editing): (made: Draft) => Objection[] {
+  const { model, table, attributes, actor, time } = editing;
+  const fixed = fixedAttributes(model, table);
+  const audited = [...auditAttributesOf(table)];
+  return (made) => {
+    const { index, change } = made;
+    const stamps: Record<AuditName, string | null> = {
+      UpdateAction: change.action.toUpperCase(),
+      UpdatedByName: actor.name,
+      UpdatedByID: actor.id === null ? null : String(actor.id),
+      UpdatedTime: time,
+    };
+    const typed: Values = change.action === 'delete' ? new Map() : change.values;
+    return [
+      ...[...typed].flatMap(([attributeId, text]) => {
+        const attribute = attributes.find(({ id }) => id === attributeId);
+        if (attribute && !fixed.has(attributeId)) return put(editing, made, attribute, text);
+        return { index, attributeId, message: fixed.get(attributeId) ?? 'That attribute has been deleted meanwhile.' };
+      }),
+      ...audited.flatMap(([attribute, name]) => put(editing, made, attribute, stamps[name])),
+    ];
+  };
+}
+
+function put({ model, attributes }: Editing, made: Draft, attribute: Attribute, text: string | null): Objection[] {
+  const parsed = text === null ? { value: null } : parseValue(text, attribute, model.system.timeZone);
+  if ('reason' in parsed) {
+    const message = describeRuleFailure({ attribute, value: text, reason: parsed.reason });
+    return [{ index: made.index, attributeId: attribute.id, message }];
+  }
+  made.values[attributes.indexOf(attribute)] = parsed.value;
+  return [];
+}
+
+async function fillKeys(
+  db: Database,
+  editing: Editing,
+  stored: StoredTable,
+  drafts: readonly Draft[],
+): Promise<Objection[]> {
+  const { model, table, attributes } = editing;
+  const key = generatedKey(table, soundRules(model, table));
+  if (!key) return [];
+  const at = attributes.indexOf(key);
+  const keyless = drafts.filter(({ old, values }) => !old && values[at] === null);
+  if (keyless.length === 0) return [];
+  const typed = drafts.flatMap(({ values }) => values[at] ?? []);
+  const keys = await generateKeys(db, table, stored, key, { count: keyless.length, typed });
+  return keyless.flatMap((made, position) => put(editing, made, key, keys[position] ?? null));
+}
+
+/** It also leaves each value as PostgreSQL writes it, so that old and new can be compared. */
+async function fill(context: Context, editing: Editing, drafts: readonly Draft[]): Promise<void> {
+  const living = drafts.filter(({ change }) => change.action !== 'delete');
+  if (living.length === 0) return;
+  const rows: TextRow[] = await fillRecords(context, editing.model, editing.table, {
+    records: draftsSql(editing, living),
+    isNew: sql`_is_new`,
+    perform: (db, statement) => db.textRows(statement),
+  });
+  for (const [index, ...values] of rows) drafts[Number(index)]?.values.splice(0, values.length, ...values);
+}
+
+function isEffective({ attributes }: Editing, made: Draft): boolean {
+  const { change } = made;
+  return change.action !== 'update' || attributes.some(({ id }, at) => change.values.has(id) && changesValue(made, at));
+}
+
+/** A comment is not refused for what a run left in the record's other attributes. */
+export function isKeptOnly({ attributes }: Editing, made: Draft): boolean {
+  const { change } = made;
+  return (
+    change.action === 'update' &&
+    attributes.every(({ id, kept }, at) => kept || !change.values.has(id) || !changesValue(made, at))
+  );
+}
+
+async function ruleObjections(context: Context, editing: Editing, drafts: readonly Draft[]): Promise<Objection[]> {
+  const { model, table } = editing;
+  const living = drafts.filter(({ change }) => change.action !== 'delete');
+  if (living.length === 0) return [];
+  const holding = ({ kept }: Attribute): Sql => sql`(${kept} or not _is_kept_only)`;
+  const failures = await ruleFailures(context, model, table, draftsSql(editing, living), undefined, holding);
+  return failures.map((failure) => objectionTo(editing, failure));
+}
+
+function objectionTo({ model }: Editing, { position, attribute, value, reason }: RuleFailure): Objection {
+  const message = describeRuleFailure({ attribute, reason, value: shown(attribute, value, model.system.timeZone) });
+  return { index: position, attributeId: attribute.id, message };
+}
+
+function draftsSql(editing: Editing, drafts: readonly Draft[]): Sql {
+  return listedSql(drafts, [
+    { name: '_position', type: WHOLE, of: ({ index }) => index },
+    { name: '_is_new', type: TRUTH, of: ({ old }) => !old },
+    { name: '_is_kept_only', type: TRUTH, of: (made) => isKeptOnly(editing, made) },
+    ...attributeColumns(editing.attributes),
+  ]);
+}

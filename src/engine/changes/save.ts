@@ -1,0 +1,99 @@
+import { audit } from '../../platform/audit/audit.js';
+import { requirePrivilege, type Context } from '../../platform/context.js';
+import { sql } from '../../platform/sql.js';
+import { NotFoundError, UserError } from '../../platform/user-error.js';
+import { counted, formatCount } from '../../platform/wording.js';
+import { inUsersWords } from '../activity/failure.js';
+import { storedAttributes, tableOf, type Model, type Table } from '../model.js';
+import { withPublished, type ModelSource } from '../publishing/with-published.js';
+import { queuePush } from '../runs/push.js';
+import { pin } from '../storage/pin.js';
+import { idArray } from '../storage/segment.js';
+import { lockStoredTable, type StoredTable } from '../storage/stored-table.js';
+import { auditEntryOf, type Written } from './audit-entry.js';
+import { ChangesRefusedError, MOST_NOTE_LENGTH, MOST_RECORDS } from './change.js';
+import type { Save, Saved, TableChanges } from './change.js';
+import { nameOf, type Editing } from './draft.js';
+import { requireEditable } from './editable.js';
+import { prepare, type Prepared } from './prepare.js';
+import { FAILURES_SHOWN } from './rules.js';
+import { write } from './write.js';
+
+interface Ready extends Prepared {
+  readonly editing: Editing;
+  readonly stored: StoredTable;
+}
+
+/**
+ * The one way to change records by hand: all of the save or none, as one recordset in each table and one audit entry.
+ * It gives what happened to each table, in the order of their ids.
+ */
+export async function saveChanges(context: Context, source: ModelSource, save: Save): Promise<Saved[]> {
+  requirePrivilege(context, 'edit');
+  const note = save.note?.trim() || null;
+  if (note && note.length > MOST_NOTE_LENGTH)
+    throw new UserError(`A note can have up to ${counted(MOST_NOTE_LENGTH, 'character')}.`);
+  // Every writer locks tables in this order, so none can wait for another in a circle.
+  const parts = save.tables.toSorted((a, b) => a.tableId - b.tableId);
+  if (new Set(parts.map(({ tableId }) => tableId)).size < parts.length) throw new Error('A save names a table twice');
+  const choose = (model: Model): Table[] => parts.map(({ tableId }) => editableTable(model, tableId));
+  const outcome = await withPublished(context.db, source, choose, async (model, _tables, db) => {
+    const ready: Ready[] = [];
+    for (const part of parts) {
+      const one = await lockAndPrepare({ ...context, db }, model, part);
+      // No record has been written, and committing keeps any index that the checks have built.
+      if (one.objections.length > 0) return refusalOf(one);
+      ready.push(one);
+    }
+    return writeAll({ ...context, db }, ready, note);
+  }).catch((error: unknown) => Promise.reject(inUsersWords(error) as Error));
+  if (outcome instanceof ChangesRefusedError) throw outcome;
+  return outcome;
+}
+
+function editableTable(model: Model, tableId: number): Table {
+  const table = model.tables.get(tableId);
+  if (!table) throw new NotFoundError('That table has been deleted.');
+  requireEditable(table);
+  return table;
+}
+
+async function lockAndPrepare(context: Context, model: Model, part: TableChanges): Promise<Ready> {
+  const { db, actor } = context;
+  const table = tableOf(model, part.tableId);
+  const stored = await lockStoredTable(db, table.id);
+  const pinned = await pin(db, table.id, part.range ?? table.defaultDataRange);
+  const changes = typeof part.changes === 'function' ? await part.changes(db, pinned) : part.changes;
+  if (changes.length > MOST_RECORDS) {
+    throw new UserError(
+      `One save can change up to ${formatCount(MOST_RECORDS)} records of a table. For more, import a file.`,
+    );
+  }
+  const editing = { model, table, attributes: storedAttributes(table), pinned, actor, time: new Date().toISOString() };
+  return { editing, stored, ...(await prepare(context, editing, stored, changes)) };
+}
+
+async function writeAll(context: Context, ready: readonly Ready[], note: string | null): Promise<Saved[]> {
+  const written: Written[] = [];
+  for (const { editing, stored, drafts } of ready) {
+    written.push({ editing, drafts, saved: await write(context.db, editing, stored, drafts, note) });
+    if (drafts.length > 0) await queuePush(context, editing.model, editing.table.id);
+  }
+  const ids = written.flatMap(({ saved }) => saved.recordsetId ?? []);
+  if (ids.length > 1)
+    await context.db.execute(sql`update millrace.recordset set save_id = ${ids[0] ?? null} where id = any (${idArray(ids)})`);
+  const [first, ...others] = written.filter(({ drafts }) => drafts.length > 0);
+  if (first) await audit(context, auditEntryOf(first, others, note));
+  return written.map(({ saved }) => saved);
+}
+
+function refusalOf({ editing, drafts, objections }: Ready): ChangesRefusedError {
+  const first = objections.toSorted((a, b) => a.index - b.index).slice(0, FAILURES_SHOWN);
+  const details = first.map(({ index, message }) => {
+    const old = drafts.find((draft) => draft.index === index)?.old;
+    const record = old ? nameOf(editing, old.values, old.uid) : drafts.length > 1 && `Change ${index + 1}`;
+    return record ? `${record}: ${message}` : message;
+  });
+  const more = objections.length > first.length ? ` Here are the first ${FAILURES_SHOWN} problems.` : '';
+  return new ChangesRefusedError(`Nothing was saved in ${editing.table.name}.${more}`, details, editing.table.id, first);
+}

@@ -1,0 +1,74 @@
+import type { Database } from '../../platform/database/database.js';
+import { sql, type Sql } from '../../platform/sql.js';
+import { writeAmendment } from '../recordsets/amend.js';
+import { definitionId } from '../recordsets/definition.js';
+import type { StoredTable } from '../storage/stored-table.js';
+import type { Saved } from './change.js';
+import { changesValue, keyPlaces, type Draft, type Editing } from './draft.js';
+import { isAudited } from './editable.js';
+import { writeInPlace } from './in-place.js';
+import { keptAttributes, noteKeptSql } from './kept.js';
+import { attributeColumns, listedSql, TRUTH, WHOLE } from './listed.js';
+
+/** Stores one table's prepared records. Even without auditing, new records need a recordset to arrive in. */
+export async function write(
+  db: Database,
+  editing: Editing,
+  stored: StoredTable,
+  drafts: readonly Draft[],
+  note: string | null,
+): Promise<Saved> {
+  const { table } = editing;
+  const inPlace = isAudited(table) ? [] : drafts.filter(({ old }) => old);
+  const added = isAudited(table) ? drafts : drafts.filter(({ old }) => !old);
+  const recordsetId = added.length > 0 ? await begin(db, editing, added, note) : null;
+  if (recordsetId !== null) await writeAmendment(db, table, stored, recordsetId, stagedSql(editing, added));
+  if (inPlace.length > 0) await writeInPlace(db, editing, inPlace);
+  await noteKept(db, editing, added, recordsetId);
+  await noteKept(db, editing, inPlace, null);
+  const count = (action: string): number => drafts.filter(({ change }) => change.action === action).length;
+  return { tableId: table.id, recordsetId, inserted: count('insert'), updated: count('update'), deleted: count('delete') };
+}
+
+async function begin(db: Database, editing: Editing, _drafts: readonly Draft[], note: string | null): Promise<number> {
+  const { model, table, actor, time } = editing;
+  const { id } = await db.row<{ id: number }>(sql`
+    insert into millrace.recordset
+      (table_id, kind, status, from_date, to_date, actor_name, definition_id, reads, note, in_place)
+    values (${table.id}, 'manual', 'incomplete', ${time}, ${time}, ${actor.name}, ${await definitionId(db, model, table)}, '[]',
+      ${note}, ${!isAudited(table)})
+    returning id`);
+  return id;
+}
+
+function stagedSql({ attributes }: Editing, drafts: readonly Draft[]): Sql {
+  return listedSql(drafts, [
+    { name: '_position', type: WHOLE, of: ({ index }) => index },
+    { name: '_source', type: WHOLE, of: () => null },
+    { name: '_deletes', type: TRUTH, of: ({ change }) => change.action === 'delete' },
+    { name: '_version', type: WHOLE, of: ({ old }) => old?.version },
+    { name: '_place', type: WHOLE, of: ({ old }) => old?.place },
+    { name: '_parent', type: WHOLE, of: ({ old }) => old?.parentId },
+    { name: '_uid', type: WHOLE, of: ({ old, change }) => (change.action === 'insert' ? change.uid : old?.uid) },
+    ...attributeColumns(attributes),
+  ]);
+}
+
+async function noteKept(
+  db: Database,
+  editing: Editing,
+  drafts: readonly Draft[],
+  recordsetId: number | null,
+): Promise<void> {
+  const { table, attributes } = editing;
+  const key = keyPlaces(editing);
+  for (const attribute of keptAttributes(table)) {
+    const at = attributes.indexOf(attribute);
+    const noted = drafts.filter(
+      (draft) => changesValue(draft, at) || (draft.values[at] !== null && key.some((each) => changesValue(draft, each))),
+    );
+    if (noted.length === 0) continue;
+    const columns = attributeColumns(attributes).filter((_, each) => each === at || key.includes(each));
+    await db.execute(noteKeptSql(table, attribute, listedSql(noted, columns), recordsetId));
+  }
+}

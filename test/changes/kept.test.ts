@@ -1,0 +1,89 @@
+import { expect, test } from 'vitest';
+import { OWN_SEGMENT_RECORDS } from '../../src/engine/recordsets/complete.js';
+import { csv, refusal, testEngine } from '../support/engine.js';
+import { changing } from './support.js';
+
+const engine = await testEngine();
+const { apply, load, read, run, rollback } = engine;
+const { insert, update } = changing(engine);
+
+const CODE = { name: 'Code', type: 'string', primaryKey: true };
+const COMMENT = { name: 'Comment', type: 'string', kept: true };
+
+async function checks(name: string, more: object = {}) {
+  const feed = async (...codes: string[]) => {
+    await load(`${name} feed`, csv('Code,N', codes.map((code) => [code, 1])));
+  };
+  await feed('A', 'B');
+  const pipes = [{ name: 'in', from: `${name} feed` }];
+  await apply({ name, pipes, attributes: [{ ...CODE, expression: 'in.Code' }, COMMENT], ...more });
+  await run(name);
+  const comments = async () => (await read(name, ['Code', 'Comment'])).filter(([, comment]) => comment !== null);
+  const rerun = (...codes: string[]) => feed(...codes).then(() => run(name)).then(comments);
+  return { feed, comments, rerun, comment: (Code: string, Comment: string) => update(name, { Code }, { Comment }) };
+}
+
+test('a comment outlives runs without its key, until it is emptied', async () => {
+  const { rerun, comment } = await checks('Checks');
+  await comment('B', 'queried');
+  expect(await rerun('A')).toEqual([]);
+  const many = Array.from({ length: OWN_SEGMENT_RECORDS }, (_, at) => `K${at}`);
+  expect(await rerun(...many, 'B')).toEqual([['B', 'queried']]);
+  await comment('B', '');
+  expect(await rerun('B')).toEqual([]);
+  expect(await engine.strays()).toEqual([]);
+});
+
+test('a comment outlives a rebuild, and one that was rolled back is not carried', async () => {
+  const { rerun, comment, comments } = await checks('Undone');
+  await comment('A', 'first');
+  await run('Undone', { force: true });
+  expect(await comments()).toEqual([['A', 'first']]);
+  await comment('A', 'second');
+  await rollback('Undone');
+  expect(await rerun('A', 'C')).toEqual([['A', 'first']]);
+});
+
+test('a comment that is made while a run is going is carried', async () => {
+  const { feed, comment, comments } = await checks('During');
+  await feed('B', 'C');
+  const held = await engine.hold('During feed', 'access exclusive');
+  const running = run('During');
+  await held.reached();
+  await comment('B', 'just in time');
+  await held.release();
+  await running;
+  expect(await comments()).toEqual([['B', 'just in time']]);
+});
+
+test('a self-updating table carries comments', async () => {
+  const pipes = [
+    { name: 'in', from: 'Totals feed' },
+    { name: 'old', from: 'Totals', type: 'lookup', index: { Code: 'in.Code' } },
+  ];
+  const { rerun, comment } = await checks('Totals', { pipes, supersedeOnPipe: 'old' });
+  await comment('A', 'watch');
+  expect(await rerun('A', 'C')).toEqual([['A', 'watch']]);
+  expect((await read('Totals', ['Code', 'UID'])).sort()[0]).toEqual(['A', '1']);
+});
+
+test('imports carry what was typed before the attribute was Kept', async () => {
+  await apply({ name: 'Imported', attributes: [CODE, { ...COMMENT, kept: false }] });
+  await load('Imported', 'Code,Comment\nA,from a file\nB,\n');
+  await update('Imported', { Code: 'B' }, { Comment: 'typed' });
+  await apply({ name: 'Imported', attributes: [CODE, COMMENT] });
+  await load('Imported', 'Code\nC\n');
+  await load('Imported', 'Code\nA\nB\n');
+  expect((await read('Imported', ['Comment'])).flat()).toEqual(['from a file', 'typed']);
+});
+
+test('a table with periods takes Kept values and nothing else', async () => {
+  const startDate = new Date(Date.now() - 864e5).toISOString().slice(0, 10);
+  const attributes = [{ ...CODE, expression: '"A"' }, COMMENT];
+  await apply({ name: 'Daily', period: 'daily', startDate, inputMultiplier: '[1]', attributes });
+  await run('Daily');
+  await update('Daily', { Code: 'A' }, { Comment: 'seen' });
+  expect(await read('Daily', ['Comment'], { history: true })).toEqual([[null], ['seen']]);
+  expect(await refusal(update('Daily', { Code: 'A' }, { Code: 'B' }))).toContain('only Kept attributes');
+  expect(await refusal(insert('Daily', { Comment: 'x' }))).toContain('only Kept attributes');
+});
