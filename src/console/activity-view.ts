@@ -2,6 +2,8 @@ import type { ActivityKind, ActivityStatus } from '../engine/activity/activity.e
 import { isCancellable } from '../engine/activity/cancel.js';
 import type { StepStatus } from '../engine/activity/step.entity.js';
 import type { Model } from '../engine/model.js';
+import type { Recordset } from '../engine/recordsets/recordset.entity.js';
+import type { RunRequest } from '../engine/runs/request.js';
 import { problemLinks } from '../records/problem-links.js';
 import { recordsetView } from '../records/recordset-view.js';
 import type { ActivityHeading, ActivityReport } from './activities.service.js';
@@ -51,9 +53,29 @@ export function reportView({ activity, steps, log, recordsets, recordsetCount }:
     steps: steps.map((step) => ({ ...step, badge: BADGES[step.status], exists: model.tables.has(step.tableId) })),
     statements: steps.filter(({ statement }) => statement !== null),
     log,
-    recordsets: recordsets
-      .toReversed()
-      .map((recordset) => ({ ...recordsetView(recordset), tableName: model.tables.get(recordset.tableId)?.name })),
+    again: activity.kind === 'run' && formOf(activity.request as RunRequest),
+    canRollBack: activity.finishedAt !== null && isWrite(activity.kind) && recordsets.some(({ status }) => status === 'complete'),
+    recordsets: recordsets.toReversed().map((recordset) => madeView(recordset, model)),
+    hasMatches: recordsets.some(({ pipeCounts }) => pipeCounts.some(({ matches }) => matches)),
     unlisted: recordsetCount - recordsets.length,
   };
+}
+
+function isWrite(kind: ActivityKind): boolean {
+  return kind === 'run' || kind === 'import';
+}
+
+/** What the run's form posted. */
+function formOf({ force, from = '' }: RunRequest): object {
+  return { force: force ? 'on' : '', from };
+}
+
+function madeView(recordset: Recordset, model: Model): object {
+  const { id, tableId, fromDate, toDate, pipeCounts, completion } = recordset;
+  const table = model.tables.get(tableId);
+  const pipes = pipeCounts.map((count) => ({
+    ...count,
+    address: table && completion !== null && count.unmatched?.length && `/tables/${tableId}/recordsets/${id}/unmatched/${count.pipeId}`,
+  }));
+  return { ...recordsetView(recordset), tableName: table?.name, isPeriod: fromDate < toDate, pipes };
 }

@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { stillCounting } from '../../src/engine/rollback/still-counting.js';
 import { refusal, testEngine } from '../support/engine.js';
 
 const engine = await testEngine();
@@ -28,7 +27,7 @@ test('upstream tables run once each, and only when out of date or forced', async
   expect([await ran(), await values('Top', 'N')]).toEqual([everything, ['22']]);
   await rollback('Root');
   expect([await ran(), await values('Top', 'N')]).toEqual([everything, ['11']]);
-  await load('East', 'N\n500\n');
+  await load('East', 'N\n500\n', { force: true });
   expect([await ran(), await values('Top', 'N')]).toEqual([['East', 'Top'], ['11']]);
   await rollback('Root');
   expect([await ran(), await values('Top', 'N')]).toEqual([everything, []]);
@@ -101,19 +100,6 @@ describe('a table that adds up', () => {
     await load('OnceDays', 'N\n4\n');
     await run('Once');
     expect(await values('Once', 'N')).toEqual(['1', '2', '3', '4']);
-  });
-
-  test('is named when a rollback upstream takes away what it has counted', async () => {
-    await ledger('Near', [1]);
-    await apply(copy('Between', 'NearDays'), copy('Far', 'Between', { defaultDataRange: 'all' }));
-    await run('Near');
-    await load('NearDays', 'N\n99\n');
-    await run('Far');
-    const { removed } = await rollback('NearDays');
-    const model = await engine.models.current(engine.context);
-    expect(await stillCounting(engine.db, model, await engine.table('NearDays'), removed)).toEqual([
-      'Far adds up, and keeps what it has read from NearDays. It has gained 1 recordset since then: roll that back too.',
-    ]);
   });
 
   test('does not lose a day that failed', async () => {

@@ -41,10 +41,15 @@ export function withinSql(reading: Reading): Sql[] {
 
 /** A self-updating source as the period saw it: what later periods have superseded is still active. */
 export async function asItStood(db: Database, reading: Reading, range: Range): Promise<Pin> {
-  const whole = await pin(db, reading.source.id, range, true);
-  const { inForce } = await db.row<Pick<Pin, 'inForce'>>(sql`
-    select (${whole.inForce}::int8multirange - coalesce(range_agg(versions), '{}'))::text as "inForce" from millrace.recordset
-    where table_id = ${reading.source.id} and status = 'complete' and ordered_at is not null and not ${seenSql(reading) ?? true}`);
+  const { source } = reading;
+  const { later } = await db.row<{ later: string | null }>(sql`
+    select range_agg(versions)::text as later from millrace.recordset
+    where table_id = ${source.id} and status = 'complete' and ordered_at is not null and not ${seenSql(reading) ?? true}`);
+  if (later === null) return pin(db, source.id, range);
+  const whole = await pin(db, source.id, range, true);
+  const { inForce } = await db.row<Pick<Pin, 'inForce'>>(
+    sql`select (${whole.inForce}::int8multirange - ${later}::int8multirange)::text as "inForce"`,
+  );
   const then = { ...whole, inForce, history: false };
   const { records } = await db.row<Pick<Pin, 'records'>>(
     sql`select count(*)::float8 as records from (${recordsSql(then, [])}) records`,

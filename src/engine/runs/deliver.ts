@@ -53,7 +53,9 @@ function wasRolledBack(inputs: readonly RunInput[]): boolean {
 function readerWithId(db: Database, id: number): Promise<Reader> {
   return db.row<Reader>(sql`
     select id, activity_id as "activityId", from_date as "fromDate", to_date as "toDate", reads,
-      amendments <> 0 as changed, family.deleted_records > 0 as thinned
+      family.deleted_records > 0 as thinned,
+      exists (select from millrace.effect join millrace.recordset later on later.id = recordset_id
+        where effect.parent_id = ${id} and later.id <> ${id} and later.status = 'complete' and not later.kept_only) as changed
     from millrace.recordset join millrace.family on parent_id = id where id = ${id}`);
 }
 

@@ -3,12 +3,12 @@ import { sql } from '../../platform/sql.js';
 import { counted } from '../../platform/wording.js';
 import type { Table } from '../model.js';
 
-/** How many manual changes a new run or import would replace, with the picture that they were made to. */
+/** How many manual changes a new run or import would replace, with the picture that they were made to. Kept values stay. */
 export async function replacedChanges(db: Database, table: Pick<Table, 'id' | 'defaultDataRange'>): Promise<number> {
   if (table.defaultDataRange === 'all') return 0;
   const { changes } = await db.row<{ changes: number }>(sql`
     select count(*)::integer as changes from millrace.effect join millrace.recordset on id = recordset_id
-    where kind = 'manual' and status = 'complete' and parent_id = (select id from millrace.recordset
+    where kind = 'manual' and not kept_only and status = 'complete' and parent_id = (select id from millrace.recordset
       where table_id = ${table.id} and status = 'complete' and ordered_at is not null order by ordered_at desc limit 1)`);
   return changes;
 }

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import { requirePrivilege, type Context } from '../../platform/context.js';
+import { failureOf } from '../activity/failure.js';
 import type { Tracker } from '../activity/tracker.js';
 import type { RunState } from '../analysis/build-recordset.js';
 import { Messages } from '../analysis/messages.js';
@@ -73,5 +74,8 @@ async function runInOrder(context: Context, run: RunState, walk: Walk, request: 
   start(walk.starts);
   // Pushes add to the map meanwhile. Tables that do not depend on a failed one still finish.
   for (const running of runs.values()) await Promise.allSettled([running]);
-  for (const failure of failures) throw failure;
+  const [first, ...others] = failures;
+  for (const { message, details } of tracker.signal.aborted ? [] : others.map(failureOf))
+    await tracker.log('error', [message, ...details].join(' '));
+  if (failures.size > 0) throw first;
 }

@@ -14,7 +14,10 @@ export interface Pending {
   readonly readerId: number | null;
 }
 
-/** Oldest first. `pipe` is the one from the stored source. */
+/**
+ * Oldest first. `pipe` is the one from the stored source. Families and their readers are stacked and sorted, not joined:
+ * with stale statistics PostgreSQL would join them in a nested loop, which is quadratic.
+ */
 export function pendingFamilies(db: Database, table: Table, pipe: Pipe): Promise<Pending[]> {
   const otherPipes = idArray(table.pipes.filter(({ id }) => id !== pipe.id).map(({ id }) => id));
   // As `pin` gives it for one family. Pinning each of 100,000 to find out would take minutes.
@@ -34,15 +37,18 @@ export function pendingFamilies(db: Database, table: Table, pipe: Pipe): Promise
         coalesce(lower(span) <@ (select range_agg(versions::int8multirange) from otherwise where "parentIds" = 'null'), false)
         or parent_id < 0 and coalesce(lower(span) <@ (select range_agg(versions::int8multirange) from otherwise where loose), false)
         or parent_id in (select jsonb_array_elements(nullif("parentIds", 'null'))::integer from otherwise) as covered
-      from millrace.family join millrace.recordset source on source.id = abs(parent_id)
-      where family.table_id = ${pipe.sourceId} and source.table_id = ${pipe.sourceId} and in_force
-    ), newest as (
-      select *, row_number() over (same) as age, bool_or(covered) over (same) as was_read, min(ordered_at) over (same) as since
-      from family window same as (partition by origin order by ordered_at desc rows between unbounded preceding and unbounded following)
+      from millrace.family, lateral (select * from millrace.recordset where id = abs(parent_id) offset 0) source
+      where family.table_id = ${pipe.sourceId} and in_force
+    ), stacked as (
+      select origin, parent_id, ordered_at, deleted_at, covered, deleted_records, ${fingerprint} as fingerprint, null::integer as reader_id from family
+      union all select origin collate "C", null, null, deleted_at, false, 0, fingerprint, id from read where unread
+    ), by_origin as (
+      select *, row_number() over same as age, min(ordered_at) over same as since, bool_or(covered) over same as was_read,
+        last_value(reader_id) over same as read_by, last_value(fingerprint) over same as read_as, last_value(deleted_at) over same as reader_deleted_at
+      from stacked window same as (partition by origin order by ordered_at desc nulls last, reader_id rows between unbounded preceding and unbounded following)
     )
-    select parent_id as "parentId", newest.origin, deleted_records > 0 as thinned, delivered.id as "readerId"
-    from newest left join (select * from read where unread) delivered on delivered.origin collate "C" = newest.origin
-    where age = 1 and newest.deleted_at is null and case when delivered.id is null then not was_read
-      else delivered.deleted_at is null and delivered.fingerprint <> ${fingerprint} end
+    select parent_id as "parentId", origin, deleted_records > 0 as thinned, read_by as "readerId" from by_origin
+    where age = 1 and parent_id is not null and deleted_at is null
+      and case when read_by is null then not was_read else reader_deleted_at is null and read_as <> fingerprint end
     order by since, abs(parent_id)`);
 }

@@ -1,5 +1,7 @@
 export default {
   'POST /tables/:id/run': 'design',
+  'GET /tables/:id/run': 'design',
+  'GET /tables/:id/recordsets/:recordsetId/unmatched/:pipeId': 'view',
   'GET /tables/:id/errors': 'design',
   'GET /console': 'design',
   'GET /console/:id': 'edit',
