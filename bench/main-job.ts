@@ -153,6 +153,6 @@ async function pages(harness: Harness, portal: Portal): Promise<void> {
 
 async function rollBack({ millrace }: Harness, portal: Portal, table: string): Promise<number> {
   const path = `/tables/${await millrace.tableId(table)}/rollback`;
-  const previewed = /name="previewed" value="(\d+)"/.exec(await portal.get(path))?.[1] ?? '';
+  const previewed = /name="previewed" value="(.+?)"/.exec(await portal.get(path))?.[1] ?? '';
   return timed(() => portal.post(path, { previewed }));
 }

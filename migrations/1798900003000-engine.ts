@@ -53,11 +53,11 @@ export class Engine1798900003000 implements MigrationInterface {
         reads jsonb not null,
         pipe_counts jsonb not null default '[]',
         file_name text,
-        checked_key integer[] not null default '{}',
         rollback_id integer,
         rolled_back_at timestamptz,
         save_id integer,
         in_place boolean not null default false,
+        kept_only boolean not null default false,
         deleted_records bigint not null default 0,
         deleted_at timestamptz
       );

@@ -7,6 +7,7 @@ import { ModelFileModule } from './model-file/model-file.module.js';
 import { AuditModule } from './platform/audit/audit.module.js';
 import { DatabaseModule } from './platform/database/database.module.js';
 import { SETTINGS, type Settings } from './platform/settings.js';
+import { RetentionModule } from './retention/retention.module.js';
 import { RunModule } from './run/run.module.js';
 import { WorkerModule } from './worker/worker.module.js';
 
@@ -24,6 +25,7 @@ export class CoreModule {
         ModelFileModule,
         ImportModule,
         RunModule,
+        RetentionModule,
         ChangesModule,
         WorkerModule,
         DemoModule,

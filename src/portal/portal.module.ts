@@ -9,6 +9,7 @@ import { EditorWebModule } from '../editor/editor-web.module.js';
 import { HomeWebModule } from '../home/home-web.module.js';
 import { ImportWebModule } from '../import/import-web.module.js';
 import { RecordsWebModule } from '../records/records-web.module.js';
+import { RecordsetsWebModule } from '../recordsets/recordsets-web.module.js';
 import { ReferenceWebModule } from '../reference/reference-web.module.js';
 import { RepositoryWebModule } from '../repository/repository-web.module.js';
 import { RunWebModule } from '../run/run-web.module.js';
@@ -24,6 +25,7 @@ import { HealthController } from './health.controller.js';
     HomeWebModule,
     ImportWebModule,
     RecordsWebModule,
+    RecordsetsWebModule,
     ReferenceWebModule,
     RepositoryWebModule,
     RunWebModule,

@@ -3,11 +3,10 @@ import { ModelModule } from '../model/model.module.js';
 import { DownloadController } from './download.controller.js';
 import { GridController } from './grid.controller.js';
 import { RecordsService } from './records.service.js';
-import { RecordsetsController } from './recordsets.controller.js';
 
 @Module({
   imports: [ModelModule],
   providers: [RecordsService],
-  controllers: [GridController, DownloadController, RecordsetsController],
+  controllers: [GridController, DownloadController],
 })
 export class RecordsWebModule {}

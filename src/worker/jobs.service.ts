@@ -1,4 +1,3 @@
-import { rm } from 'node:fs/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { UsersService } from '../access/users.service.js';
 import { Activity } from '../engine/activity/activity.entity.js';
@@ -6,11 +5,11 @@ import { endAbandonedActivities } from '../engine/activity/cancel.js';
 import { finish, perform, queueActivity } from '../engine/activity/perform.js';
 import type { Tracker } from '../engine/activity/tracker.js';
 import { publishLatest } from '../engine/publishing/with-published.js';
+import { dropDiscarded } from '../engine/storage/discard.js';
 import { indexSegment } from '../engine/storage/segment.js';
 import { TableBusyError } from '../engine/storage/table-locks.js';
-import { AmbiguousFileError } from '../formats/ambiguous-file-error.js';
-import { ImportsService, type ImportRequest } from '../import/imports.service.js';
-import { removeOldUploads } from '../import/uploads.js';
+import { ImportsService } from '../import/imports.service.js';
+import { removeOldUploads } from '../import/tidy-files.js';
 import { ModelService } from '../model/model.service.js';
 import { CLI_ACTOR, type Context } from '../platform/context.js';
 import { Database } from '../platform/database/database.js';
@@ -34,15 +33,10 @@ export class JobsService {
   async activity(id: number, signal: AbortSignal): Promise<void> {
     const activity = await this.db.manager.findOneBy(Activity, { id });
     if (!activity || activity.status === 'running') return;
-    let asksQuestion = false;
     try {
       if (activity.status === 'queued') await this.perform(activity, signal);
     } catch (error) {
-      asksQuestion = error instanceof AmbiguousFileError;
       if (!(error instanceof UserError)) throw error;
-    } finally {
-      if (activity.kind === 'import' && !asksQuestion)
-        await rm((activity.request as ImportRequest).path, { force: true });
     }
   }
 
@@ -52,7 +46,8 @@ export class JobsService {
 
   async tidy(): Promise<void> {
     await endAbandonedActivities(this.db);
-    await removeOldUploads(this.settings);
+    await dropDiscarded(this.db);
+    await removeOldUploads(this.db, this.settings);
   }
 
   private async perform(activity: Activity, signal: AbortSignal): Promise<void> {

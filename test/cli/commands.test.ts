@@ -49,7 +49,7 @@ test('results go to standard output, and messages to standard error', async () =
     { Day: '2026-04-01', Amount: '0.20', UID: '1' },
   ]);
   await ok('rollback', 'Sales', '--last', '1', '--dry-run');
-  expect(await ok('rollback', 'Sales', '--last', '1')).toMatch(/rolledBack.*more\.csv/);
+  expect(await ok('rollback', 'Sales', '--last', '1')).toMatch(/Sales.*import.*goes/);
   expect(JSON.parse(await ok('recordsets', 'Sales', '--json'))).toMatchObject([
     { kind: 'import', status: 'rolledBack', records: 1 },
     { kind: 'import', status: 'complete', records: 1 },

@@ -2,7 +2,6 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { cancelActivity, endAbandonedActivities } from '../../src/engine/activity/cancel.js';
 import { select } from '../../src/engine/reading/selection.js';
 import { listRecordsets } from '../../src/engine/recordsets/list.js';
-import { planRollback, rollBack } from '../../src/engine/rollback/rollback.js';
 import { EVENTUALLY, refusal, testEngine } from '../support/engine.js';
 
 const engine = await testEngine();
@@ -109,8 +108,6 @@ test.each([
   ['run', 'design', async (as) => runs.run(as, await runRequest())],
   ['queue a run', 'design', async (as) => runs.queue(as, await runRequest())],
   ['cancel a run', 'design', async (as) => cancelActivity(as, await runs.queue(context, await runRequest()))],
-  ['preview a rollback', 'design', async (as) => planRollback(as, await table('In'), 1)],
-  ['roll back', 'design', async (as) => rollBack(as, await table('In'), 1)],
   ['apply', 'design', (as) => engine.modelFiles.apply(as, 'millrace: 1', 'model.yaml')],
   ['dump', 'design', (as) => engine.modelFiles.dump(as)],
 ])('to %s takes the privilege to %s', async (_title, privilege, act) => {

@@ -1,7 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { OWN_SEGMENT_RECORDS } from '../../src/engine/recordsets/complete.js';
-import { rollBack } from '../../src/engine/rollback/rollback.js';
 import { refusal, testEngine } from '../support/engine.js';
 
 const engine = await testEngine();
@@ -85,11 +84,8 @@ test("a worker removes an import's file unless it has a question about it", asyn
   }
 });
 
-test('a rollback is refused if it is not the one that was previewed, or is of no recordsets', async () => {
-  await load('Moved', 'N\n1\n');
-  const [{ id }] = await recordsets('Moved');
+test('a rollback of no recordsets is refused', async () => {
   await load('Moved', 'N\n2\n');
-  expect(await refusal(rollBack(context, await table('Moved'), 1, [id]))).toContain('changed since the preview');
   for (const count of [0, -1, 1.5, NaN]) expect(await refusal(engine.rollback('Moved', count))).toContain('1 or more');
   expect(await values('Moved', 'N')).toEqual(['2']);
 });

@@ -113,7 +113,7 @@ test('a newcomer loads files, models in the tabs, runs, and rolls a bad month ba
   ]);
 
   await centre.getByRole('link', { name: 'Show Recordsets' }).click();
-  await centre.getByRole('button', { name: 'Roll back…' }).click();
+  await centre.getByRole('link', { name: 'Roll back…' }).click();
   await centre.getByRole('button', { name: 'Roll back 1 recordset' }).click();
   await centre.getByText('Rolled back', { exact: true }).waitFor();
   await centre.getByRole('link', { name: 'Show Data' }).click();

@@ -115,7 +115,8 @@ export async function testEngine(database?: Awaited<ReturnType<typeof testDataba
 
   const recordsets = async (name: string) => listRecordsets(context, (await table(name)).id);
   const statuses = async (name: string) => (await recordsets(name)).map(({ status }) => status);
-  const rollback = async (name: string, count = 1) => rollBack(context, await table(name), count);
+  const rollback = async (name: string, last = 1) =>
+    rollBack(context, await models.current(context), { tableId: (await table(name)).id, last });
   const activity = (id: number) => db.manager.findOneByOrFail(Activity, { id });
   const lastActivity = (kind: Activity['kind']) =>
     db.manager.findOneOrFail(Activity, { where: { kind }, order: { id: 'DESC' } });

@@ -1,51 +1,66 @@
 import { listRecordsets } from '../../engine/recordsets/list.js';
 import type { Recordset } from '../../engine/recordsets/recordset.entity.js';
-import { planRollback, rollBack } from '../../engine/rollback/rollback.js';
-import { stillCounting } from '../../engine/rollback/still-counting.js';
+import { describeOutcome } from '../../engine/rollback/outcome.js';
+import { transfer } from '../../engine/transfer/transfer.js';
 import { ModelService } from '../../model/model.service.js';
 import { counted, formatCount } from '../../platform/wording.js';
 import { withApplication } from '../application.js';
+import { inColumns } from '../columns.js';
 import { print, say } from '../terminal.js';
 
-export function recordsets(name: string, { json }: { json?: boolean }): Promise<void> {
+export function recordsets(name: string, { json, deleted }: { json?: boolean; deleted?: boolean }): Promise<void> {
   return withApplication(async ({ context, table }) => {
-    const found = await listRecordsets(context, (await table(name)).id);
+    const found = await listRecordsets(context, (await table(name)).id, { deleted });
     print(json ? JSON.stringify(found.map(asJson), null, 2) : asColumns(found));
   });
 }
 
-export function rollback(name: string, { last, dryRun }: { last: number; dryRun?: boolean }): Promise<void> {
+interface TransferOptions {
+  readonly recordset: number;
+  readonly to: string;
+  readonly dryRun?: boolean;
+}
+
+export function copy(name: string, options: TransferOptions): Promise<void> {
+  return copyOrMove(name, options, false);
+}
+
+export function move(name: string, options: TransferOptions): Promise<void> {
+  return copyOrMove(name, options, true);
+}
+
+function copyOrMove(name: string, { recordset, to, dryRun }: TransferOptions, move: boolean): Promise<void> {
   return withApplication(async ({ services, context, table }) => {
-    const target = await table(name);
-    const { removed, recordsBefore, recordsAfter } = await (dryRun ? planRollback : rollBack)(context, target, last);
-    print(asColumns(removed.map((recordset) => (dryRun ? recordset : { ...recordset, status: 'rolledBack' }))));
-    const [done, shows] = dryRun ? ['Would roll back', 'would show'] : ['Rolled back', 'now shows'];
-    say(
-      `${done} ${counted(removed.length, 'recordset')}. ${target.name} ${shows} ${counted(recordsAfter, 'record')}, in place of ${formatCount(recordsBefore)}.`,
-    );
-    const model = await services.get(ModelService).current(context);
-    for (const warning of await stillCounting(context.db, model, target, removed)) say(`warning: ${warning}`);
+    const request = { tableId: (await table(name)).id, recordsetId: recordset, targetId: (await table(to)).id, move };
+    const { records, tables, outdated } = await transfer(context, services.get(ModelService).source, request, {
+      preview: dryRun,
+    });
+    const verb = dryRun ? `Would ${move ? 'move' : 'copy'}` : move ? 'Moved' : 'Copied';
+    say([`${verb} ${counted(records, 'record')}.`, ...tables.map((each) => describeOutcome(each, !dryRun))].join(' '));
+    if (outdated.length > 0) say(`warning: that leaves ${counted(outdated.length, 'recordset')} downstream out of date.`);
   });
 }
 
-function asJson({ id, activityId, kind, status, records, fromDate, toDate, actorName, fileName }: Recordset): object {
-  return { id, run: activityId, kind, status, records, fromDate, toDate, by: actorName, file: fileName };
+function asJson(recordset: Recordset): object {
+  const { id, activityId, kind, status, records, fromDate, toDate, actorName, fileName } = recordset;
+  const { note, outOfDate, replacedBy, deletedRecords, deletedAt } = recordset;
+  return {
+    ...{ id, run: activityId, kind, status, records, fromDate, toDate, by: actorName, file: fileName },
+    ...{ note, outOfDate, replacedBy, deletedRecords, deletedAt },
+  };
 }
 
 function asColumns(found: readonly Recordset[]): string {
-  const heads = ['id', 'run', 'kind', 'status', 'records', 'toDate', 'by', 'file'];
-  const cells = ({ id, activityId, kind, status, records, toDate, actorName, fileName }: Recordset): string[] =>
-    [id, activityId, kind, status, formatCount(records), toDate.toISOString(), actorName, fileName ?? ''].map(String);
-  const rows = [heads, ...found.map(cells)];
-  const widths = heads.map((_, position) =>
-    rows.reduce((widest, row) => Math.max(widest, row[position]?.length ?? 0), 0),
+  return inColumns(
+    ['id', 'run', 'kind', 'status', 'records', 'fromDate', 'toDate', 'by', 'file', 'note'],
+    found.map((each) => [
+      ...[each.id, each.activityId, each.kind, statusOf(each), formatCount(each.records)],
+      ...[each.fromDate.toISOString(), each.toDate.toISOString(), each.actorName, each.fileName, each.note],
+    ]),
   );
-  return rows
-    .map((row) =>
-      row
-        .map((cell, position) => cell.padEnd(widths[position] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-    .join('\n');
+}
+
+function statusOf({ status, deletedAt, outOfDate }: Recordset): string {
+  if (deletedAt) return `${status}, deleted`;
+  return outOfDate && status === 'complete' ? 'complete, out of date' : status;
 }

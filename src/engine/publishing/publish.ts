@@ -54,10 +54,10 @@ async function reshape(db: Database, table: Table): Promise<void> {
   const keyChanged = !isDeepStrictEqual([before.key, before.keySpansRecordsets], [after.key, after.keySpansRecordsets]);
   // A conversion can make two keys one: "1.0" and "1.00" are the same number.
   const keyRetyped = retypings.some(({ from }) => after.key.includes(from.id));
-  await db.execute(sql`
-    update millrace.recordset set checked_key = '{}'
-    where table_id = ${table.id} and checked_key && ${idArray(retypings.map(({ from }) => from.id))}`);
-  if (after.key.length > 0 && (keyChanged || keyRetyped)) await checkNewKey(db, table);
+  if (after.key.length > 0 && (keyChanged || keyRetyped)) {
+    await checkNewKey(db, table);
+    await db.execute(sql`update millrace.stored_table set retraceable_since = data_version where id = ${table.id}`);
+  }
 
   // Last, since these keep readers out until the commit.
   await alterSharedSegment(db, table, before, after);

@@ -57,6 +57,6 @@ export async function touchFamilies(db: Database, tableId: number, parentIds: re
   await db.execute(sql`
     update millrace.family set amendments = amendments # ${fresh} where parent_id = any (${idArray(parentIds)});
     update millrace.stored_table set data_version = data_version + 1, amendments = amendments # ${fresh},
-      loose_amendments = loose_amendments # ${parentIds.some((id) => id < 0) ? fresh : 0}
+      retraceable_since = data_version, loose_amendments = loose_amendments # ${parentIds.some((id) => id < 0) ? fresh : 0}
     where id = ${tableId}`);
 }

@@ -107,10 +107,6 @@ export class Recordset {
   @Column('text', { name: 'file_name', nullable: true })
   fileName!: string | null;
 
-  /** The primary key that its records are known to be unique by, so that a rollback to it need not look again. */
-  @Column('integer', { name: 'checked_key', array: true, default: () => "'{}'" })
-  checkedKey!: number[];
-
   /** The rollback that removed it, and when. */
   @Column('integer', { name: 'rollback_id', nullable: true })
   rollbackId!: number | null;
@@ -125,6 +121,10 @@ export class Recordset {
   /** It holds the inserts of a change made with Audit Manual Changes off, which cannot be rolled back by itself. */
   @Column('boolean', { name: 'in_place', default: false })
   inPlace!: boolean;
+
+  /** A manual change of Kept attributes alone, which a new run does not lose. */
+  @Column('boolean', { name: 'kept_only', default: false })
+  keptOnly!: boolean;
 
   /** How many of its records retention or the purge has deleted. They no longer count in `records`. */
   @Column('bigint', { name: 'deleted_records', default: 0, transformer: AS_NUMBER })

@@ -1,7 +1,37 @@
-import type { Finding, Table } from '../model.js';
+import { checkExpression, type CheckedExpression } from '../../expression/index.js';
+import { checkCondition } from '../filter/check-condition.js';
+import { conditionsOf, type Condition } from '../filter/filter.js';
+import { readableAttributes, type Finding, type Table } from '../model.js';
+
+export interface CheckedFilter {
+  readonly findings: readonly Finding[];
+  readonly expressions: ReadonlyMap<Condition, CheckedExpression>;
+}
 
 export function checkRetention(table: Table): Finding[] {
+  if (table.retainAll) return [];
   const keeps = [table.keepDays, table.keepRecordsets, table.keepSupersededDays, table.keepSupersededRecordsets];
-  if (table.retainAll || keeps.some((keep) => keep !== null)) return [];
+  if (keeps.some((keep) => keep !== null)) return [...checkDeleteFilter(table).findings];
   return [{ objectId: table.id, property: 'retainAll', message: 'Tick Retain All Data, or say how much to keep.' }];
+}
+
+/** Its expressions belong to no record, and draw from no sequence. */
+export function checkDeleteFilter(table: Table): CheckedFilter {
+  const field = { objectId: table.id, property: 'deleteFilter' };
+  const findings: Finding[] = [];
+  const expressions = new Map<Condition, CheckedExpression>();
+  for (const condition of conditionsOf(table.deleteFilter)) {
+    const text = condition.expression;
+    if (text !== null) {
+      const { expression, errors } = checkExpression(text, { pipes: [], sequences: [] }, { as: 'value' });
+      findings.push(...errors.map(({ message, span }) => ({ ...field, message, excerpt: { text, ...span } })));
+      if (expression) expressions.set(condition, expression);
+    }
+    const attribute = readableAttributes(table).find(({ id }) => id === condition.attributeId);
+    const message = attribute
+      ? checkCondition(condition, attribute, expressions.get(condition)?.type)
+      : 'The delete filter uses an attribute that is not stored.';
+    if (message) findings.push({ ...field, message });
+  }
+  return { findings, expressions };
 }

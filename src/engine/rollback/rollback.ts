@@ -1,110 +1,134 @@
-import { isDeepStrictEqual } from 'node:util';
-import { audit } from '../../platform/audit/audit.js';
-import { inTransaction, requirePrivilege, type Context } from '../../platform/context.js';
+import { requirePrivilege, type Context } from '../../platform/context.js';
 import type { Database } from '../../platform/database/database.js';
-import { join, sql } from '../../platform/sql.js';
-import { UserError } from '../../platform/user-error.js';
+import { dryRun } from '../../platform/dry-run.js';
+import { sql } from '../../platform/sql.js';
 import { counted } from '../../platform/wording.js';
-import { LogEntry } from '../activity/log-entry.entity.js';
-import { createActivity, finish } from '../activity/perform.js';
-import type { Table } from '../model.js';
-import { setInForceSql } from '../recordsets/in-force.js';
-import { pinnedKeysSql, requireUniqueKey } from '../recordsets/primary-key.js';
-import { Recordset } from '../recordsets/recordset.entity.js';
-import { pin } from '../storage/pin.js';
-import { lockStoredTable } from '../storage/stored-table.js';
-import { holdBetweenRuns } from '../storage/table-locks.js';
+import type { Model, Table } from '../model.js';
+import { idArray } from '../storage/segment.js';
+import type { Choice } from './choice.js';
+import { recordRollback } from './ledger.js';
+import { withTablesLocked } from './locks.js';
+import { earliest, idsOf, inForce, recordsIn, type Member } from './member.js';
+import { digestOf, outcomeOf, requireAsPreviewed, type TableOutcome } from './outcome.js';
+import { reachOf, type Reach } from './reach.js';
+import { requireNotBuiltOn, requireNotDeleted, requireStillApplies, spansOf, supersedesAny } from './refusals.js';
+import { report } from './report.js';
+import { among, checkNewState, isRetraceable, turnOver } from './turnover.js';
 
-export interface RollbackPlan {
-  /** Newest first. */
-  readonly removed: readonly Recordset[];
-  /** The recordset that will be the latest afterwards, if any is left. */
-  readonly latestAfter: Recordset | null;
-  /** How many records the table shows in its default range, now and afterwards. */
-  readonly recordsBefore: number;
-  readonly recordsAfter: number;
+export interface RollbackOptions {
+  /** What was built from the removed recordsets goes too. */
+  readonly downstream?: boolean;
+  /** The digest of the preview that the user confirmed. */
+  readonly previewed?: string;
 }
 
-/** What rolling back the table's last `count` recordsets would do. */
-export async function planRollback(context: Context, table: Table, count: number): Promise<RollbackPlan> {
-  requirePrivilege(context, 'design');
-  if (!Number.isSafeInteger(count) || count < 1)
-    throw new UserError('The number to roll back must be a whole number, 1 or more.');
-  const newest = await context.db.manager.find(Recordset, {
-    where: { tableId: table.id, status: 'complete' },
-    order: { completion: 'DESC' },
-    take: count + 1,
-  });
-  if (newest.length < count) {
-    const held = newest.length === 0 ? 'no complete recordset' : `only ${counted(newest.length, 'complete recordset')}`;
-    throw new UserError(`${table.name} has ${held}, so ${count} cannot be rolled back.`);
-  }
-  const [removed, latestAfter] = [newest.slice(0, count), newest[count] ?? null];
-  const { records: recordsBefore } = await pin(context.db, table.id, table.defaultDataRange);
-  const recordsAfter =
-    table.defaultDataRange === 'all' ? recordsBefore - recordsIn(removed) : (latestAfter?.records ?? 0);
-  return { removed, latestAfter, recordsBefore, recordsAfter };
+export interface RollbackPlan extends Reach {
+  readonly tables: readonly TableOutcome[];
+  readonly digest: string;
 }
 
-/**
- * Changes only statuses, so it is quick at any size and loses nothing. `previewedIds` are the recordsets that the user
- * was shown: if the last `count` are no longer those, it is refused.
- */
+export interface RollbackPreview extends RollbackPlan {
+  /** By table, how many superseded records become active again. */
+  readonly reactivated: ReadonlyMap<number, number>;
+}
+
+/** Changes only statuses, so it is quick at any size and loses nothing. It is all or nothing, across tables too. */
 export function rollBack(
   context: Context,
-  table: Table,
-  count: number,
-  previewedIds?: readonly number[],
+  model: Model,
+  choice: Choice,
+  { downstream = false, previewed }: RollbackOptions = {},
 ): Promise<RollbackPlan> {
-  requirePrivilege(context, 'design');
-  return inTransaction(context, async (locked) => {
-    await holdBetweenRuns(locked.db, table);
-    const { shape } = await lockStoredTable(locked.db, table.id);
-    const plan = await planRollback(locked, table, count);
-    const ids = plan.removed.map(({ id }) => id);
-    if (previewedIds && !isDeepStrictEqual(ids, previewedIds)) {
-      throw new UserError(`${table.name} has changed since the preview. Nothing was rolled back: look again.`);
-    }
-    const revived = shape.keySpansRecordsets ? null : plan.latestAfter;
-    if (revived && shape.key.length > 0 && !isDeepStrictEqual(revived.checkedKey, shape.key)) {
-      const keyed = {
-        ...table,
-        attributes: table.attributes.map((each) => ({ ...each, primaryKey: shape.key.includes(each.id) })),
-      };
-      await requireUniqueKey(
-        locked.db,
-        keyed,
-        pinnedKeysSql(keyed, await pin(locked.db, table.id, { recordsetId: revived.id })),
-      );
-    }
-    const summary = `Rolled back ${counted(count, 'recordset')} of ${table.name}, with ${counted(recordsIn(plan.removed), 'record')}.`;
-    await markRolledBack(locked.db, table, plan.removed, await logRollback(locked, table, summary));
-    await audit(locked, { kind: 'rollback', objectType: 'table', objectId: table.id, objectName: table.name, summary });
+  return takeOut(context, model, choice, { downstream, isMove: false }, async (locked, plan) => {
+    requireAsPreviewed(plan.digest, previewed);
+    const deeds = plan.tables.map(({ table }) => ({ table, summary: describe(table, inTable(plan.removed, table)) }));
+    if (deeds.length > 0) await report(locked, 'rollback', deeds);
     return plan;
   });
 }
 
-function recordsIn(recordsets: readonly Recordset[]): number {
-  return recordsets.reduce((sum, { records }) => sum + records, 0);
+/** What `rollBack` would do, or its refusal. */
+export function previewRollback(
+  context: Context,
+  model: Model,
+  choice: Choice,
+  { downstream = false }: RollbackOptions = {},
+): Promise<RollbackPreview> {
+  return dryRun(context, (trial) =>
+    takeOut(trial, model, choice, { downstream, isMove: false }, async ({ db }, plan) => {
+      const reactivated = new Map<number, number>();
+      for (const { table } of plan.tables) {
+        reactivated.set(table.id, await countReactivated(db, table, inForce(inTable(plan.removed, table))));
+      }
+      return { ...plan, reactivated };
+    }),
+  );
 }
 
-async function logRollback(context: Context, table: Table, message: string): Promise<number> {
-  const { id } = await createActivity(context, { kind: 'rollback', title: table.name, tableId: table.id, request: {} });
-  await context.db.execute(sql`update millrace.activity set started_at = asked_at where id = ${id}`);
-  await context.db.manager.insert(LogEntry, { activityId: id, level: 'info', message });
-  await finish(context.db, id, 'complete', null);
-  return id;
+/** Takes the chosen recordsets out of force, and then does `conclude` in the same transaction. */
+export async function takeOut<T>(
+  context: Context,
+  model: Model,
+  choice: Choice,
+  { downstream, isMove }: { downstream: boolean; isMove: boolean },
+  conclude: (context: Context, plan: RollbackPlan) => Promise<T>,
+): Promise<T> {
+  requirePrivilege(context, 'design');
+  return withTablesLocked(context, model, 'tableId' in choice ? [choice.tableId] : [], async (locked, claim) => {
+    const reach = await reachOf(locked.db, model, choice, downstream);
+    const { removed, revived, outdated } = reach;
+    const changed = claim(removed.map(({ tableId }) => tableId).reverse());
+    const tables: TableOutcome[] = [];
+    if (removed.length > 0) {
+      const names = changed.map(({ name }) => name).join(' and ');
+      const reason = `It was built from records of ${names} that have been ${isMove ? 'moved' : 'rolled back'}.`;
+      const rollbackId = await recordRollback(locked, reach, { isMove, reason });
+      for (const table of changed) tables.push(await takeOutOf(locked.db, table, reach, rollbackId));
+    }
+    const counts = tables.map(({ recordsBefore, recordsAfter }) => [recordsBefore, recordsAfter]);
+    const digest = digestOf([idsOf(removed), idsOf(revived), idsOf(inForce(outdated)), counts]);
+    return conclude(locked, { ...reach, tables, digest });
+  });
 }
 
-async function markRolledBack(
-  db: Database,
-  table: Table,
-  removed: readonly Recordset[],
-  rollbackId: number,
-): Promise<void> {
-  const ids = removed.map(({ id }) => id);
-  await db.execute(sql`
+async function takeOutOf(db: Database, table: Table, reach: Reach, rollbackId: number): Promise<TableOutcome> {
+  const removed = inTable(reach.removed, table);
+  const turnover = { table, leaving: inForce(removed), entering: inTable(reach.revived, table) };
+  const statuses = sql`
     update millrace.recordset set status = 'rolledBack', rollback_id = ${rollbackId}, rolled_back_at = clock_timestamp()
-    where id in (${join(ids)});
-    ${setInForceSql(table.id, ids, false)}`);
+    where id = any (${idArray(idsOf(removed))});
+    update millrace.recordset set status = 'complete', replaced_by = null, rolled_back_at = null
+    where id = any (${idArray(idsOf(turnover.entering))})`;
+  const pictures = await turnOver(db, turnover, statuses);
+  await requireNotBuiltOn(db, turnover);
+  await requireNotDeleted(db, turnover, pictures);
+  await requireStillApplies(db, turnover);
+  if (!(await isRetraceable(db, table.id, earliest(removed, 'completion')))) {
+    const { before, after } = pictures;
+    const gains = turnover.entering.length > 0 || after.recordsetId !== before.recordsetId;
+    await checkNewState(db, table, after, gains || (await supersedesAny(db, table, turnover.leaving)));
+  }
+  return outcomeOf(table, pictures);
+}
+
+async function countReactivated(db: Database, table: Table, leaving: readonly Member[]): Promise<number> {
+  const { own } = await spansOf(db, table, leaving);
+  const { count } = await db.row<{ count: number }>(sql`
+    select count(*)::float8 as count from millrace.supersession
+    where table_id = ${table.id} and ${among(sql`by_version`, own)} and not (${among(sql`version`, own)})`);
+  return count;
+}
+
+export function inTable<M extends Member>(members: readonly M[], table: Pick<Table, 'id'>): M[] {
+  return members.filter(({ tableId }) => tableId === table.id);
+}
+
+/** Names the recordsets by id where they are few. */
+export function describeRecordsets(table: Table, members: readonly Member[]): string {
+  const ids = members.length <= 10 ? ` (${idsOf(members).join(', ')})` : '';
+  return `${counted(members.length, 'recordset')} of ${table.name}${ids}, with ${counted(recordsIn(members), 'record')}`;
+}
+
+function describe(table: Table, removed: readonly Member[]): string {
+  return `Rolled back ${describeRecordsets(table, removed)}.`;
 }

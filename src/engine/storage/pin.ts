@@ -93,7 +93,8 @@ function chosen(range: Range, history: boolean): Sql {
       t.active_versions * (coalesce(range_agg(span), '{}') + multirange(${loose ? sql`t.loose_span` : sql`'empty'::int8range`})) as versions,
       coalesce(sum(${history ? sql`records` : sql`active_records`}), 0) + ${loose ? looseRecords : 0} as records,
       coalesce(array_agg(parent_id order by parent_id), '{}') as parent_ids, ${loose} as loose, '{}'::integer[] as hidden_ids,
-      md5(concat(string_agg(parent_id || ':' || amendments, ',' order by parent_id), ' ', ${loose ? sql`t.loose_amendments` : 0})) as fingerprint
+      md5(concat(string_agg(parent_id || ':' || amendments, ',' order by parent_id), ' ', ${loose ? sql`t.loose_amendments` : 0},
+        ${range === 'latest' ? sql`' ' || nullif(sum(deleted_records), 0)` : null})) as fingerprint
     from millrace.family where parent_id = any (${ids}) and table_id = t.id and in_force`;
 }
 

@@ -5,9 +5,9 @@ import { sqlState } from '../../platform/database/sql-state.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
 
-const LOCK_NOT_AVAILABLE = '55P03';
+export const LOCK_NOT_AVAILABLE = '55P03';
 const PATIENCE_MS = 20_000;
-const ATTEMPT_MS = 100;
+export const ATTEMPT_MS = 100;
 
 export class TableBusyError extends UserError {}
 

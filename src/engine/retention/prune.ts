@@ -1,0 +1,101 @@
+import { describeFailure } from '../../expression/index.js';
+import { requirePrivilege, type Context } from '../../platform/context.js';
+import type { Database } from '../../platform/database/database.js';
+import { sql, type Sql } from '../../platform/sql.js';
+import { UserError } from '../../platform/user-error.js';
+import { counted, formatCount } from '../../platform/wording.js';
+import type { Model, Table } from '../model.js';
+import { ProblemsError } from '../problem.js';
+import { digestOf, requireAsPreviewed } from '../rollback/outcome.js';
+import { report } from '../rollback/report.js';
+import { newSegmentId, segmentTable } from '../storage/physical.js';
+import { fitsShape } from '../storage/shape.js';
+import { storedTable, type StoredTable } from '../storage/stored-table.js';
+import { TableBusyError } from '../storage/table-locks.js';
+import { checkRetention } from './check-retention.js';
+import { deleteVersions, markDeleted } from './delete-versions.js';
+import { doomedVersions, type Doomed } from './doomed.js';
+import { expiryOf } from './expiry.js';
+import { whileUnpinned } from './unpinned.js';
+
+export interface Loss {
+  readonly id: number;
+  readonly active: number;
+  /** With DELETE markers. */
+  readonly superseded: number;
+}
+
+export interface Pruning extends Omit<Loss, 'id'> {
+  /** By recordset, newest first. */
+  readonly losses: readonly Loss[];
+  readonly digest: string;
+}
+
+/** What `prune` would delete. It takes no lock, and the settings need not be those that are saved. */
+export async function previewPrune(context: Context, model: Model, table: Table): Promise<Pruning> {
+  requirePrivilege(context, 'design');
+  if (table.retainAll) return pruningOf([]);
+  return context.db.snapshot(async (db) => {
+    await prepare(db, model, table, await storedTable(db, table.id));
+    const doomed = await doomedVersions({ ...context, db }, table, await expiryOf(db, table));
+    return evaluating(db, table, doomed, (attempt) => tally(attempt, sql`(${doomed.relation})`));
+  });
+}
+
+/** Applies the table's retention settings, all or nothing. `previewed` is the digest that the user confirmed. */
+export async function prune(context: Context, model: Model, table: Table, previewed?: string): Promise<Pruning> {
+  requirePrivilege(context, 'design');
+  if (table.retainAll) return pruningOf([]);
+  return whileUnpinned(context.db, table, async (db, stored) => {
+    await prepare(db, model, table, stored);
+    const expiry = await expiryOf(db, table);
+    const doomed = await doomedVersions({ ...context, db }, table, expiry);
+    const listed = segmentTable(await newSegmentId(db));
+    await evaluating(db, table, doomed, (attempt) =>
+      attempt.execute(sql`create unlogged table ${listed} as ${doomed.relation}; analyze ${listed}`),
+    );
+    const pruning = await tally(db, listed);
+    requireAsPreviewed(pruning.digest, previewed);
+    if (pruning.losses.length > 0) {
+      await deleteVersions(db, table.id, doomed.segments, listed);
+      await report({ ...context, db }, 'prune', [{ table, summary: `Retention deleted ${describePruning(table, pruning)}.` }]);
+    }
+    await markDeleted(db, expiry.recordsetIds);
+    await db.execute(sql`drop table ${listed}`);
+    return pruning;
+  });
+}
+
+export function describePruning(table: Table, { active, superseded, losses }: Pruning): string {
+  const history = superseded > 0 ? ` (${formatCount(superseded)} superseded)` : '';
+  return `${counted(active + superseded, 'record')}${history} from ${counted(losses.length, 'recordset')} of ${table.name}`;
+}
+
+async function prepare(db: Database, model: Model, table: Table, { shape }: StoredTable): Promise<void> {
+  const problems = checkRetention(table).map((finding) => ({ ...finding, tableId: table.id }));
+  if (problems.length > 0) throw new ProblemsError(`The retention of ${table.name} has errors.`, problems, () => table);
+  if (table.deleteFilter && !fitsShape(table, shape))
+    throw new TableBusyError(`${table.name} is not published as it now stands. Try again once it is.`);
+  await db.execute(sql`set local time zone ${model.system.timeZone}`);
+}
+
+function evaluating<T>(db: Database, table: Table, doomed: Doomed, work: (db: Database) => Promise<T>): Promise<T> {
+  return doomed.routines.during(db, work).catch((error: unknown) => {
+    const cause = describeFailure(error);
+    throw cause === null ? error : new UserError(`The delete filter of ${table.name} failed: ${cause}`);
+  });
+}
+
+async function tally(db: Database, doomed: Sql): Promise<Pruning> {
+  return pruningOf(
+    await db.rows<Loss>(sql`
+      select recordset_id as id, coalesce(sum(records) filter (where by_version is null), 0)::float8 as active,
+        count(by_version)::float8 as superseded
+      from ${doomed} doomed group by recordset_id order by id desc`),
+  );
+}
+
+function pruningOf(losses: readonly Loss[]): Pruning {
+  const total = (which: 'active' | 'superseded'): number => losses.reduce((sum, loss) => sum + loss[which], 0);
+  return { losses, active: total('active'), superseded: total('superseded'), digest: digestOf(losses) };
+}
