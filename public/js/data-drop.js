@@ -1,30 +1,35 @@
-import { fileCard, isUploading, refreshTables } from './data-upload.js';
+import { isUploading, upload } from './data-upload.js';
 import { navigate, toast } from './shell.js';
 
 const { htmx } = window;
 
-/** The files' cards outlive the Import screen, hidden, so that an upload carries on while the user looks elsewhere. */
-const cards = Object.assign(document.createElement('ul'), { className: 'import-files', hidden: true });
-document.body.append(cards);
+/** The cards of uploads outlive the Import screen, hidden, so that they carry on while the user looks elsewhere. */
+const uploading = Object.assign(document.createElement('ul'), { className: 'import-files', hidden: true });
+document.body.append(uploading);
 
 const mayImport = document.querySelector('#main-links a[href="/import"]') !== null;
 const template = () => document.getElementById('import-file');
-const waitingForms = () => [...cards.querySelectorAll('.import-file > form:not([hidden])')];
+const importButtons = () => [...document.querySelectorAll('.import-form [value="import"]')];
 
 function placeCards() {
   const slot = document.getElementById('import-slot');
   const place = slot ?? document.body;
-  if (cards.parentElement !== place) {
-    if (!slot) for (const done of cards.querySelectorAll('[data-status="complete"]')) done.closest('li').remove();
-    place.append(cards);
-    // htmx never starts again on an element that it has swapped out, so the polling goes on in copies.
-    for (const progress of cards.querySelectorAll('.import-progress')) progress.replaceWith(progress.cloneNode(true));
-    htmx.process(cards);
-  }
-  cards.hidden = !slot;
+  if (uploading.parentElement !== place) place.append(uploading);
+  uploading.hidden = !slot;
   if (!slot) return;
-  slot.hidden = cards.childElementCount === 0;
-  document.getElementById('import-all').hidden = waitingForms().length < 2;
+  slot.hidden = uploading.childElementCount === 0;
+  const stored = document.getElementById('import-uploads');
+  stored.hidden = stored.childElementCount === 0;
+  document.getElementById('import-all').hidden = importButtons().length < 2;
+}
+
+/** Away from the Import screen there is nothing to do: it lists the stored files when it is next opened. */
+function showStored(card, html) {
+  card.remove();
+  const list = document.getElementById('import-uploads');
+  const parsed = Object.assign(document.createElement('template'), { innerHTML: html }).content.firstElementChild;
+  if (list && !document.getElementById(parsed.id)) htmx.process(list.appendChild(parsed));
+  placeCards();
 }
 
 async function addFiles(files) {
@@ -32,25 +37,24 @@ async function addFiles(files) {
   if (!mayImport) return void toast('Your role does not allow you to import files.', 'error');
   if (!template()) await navigate('/import');
   if (!template()) return;
-  const added = files.map((file) => cards.appendChild(fileCard(file, template())));
+  uploading.append(...files.map((file) => upload(file, template(), showStored)));
   placeCards();
-  added[0].querySelector('select').focus();
 }
 
 placeCards();
-cards.addEventListener('card-changed', () => queueMicrotask(placeCards));
-document.addEventListener('htmx:finally:request', ({ detail: { ctx } }) => {
-  placeCards();
-  if (template() && new URL(ctx.request.action, location.href).pathname === '/import') {
-    for (const form of cards.querySelectorAll('.import-file > form')) refreshTables(form, template());
-  }
-});
+document.addEventListener('htmx:finally:request', placeCards);
 
 document.addEventListener('click', ({ target }) => {
-  if (target.closest('#import-all button')) for (const form of waitingForms()) form.requestSubmit();
+  if (target.closest('#import-all button')) for (const button of importButtons()) button.click();
+  if (!target.closest('[data-dismiss-card]')) return;
+  target.closest('.import-file').remove();
+  document.querySelector('[data-import-files]').focus();
+  placeCards();
 });
 
 document.addEventListener('change', ({ target }) => {
+  // Until the preview has said what the file will do to that table.
+  if (target.matches('.import-form [name="table"]')) target.form.querySelector('[value="import"]').disabled = true;
   if (!target.matches('[data-import-files]')) return;
   void addFiles([...target.files]);
   target.value = '';

@@ -73,7 +73,10 @@ export function allColumns(source: TableSource, request: ReadRequest, notes: str
     if (!type || request.attributes) return column;
     return { ...column, chosenType: type, attribute: { name: column.target, type, typeInferred: false } };
   });
-  return request.attributes ? matched(columns, request) : columns;
+  if (request.attributes) return matched(columns, request);
+  const generated = columns.filter(({ name }) => request.generatedNames?.includes(name));
+  if (generated.length !== request.generatedNames?.length) return columns;
+  return columns.map((column) => (generated.includes(column) ? { ...column, passedOver: 'generated' } : column));
 }
 
 function uniqueNames(headers: readonly string[], notes: string[]): string[] {

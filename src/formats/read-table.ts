@@ -24,6 +24,7 @@ export const readTable: TableReader = <Loaded>(request: ReadRequest, load: (load
         lastLine,
         notes: [...table.notes, ...plan.notes, ...pass.notes(), ...(footer?.notes() ?? [])],
         warnings: [...(source.warnings?.() ?? []), ...table.warnings, footer?.finding?.warning ?? []].flat(),
+        found: { ...source.found, entry: unpacked.entries?.chosen },
         kept: optionsToKeep(request, table),
       };
     }),

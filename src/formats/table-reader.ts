@@ -22,7 +22,7 @@ export interface ReadRequest {
   readonly systemTimeZone?: string;
   /** The attributes of the table that the file goes into. Without them, names and types come from the file. */
   readonly attributes?: readonly FileAttribute[];
-  /** Attributes that Millrace generates: with `attributes`, a column of such a name is ignored. */
+  /** Attributes that Millrace generates: a column of such a name is ignored, for a new table only if all are there. */
   readonly generatedNames?: readonly string[];
   /** Rows with a problem are left out and reported, where they would otherwise fail the load. */
   readonly rejectsBadRows?: boolean;
@@ -53,6 +53,8 @@ export interface ReadOutcome<Loaded> {
   readonly notes: readonly string[];
   /** What was loaded as it stood, but may make later results wrong. */
   readonly warnings: readonly string[];
+  /** The options that it was read with, whether chosen or worked out. */
+  readonly found: ReadOptions;
   /** What to keep for the table's next file. */
   readonly kept: KeptOptions;
 }

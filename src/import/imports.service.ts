@@ -1,51 +1,37 @@
-import { Injectable } from '@nestjs/common';
+import type { Readable } from 'node:stream';
+import { Inject, Injectable } from '@nestjs/common';
 import { Activity } from '../engine/activity/activity.entity.js';
 import { createActivity, perform, queueActivity, type Asked } from '../engine/activity/perform.js';
 import type { Tracker, Watcher } from '../engine/activity/tracker.js';
-import { copyRows } from '../engine/importing/copy-rows.js';
-import { readableAttributes, UID } from '../engine/model.js';
 import { withPublished } from '../engine/publishing/with-published.js';
-import { beginRecordset } from '../engine/recordsets/begin.js';
-import { completeRecordset } from '../engine/recordsets/complete.js';
-import { definitionId } from '../engine/recordsets/definition.js';
-import { readTable } from '../formats/read-table.js';
-import type { FileAttribute, ReadOptions } from '../formats/table-reader.js';
-import {
-  tablesByName,
-  tableWithId,
-  withTable,
-  type AttributeDefinition,
-  type Definitions,
-  type TableDefinition,
-} from '../model/definitions.js';
+import type { Definitions, TableDefinition } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
-import { ATTRIBUTE_TYPE, newObject, TABLE_TYPE, withList } from '../model/object-types.js';
-import { newObjectId, newObjectIds } from '../model/store.js';
-import { audit } from '../platform/audit/audit.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
-import type { Database } from '../platform/database/database.js';
 import { LOCK_SPACE } from '../platform/database/locks.js';
-import { findNamed, nameKey } from '../platform/names.js';
+import { dataFiles } from '../platform/files/folder-store.js';
+import { nameKey } from '../platform/names.js';
+import { SETTINGS, type Settings } from '../platform/settings.js';
 import { sql } from '../platform/sql.js';
-import { UserError } from '../platform/user-error.js';
-import { counted } from '../platform/wording.js';
-import { NAME } from '../property-tab/kinds/simple.js';
+import { NotFoundError } from '../platform/user-error.js';
+import { destination } from './destination.js';
+import { FileLoad } from './file-load.js';
+import { importFilesOf } from './import-files.js';
+import type { Imported, ImportRequest } from './import-request.js';
 
-export interface ImportRequest {
-  readonly path: string;
+export type { ImportRequest };
+
+export interface KeptFile {
   readonly fileName: string;
-  /** A table of this name is made if there is none. */
-  readonly tableName: string;
-  /** The table that had this name when the user chose it, or null for a new one. Names can change while a job waits. */
-  readonly chosenId?: number | null;
-  /** The file must add to the table's records and not replace them. A new table gets the Default Data Range All. */
-  readonly append: boolean;
-  readonly options: ReadOptions;
+  readonly size?: number;
+  readonly content: Readable;
 }
 
 @Injectable()
 export class ImportsService {
-  constructor(private readonly model: ModelService) {}
+  constructor(
+    @Inject(SETTINGS) private readonly settings: Settings,
+    private readonly model: ModelService,
+  ) {}
 
   /** Leaves the import to a worker. What is wrong with the request itself is refused at once. */
   async queue(context: Context, request: ImportRequest): Promise<Activity> {
@@ -53,22 +39,48 @@ export class ImportsService {
   }
 
   /** Imports in this process. */
-  async import(context: Context, request: ImportRequest, watcher?: Watcher): Promise<void> {
-    await this.perform(context, await createActivity(context, await this.ask(context, request)), watcher);
+  async import(context: Context, request: ImportRequest, watcher?: Watcher): Promise<Imported> {
+    return this.importAs(context, await createActivity(context, await this.ask(context, request)), watcher);
+  }
+
+  /** Does a queued import. */
+  async perform(context: Context, activity: Activity, watcher?: Watcher): Promise<void> {
+    await this.importAs(context, activity, watcher);
+  }
+
+  /** The file that a recordset was imported from, or its rejected rows. */
+  async keptFile(
+    context: Context,
+    { tableId, recordsetId }: Pick<Imported, 'tableId' | 'recordsetId'>,
+    which: 'original' | 'rejected',
+  ): Promise<KeptFile> {
+    requirePrivilege(context, 'view');
+    const table = await this.model.table(context, tableId);
+    const [files] = await importFilesOf(context.db, [recordsetId]);
+    const key = which === 'original' ? files?.originalKey : files?.rejectedKey;
+    if (!key || files?.tableId !== table.id) throw new NotFoundError('That recordset has no such file.');
+    const content = await dataFiles(this.settings).get(key);
+    if (which === 'original') return { fileName: files.fileName, size: files.originalSize, content };
+    return { fileName: `${files.fileName.replace(/\.[^.]*$/, '')} (rejected).csv`, content };
   }
 
   /** One transaction holds the new table, its records and the audit entry, so a failure leaves none of them. */
-  perform(context: Context, activity: Activity, watcher?: Watcher): Promise<void> {
+  private importAs(context: Context, activity: Activity, watcher?: Watcher): Promise<Imported> {
     const request = activity.request as ImportRequest;
     const choose = (model: Definitions): TableDefinition[] => [destination(context, model, request) ?? []].flat();
-    const work = async (tracker: Tracker): Promise<void> => {
-      const { table, records } = await this.inTurn(context, tracker, request, () =>
+    const work = async (tracker: Tracker): Promise<Imported> => {
+      const load = new FileLoad(this.model, this.settings, tracker, request);
+      const { summary, ...imported } = await this.inTurn(context, tracker, request, () =>
         withPublished(context.db, this.model.source, choose, (model, _tables, db) =>
-          this.load({ ...context, db }, tracker, destination(context, model, request), request),
+          load.run({ ...context, db }, model),
         ),
-      );
-      await context.db.manager.update(Activity, activity.id, { tableId: table.id });
-      await tracker.log('info', `Loaded ${counted(records, 'record')} into ${table.name}.`);
+      ).catch(async (error: unknown) => {
+        await load.abandon();
+        throw error;
+      });
+      await context.db.manager.update(Activity, activity.id, { tableId: imported.tableId });
+      await tracker.log('info', summary);
+      return imported;
     };
     return perform(context.db, activity.id, work, watcher);
   }
@@ -99,108 +111,4 @@ export class ImportsService {
       request,
     };
   }
-
-  private async load(
-    context: Context,
-    tracker: Tracker,
-    existing: TableDefinition | undefined,
-    request: ImportRequest,
-  ): Promise<{ table: TableDefinition; records: number }> {
-    const { db } = context;
-    const { path, fileName, options } = request;
-    const declared = existing?.attributes.length ? existing.attributes.filter(({ local }) => !local) : undefined;
-    const generatedNames = existing && readableAttributes(existing).includes(UID) ? [UID.name] : [];
-    await tracker.attach(db);
-    const { loaded, records, firstLine, lastLine, notes, warnings } = await readTable(
-      {
-        path,
-        fileName,
-        options,
-        attributes: declared,
-        generatedNames,
-        signal: tracker.signal,
-        onProgress: (fraction) => tracker.progress(fraction),
-      },
-      async ({ attributes: found, rows }) => {
-        const attributes = declared ?? (await newAttributes(db, found));
-        return { attributes, segmentId: await copyRows(db, attributes, rows) };
-      },
-    );
-    for (const note of notes) await tracker.log('info', note);
-    for (const warning of warnings) await tracker.log('warning', warning);
-    const table = existing && declared ? existing : await this.define(context, existing, loaded.attributes, request);
-    const definition = await definitionId(db, await this.model.source(db), table);
-    const recordset = await beginRecordset(context, tracker, {
-      tableId: table.id,
-      kind: 'import',
-      definitionId: definition,
-      fileName,
-    });
-    await completeRecordset(db, table, recordset, {
-      segmentId: loaded.segmentId,
-      records,
-      firstPosition: firstLine,
-      lastPosition: lastLine,
-      hasSource: false,
-    });
-    const summary = `Imported ${counted(records, 'record')} from ${fileName}`;
-    await audit(context, { kind: 'import', objectType: 'table', objectId: table.id, objectName: table.name, summary });
-    tracker.signal.throwIfAborted();
-    return { table, records };
-  }
-
-  /** Makes the table from the file's columns, or gives them to one that has no attributes yet. */
-  private async define(
-    context: Context,
-    empty: TableDefinition | undefined,
-    attributes: readonly AttributeDefinition[],
-    request: ImportRequest,
-  ): Promise<TableDefinition> {
-    const id = empty?.id ?? (await newObjectId(context.db));
-    const fresh = newObject<TableDefinition>(TABLE_TYPE, {
-      id,
-      name: request.tableName.trim(),
-      defaultDataRange: request.append ? 'all' : 'latest',
-    });
-    await this.model.change(context, {
-      publish: 'now',
-      edit: (model) => {
-        const table = empty ? tableWithId(model, id) : fresh;
-        if (table.attributes.length > 0)
-          throw new UserError(`${table.name} was changed during the import. Import the file again.`);
-        return Promise.resolve({ model: withTable(model, withList(table, 'attributes', attributes)) });
-      },
-    });
-    return this.model.table(context, id);
-  }
-}
-
-/** The existing table that the file goes into, if there is one. */
-function destination(
-  context: Context,
-  model: Definitions,
-  { tableName, chosenId, append }: ImportRequest,
-): TableDefinition | undefined {
-  const name = NAME.safeParse(tableName);
-  if (!name.success) throw new UserError(`The table's name ${name.error.issues[0]?.message}`);
-  const table = findNamed(tablesByName(model), name.data);
-  if (chosenId !== undefined && chosenId !== (table?.id ?? null)) {
-    throw new UserError(
-      `A table named ${name.data} has been made, renamed or deleted meanwhile. Nothing was imported.`,
-    );
-  }
-  requirePrivilege(context, table?.attributes.length ? 'edit' : 'design');
-  if (append && table?.defaultDataRange === 'latest') {
-    throw new UserError(
-      `The Default Data Range of ${table.name} is Latest, so each import replaces its records. Set it to All to append.`,
-    );
-  }
-  return table;
-}
-
-async function newAttributes(db: Database, found: readonly FileAttribute[]): Promise<AttributeDefinition[]> {
-  const ids = await newObjectIds(db, found.length);
-  return found.map((attribute, position) =>
-    newObject<AttributeDefinition>(ATTRIBUTE_TYPE, { ...attribute, id: ids[position] as number }),
-  );
 }

@@ -1,122 +1,165 @@
-import { randomUUID } from 'node:crypto';
-import { rename, rm, stat, utimes } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
 import { Inject, Injectable } from '@nestjs/common';
 import { IsNull } from 'typeorm';
 import { Activity } from '../engine/activity/activity.entity.js';
-import { isComputed } from '../engine/model.js';
+import { readableAttributes } from '../engine/model.js';
 import type { Reading } from '../formats/ambiguous-file-error.js';
-import { tablesByName } from '../model/definitions.js';
+import { tablesByName, type Definitions, type TableDefinition } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
-import { requirePrivilege, type Context } from '../platform/context.js';
+import { inTransaction, requirePrivilege, type Context } from '../platform/context.js';
+import { Database } from '../platform/database/database.js';
+import type { FileStore } from '../platform/files/file-store.js';
+import { dataFiles } from '../platform/files/folder-store.js';
 import { findNamed, nameKey } from '../platform/names.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';
-import { UserError } from '../platform/user-error.js';
-import { NAME } from '../property-tab/kinds/simple.js';
-import { ImportsService, type ImportRequest } from './imports.service.js';
-import type { Upload } from './receive-file.js';
-import { uploadsFolder } from './uploads.js';
-
-export type Destination = { readonly tableId: number } | { readonly newName: string; readonly append: boolean };
+import { sql } from '../platform/sql.js';
+import { NotFoundError, UserError } from '../platform/user-error.js';
+import { takesFiles } from './destination.js';
+import type { ImportChoices, ImportRequest } from './import-request.js';
+import { ImportsService } from './imports.service.js';
+import { keptChoices } from './kept-choices.js';
+import { withOption } from './option-values.js';
+import type { Received } from './receive-file.js';
+import { deleteUpload, insertUpload, saveUpload, uploadsWhere, type Upload } from './upload-rows.js';
 
 const NOT_KEPT = 'The question has been answered, or the file is no longer kept. Import the file again.';
 
-/** Imports of files that were uploaded through the portal. */
+/** Files that were uploaded through the portal. Each is its uploader's alone until it has been imported. */
 @Injectable()
 export class UploadsService {
   constructor(
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly model: ModelService,
     private readonly imports: ImportsService,
+    private readonly db: Database,
   ) {}
 
-  /** `receive` stores the file in the folder that it is given, and is called only for a destination that will do. */
+  /** Keeps the file that `receive` stores, and proposes the given table for it, or one of its name, or a new one. */
   async upload(
     context: Context,
-    destination: Destination,
-    receive: (folder: string) => Promise<Upload>,
-  ): Promise<Activity> {
-    await this.resolve(context, destination);
-    const upload = await receive(uploadsFolder(this.settings));
+    tableId: number | undefined,
+    receive: (store: FileStore, mostBytes: number) => Promise<Received>,
+  ): Promise<Upload> {
+    requirePrivilege(context, 'edit');
+    const model = await this.model.current(context);
+    const store = dataFiles(this.settings);
+    const { fileName, file } = await receive(store, mostUploadBytes(model));
     try {
-      // An upload may take long enough for the table to be renamed, or its name taken.
-      return await this.imports.queue(context, {
-        ...upload,
-        ...(await this.resolve(context, destination)),
-        options: {},
-      });
+      const stem = fileName.replace(/(?:\.\w+)?\.(?:gz|zip)$|\.[^.]*$/i, '').trim() || fileName;
+      const tables = offeredTables(context, model);
+      const table = tables.find(({ id }) => id === tableId) ?? findNamed(tables, stem);
+      const choices = { tableName: stem, append: false, options: {}, ...(await this.proposed(context, table)) };
+      return await insertUpload(context, { fileName, file, choices });
     } catch (error) {
-      await rm(upload.path, { force: true });
+      await store.remove(file.key);
       throw error;
     }
+  }
+
+  /** The choices with which a file starts, once its table is known. */
+  async proposed(context: Context, table?: TableDefinition): Promise<Pick<ImportChoices, 'chosenId' | 'key'>> {
+    if (!table) return { chosenId: null, key: [] };
+    const { keyIds = [] } = (await keptChoices(context.db, table)) ?? {};
+    const key = readableAttributes(table).filter(({ id }) => keyIds.includes(id));
+    return { chosenId: table.id, key: key.map(({ name }) => name) };
+  }
+
+  own({ db, actor }: Context): Promise<Upload[]> {
+    return uploadsWhere(db, sql`actor_id = ${actor.id}`);
+  }
+
+  async find({ db, actor }: Context, id: number): Promise<Upload> {
+    const [upload] = await uploadsWhere(db, sql`id = ${id} and actor_id = ${actor.id}`);
+    if (!upload) throw new NotFoundError('That file has been imported, or is no longer kept.');
+    return upload;
+  }
+
+  /** Keeps the choices, unless the file is being imported. */
+  choose(outer: Context, id: number, choices: ImportChoices): Promise<Upload> {
+    return inTransaction(outer, async (context) => {
+      const upload = await this.find(context, id);
+      if (await isUnderWay(context, upload)) return upload;
+      const chosen = { ...upload, choices, activityId: null };
+      await saveUpload(context.db, chosen);
+      return chosen;
+    });
+  }
+
+  /** Queues the import, unless it is under way. Gives its activity's id. */
+  start(outer: Context, id: number): Promise<number> {
+    return inTransaction(outer, async (context) => {
+      const upload = await this.find(context, id);
+      if (upload.activityId !== null && (await isUnderWay(context, upload))) return upload.activityId;
+      return (await this.queue(context, upload)).id;
+    });
+  }
+
+  async remove(outer: Context, id: number): Promise<void> {
+    const { file } = await inTransaction(outer, async (context) => {
+      const upload = await this.find(context, id);
+      if (await isUnderWay(context, upload)) throw new UserError('The file is being imported. Cancel that first.');
+      await deleteUpload(context.db, id);
+      return upload;
+    });
+    await dataFiles(this.settings).remove(file.key);
   }
 
   /** The answers that an import still waits for. A file named on the command line is not the portal's to read again. */
-  async openReadings({ failure, request }: Activity): Promise<readonly Reading[]> {
+  async openReadings({ id, failure }: Activity): Promise<readonly Reading[]> {
     if (!failure?.question) return [];
-    const { path } = request as ImportRequest;
-    const kept = dirname(path) === uploadsFolder(this.settings) && (await stat(path).catch(() => null));
-    return kept ? failure.question.readings : [];
+    const [upload] = await uploadsWhere(this.db, sql`activity_id = ${id}`);
+    return upload ? failure.question.readings : [];
   }
 
   /** Imports the same file again, read in the chosen way. */
-  async answer(context: Context, activity: Activity, value: string): Promise<Activity> {
-    const readings = await this.openReadings(activity);
-    const option = activity.failure?.question?.option;
-    if (!option || readings.length === 0) throw new UserError(NOT_KEPT);
-    if (!readings.some((reading) => reading.value === value))
-      throw new UserError('Choose one of the readings that are offered.');
-    const asked = activity.request as ImportRequest;
-    const { tableId } = activity;
-    const table = await this.resolve(
-      context,
-      tableId === null ? { newName: asked.tableName, append: asked.append } : { tableId },
-    );
-    // Only one answer can move the file, so a double click cannot import it twice.
-    const path = join(dirname(asked.path), randomUUID());
-    await rename(asked.path, path).catch((error: NodeJS.ErrnoException) => {
-      throw error.code === 'ENOENT' ? new UserError(NOT_KEPT) : error;
+  answer(outer: Context, { id, failure }: Activity, value: string): Promise<Activity> {
+    return inTransaction(outer, async (context) => {
+      const [upload] = await uploadsWhere(context.db, sql`activity_id = ${id}`);
+      if (!upload || !failure?.question) throw new UserError(NOT_KEPT);
+      if (!failure.question.readings.some((reading) => reading.value === value))
+        throw new UserError('Choose one of the readings that are offered.');
+      const options = withOption(upload.choices.options, failure.question.option, value);
+      return this.queue(context, { ...upload, choices: { ...upload.choices, options } });
     });
-    try {
-      await utimes(path, new Date(), new Date());
-      return await this.imports.queue(context, {
-        ...asked,
-        ...table,
-        path,
-        options: { ...asked.options, [option]: value },
-      });
-    } catch (error) {
-      await rename(path, asked.path);
-      throw error;
-    }
   }
 
-  /** A file that is meant for a new table must never replace the records of one that has the same name. */
-  private async resolve(
-    context: Context,
-    destination: Destination,
-  ): Promise<Pick<ImportRequest, 'tableName' | 'chosenId' | 'append'>> {
-    if ('tableId' in destination) {
-      const table = await this.model.table(context, destination.tableId);
-      requirePrivilege(context, table.attributes.length > 0 ? 'edit' : 'design');
-      if (isComputed(table))
-        throw new UserError(`${table.name} is computed from its pipes, so a file cannot be imported into it.`);
-      return { tableName: table.name, chosenId: table.id, append: table.defaultDataRange === 'all' };
+  /** The choices under the table's present name. A file for a new table must never replace a namesake's records. */
+  async resolve(context: Context, choices: ImportChoices): Promise<ImportChoices> {
+    const model = await this.model.current(context);
+    if (choices.chosenId) {
+      const table = await this.model.table(context, choices.chosenId);
+      if (!takesFiles(table)) throw new UserError(`${table.name} is computed, so a file cannot be imported into it.`);
+      const append = table.attributes.length === 0 && table.rangeAssumed ? choices.append : table.defaultDataRange === 'all';
+      return { ...choices, tableName: table.name, append };
     }
-    requirePrivilege(context, 'design');
-    const name = NAME.safeParse(destination.newName);
-    if (!name.success) throw new UserError(`The table's name ${name.error.issues[0]?.message}`);
-    const coming = await context.db.manager.findBy(Activity, {
-      kind: 'import',
-      finishedAt: IsNull(),
-      tableId: IsNull(),
-    });
-    const isComing = coming.some(({ request }) => nameKey((request as ImportRequest).tableName) === nameKey(name.data));
-    const existing = findNamed(tablesByName(await this.model.current(context)), name.data);
+    if (!context.actor.privileges.includes('design')) throw new UserError('Choose a table for the file.');
+    const name = choices.tableName.trim();
+    const existing = findNamed(tablesByName(model), name);
     if (existing)
       throw new UserError(`There is already a table ${existing.name}. Give another name, or import into that table.`);
-    if (isComing)
-      throw new UserError(`Another import is making a table ${name.data}. Give another name, or wait for it.`);
-    return { tableName: name.data, chosenId: null, append: destination.append };
+    const coming = await context.db.manager.findBy(Activity, { kind: 'import', finishedAt: IsNull(), tableId: IsNull() });
+    if (coming.some(({ request }) => nameKey((request as ImportRequest).tableName.trim()) === nameKey(name)))
+      throw new UserError(`Another import is making a table ${name}. Give another name, or wait for it.`);
+    return { ...choices, chosenId: null, key: [] };
   }
+
+  private async queue(context: Context, upload: Upload): Promise<Activity> {
+    const { id, file, fileName } = upload;
+    const choices = await this.resolve(context, upload.choices);
+    const activity = await this.imports.queue(context, { ...choices, fileName, upload: { id, file } });
+    await saveUpload(context.db, { ...upload, activityId: activity.id });
+    return activity;
+  }
+}
+
+export function mostUploadBytes({ system }: Definitions): number {
+  return system.maxUploadMegabytes * 1024 ** 2;
+}
+
+export function offeredTables({ actor }: Context, model: Definitions): TableDefinition[] {
+  const designs = actor.privileges.includes('design');
+  return tablesByName(model).filter((table) => takesFiles(table) && (designs || table.attributes.length > 0));
+}
+
+async function isUnderWay({ db }: Context, { activityId }: Upload): Promise<boolean> {
+  return activityId !== null && db.manager.existsBy(Activity, { id: activityId, finishedAt: IsNull() });
 }

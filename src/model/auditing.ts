@@ -21,7 +21,6 @@ export async function followAuditing(
   const wanted =
     changed.period === 'transactional' && (followsDefault ? auditsByDefault(changed) : changed.auditManualChanges);
   const table = withAudit(changed, wanted);
-  if (needsAttributes(table) && !process.env.MILLRACE_AUDIT_ATTRIBUTES) return table; // UNTIL-IMPORT
   if (needsAttributes(table)) return old && needsAttributes(old) ? table : withAuditAttributes(db, table);
   if (!old || !needsAttributes(old)) return table;
   const unlisted = table.attributes.filter((attribute) => isAuditAttribute(attribute) && !verbatim.has(attribute.id));

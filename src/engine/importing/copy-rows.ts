@@ -25,3 +25,9 @@ export function copyRows(
     return segmentId;
   });
 }
+
+/** Gives a segment an empty column for each attribute that its file did not have. No row is rewritten. */
+export async function addColumns(db: Database, segmentId: number, columns: readonly StoredColumn[]): Promise<void> {
+  const added = columns.map((stored) => sql`add ${column(stored.id)} ${columnType(stored)}`);
+  if (added.length > 0) await db.execute(sql`alter table ${segmentTable(segmentId)} ${join(added)}`);
+}
