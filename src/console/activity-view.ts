@@ -54,7 +54,8 @@ export function reportView({ activity, steps, log, recordsets, recordsetCount }:
     statements: steps.filter(({ statement }) => statement !== null),
     log,
     again: activity.kind === 'run' && formOf(activity.request as RunRequest),
-    canRollBack: activity.finishedAt !== null && isWrite(activity.kind) && recordsets.some(({ status }) => status === 'complete'),
+    canRollBack:
+      activity.finishedAt !== null && isWrite(activity.kind) && recordsets.some(({ status }) => status === 'complete'),
     recordsets: recordsets.toReversed().map((recordset) => madeView(recordset, model)),
     hasMatches: recordsets.some(({ pipeCounts }) => pipeCounts.some(({ matches }) => matches)),
     unlisted: recordsetCount - recordsets.length,
@@ -75,7 +76,11 @@ function madeView(recordset: Recordset, model: Model): object {
   const table = model.tables.get(tableId);
   const pipes = pipeCounts.map((count) => ({
     ...count,
-    address: table && completion !== null && count.unmatched?.length && `/tables/${tableId}/recordsets/${id}/unmatched/${count.pipeId}`,
+    address:
+      table &&
+      completion !== null &&
+      count.unmatched?.length &&
+      `/tables/${tableId}/recordsets/${id}/unmatched/${count.pipeId}`,
   }));
   return { ...recordsetView(recordset), tableName: table?.name, isPeriod: fromDate < toDate, pipes };
 }

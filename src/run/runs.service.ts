@@ -47,7 +47,10 @@ export class RunsService {
         const { failure } = await context.db.manager.findOneByOrFail(Activity, { id: activity.id });
         if (!failure) return;
         const cause = [failure.message, ...failure.details].join(' ');
-        watcher?.onLog?.('warning', `The records are stored, but the run of ${activity.title}, did not finish. ${cause}`);
+        watcher?.onLog?.(
+          'warning',
+          `The records are stored, but the run of ${activity.title}, did not finish. ${cause}`,
+        );
       });
     }
   }

@@ -1,15 +1,14 @@
 import { Controller, Get, Param, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { Acting, Requires } from '../access/guard.js';
-import { useTimeZone } from '../engine/periods/calendar.js';
+import { showing } from '../engine/reading/shown.js';
 import { unmatchedRecords } from '../engine/runs/unmatched.js';
 import { tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
-import { inTransaction, type Context } from '../platform/context.js';
+import type { Context } from '../platform/context.js';
 import { isNumber } from '../platform/value-type.js';
 import { ID } from '../platform/web/parameters.js';
 import { Views } from '../platform/web/views.js';
-import { rowsHtml } from '../records/cells.js';
 import { summaryOf } from '../records/table-summary.js';
 
 @Controller('tables/:id/recordsets/:recordsetId/unmatched')
@@ -30,10 +29,12 @@ export class UnmatchedController {
   ): Promise<string> {
     const model = await this.model.current(context);
     const table = tableWithId(model, id);
-    const { recordset, count, attributes, records } = await inTransaction(context, async (zoned) => {
-      await useTimeZone(zoned.db, model.system.timeZone);
-      return unmatchedRecords(zoned, table, recordsetId, pipeId);
-    });
+    const { recordset, count, attributes, records } = await unmatchedRecords(context, table, recordsetId, pipeId);
+    const columns = attributes.map((each) => ({
+      name: each.name,
+      number: isNumber(each.type),
+      show: showing(each, model.system.timeZone),
+    }));
     const total = count.matches?.none ?? records.length;
     return this.views.page(request, 'run/unmatched', {
       title: `Unmatched in ${table.name}`,
@@ -43,8 +44,14 @@ export class UnmatchedController {
       total,
       shown: records.length,
       partial: records.length < total,
-      columns: attributes.map(({ name, type }) => ({ name, number: isNumber(type) })),
-      rows: rowsHtml(attributes, records, 1),
+      columns,
+      rows: records.map((values) =>
+        columns.map(({ number, show }, at) => ({
+          number,
+          isNull: values[at] === null,
+          text: values[at] && show(values[at]),
+        })),
+      ),
     });
   }
 }

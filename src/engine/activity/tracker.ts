@@ -20,7 +20,8 @@ export class Tracker {
   private plannedSteps = 0;
 
   constructor(
-    private readonly db: Database,
+    /** The pool. */
+    readonly db: Database,
     readonly activityId: number,
     readonly startedAt: Date,
     private readonly watcher: Watcher,
@@ -40,7 +41,12 @@ export class Tracker {
 
   async planSteps(tables: readonly { id: number; name: string }[]): Promise<void> {
     const { activityId } = this;
-    const steps = tables.map(({ id, name }) => ({ activityId, tableId: id, tableName: name, position: this.plannedSteps++ }));
+    const steps = tables.map(({ id, name }) => ({
+      activityId,
+      tableId: id,
+      tableName: name,
+      position: this.plannedSteps++,
+    }));
     await this.db.manager.insert(
       Step,
       steps.map((step) => ({ ...step, status: 'waiting' as const })),

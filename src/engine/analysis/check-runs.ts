@@ -46,7 +46,9 @@ function checkUnread(model: Model, table: Table): Finding[] {
     const message = 'Only a Transactional table can read Unread. Any other makes one recordset for each period.';
     return [{ objectId: route[0].id, property: 'dataToRead', message }];
   }
-  const unread = enabledPipes(table).filter((pipe) => pipe === route?.[0] || dataToRead(model, table, pipe) === 'unread');
+  const unread = enabledPipes(table).filter(
+    (pipe) => pipe === route?.[0] || dataToRead(model, table, pipe) === 'unread',
+  );
   const message = 'Only one pipe into a table can read Unread, and it must be a pull pipe from another table.';
   return unread
     .filter((pipe, position) => position > 0 || !isPulled(pipe) || pipe.sourceId === table.id)
@@ -54,6 +56,9 @@ function checkUnread(model: Model, table: Table): Finding[] {
 }
 
 function checkStartDate(table: Table): Finding[] {
-  if (table.period === 'transactional' || table.startDate !== null || !isComputed(table) || isInMemory(table)) return [];
-  return [{ objectId: table.id, property: 'startDate', message: 'It needs a Start Date, at which its first period begins.' }];
+  if (table.period === 'transactional' || table.startDate !== null || !isComputed(table) || isInMemory(table))
+    return [];
+  return [
+    { objectId: table.id, property: 'startDate', message: 'It needs a Start Date, at which its first period begins.' },
+  ];
 }

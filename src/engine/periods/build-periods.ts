@@ -37,9 +37,17 @@ export async function buildPeriods(turn: Database, builder: Builder): Promise<vo
       `Re-run From ${orders.from} would rebuild ${counted(together.length, 'period')} of ${table.name}, and the most is ${formatCount(MOST_PERIODS_AT_ONCE)}. Choose a later date, or roll them back and run again.`,
     );
   }
-  await catchUp(turn, builder, missing.filter(({ fromDate }) => first && fromDate < first));
+  await catchUp(
+    turn,
+    builder,
+    missing.filter(({ fromDate }) => first && fromDate < first),
+  );
   if (first) await rerun(builder, together);
-  await catchUp(turn, builder, missing.filter(({ fromDate }) => !last || fromDate > last));
+  await catchUp(
+    turn,
+    builder,
+    missing.filter(({ fromDate }) => !last || fromDate > last),
+  );
 }
 
 async function catchUp(turn: Database, builder: Builder, periods: readonly DuePeriod[]): Promise<void> {
@@ -63,7 +71,8 @@ async function catchUp(turn: Database, builder: Builder, periods: readonly DuePe
       if (isChained) break;
     }
   }
-  if (firstBuilt && orders.from === undefined && readsItself(model, table)) await warnOfLater(turn, builder, firstBuilt);
+  if (firstBuilt && orders.from === undefined && readsItself(model, table))
+    await warnOfLater(turn, builder, firstBuilt);
 }
 
 /** `db` sees what the run has built so far. It is also the one that is built in, if `atOnce`. */
@@ -77,7 +86,8 @@ async function buildPeriod(db: Database, builder: Builder, period: DuePeriod, at
     if (error instanceof UserError) error.message = `${error.message} (Building ${name} for ${label}.)`;
     throw error;
   }
-  if (earlier && earlier !== 'complete') await builder.log('info', `Rebuilt ${name} for ${label}, which ${WAS[earlier]}.`);
+  if (earlier && earlier !== 'complete')
+    await builder.log('info', `Rebuilt ${name} for ${label}, which ${WAS[earlier]}.`);
 }
 
 async function rerun(builder: Builder, periods: readonly DuePeriod[]): Promise<void> {
@@ -96,7 +106,10 @@ async function rerun(builder: Builder, periods: readonly DuePeriod[]): Promise<v
       where old.id = any (${idArray(oldIds)}) and old.replaced_by is null
         and new.table_id = old.table_id and new.status = 'complete' and new.kind = 'run' and new.from_date = old.from_date`);
   });
-  await builder.log('info', `Rebuilt ${counted(periods.length, 'period')} of ${table.name}, from ${periods[0]?.label}.`);
+  await builder.log(
+    'info',
+    `Rebuilt ${counted(periods.length, 'period')} of ${table.name}, from ${periods[0]?.label}.`,
+  );
 }
 
 async function takeOut(db: Database, table: Table, ids: readonly number[]): Promise<void> {
@@ -107,7 +120,11 @@ async function takeOut(db: Database, table: Table, ids: readonly number[]): Prom
 }
 
 /** Built now, the period would stay short of this source's records for good. */
-async function lateSource(db: Database, { model, table, activityId }: Builder, period: DuePeriod): Promise<Table | null> {
+async function lateSource(
+  db: Database,
+  { model, table, activityId }: Builder,
+  period: DuePeriod,
+): Promise<Table | null> {
   for (const pipe of pipesRead(model, table)) {
     const source = tableOf(model, pipe.sourceId);
     const willCome = source.enabled && !isInMemory(source) && inStep({ table, source, pipe });

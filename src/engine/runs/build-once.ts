@@ -16,7 +16,9 @@ export async function buildOnce(db: Database, builder: Builder): Promise<void> {
   const repeats = await isUpToDate(db, model, table, definitionId, inputs);
   if (repeats && !orders.always) return;
   const followsFromInputs = table.defaultDataRange === 'latest' && !readsItself(model, table) && isSteady(model, table);
-  await builder.build({ inputs: followsFromInputs ? await withOrigin(db, table, definitionId, inputs, repeats) : inputs });
+  await builder.build({
+    inputs: followsFromInputs ? await withOrigin(db, table, definitionId, inputs, repeats) : inputs,
+  });
   if (!repeats || !followsFromInputs) return;
   for (const { name } of unreadReaders(model, table)) {
     await builder.log(

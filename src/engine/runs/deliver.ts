@@ -1,7 +1,8 @@
 import type { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/sql.js';
+import { UserError } from '../../platform/user-error.js';
 import { counted } from '../../platform/wording.js';
-import { tableOf, type Pipe } from '../model.js';
+import type { Pipe } from '../model.js';
 import type { Recordset } from '../recordsets/recordset.entity.js';
 import { idArray } from '../storage/segment.js';
 import type { Builder } from './builder.js';
@@ -35,15 +36,22 @@ export async function deliverUnread(db: Database, builder: Builder, route: reado
     }
     const inputs = await builder.pin(db, { delivery, before: reader?.reads });
     if (wasRolledBack(inputs)) continue;
-    if (!reader) {
-      await builder.build({ inputs });
-      continue;
-    }
-    await builder.build({ inputs, replacesId: reader.id, fromDate: reader.fromDate, toDate: reader.toDate });
-    const source = tableOf(builder.model, (route.at(-1) as Pipe).sourceId);
-    await builder.log('info', `Recordset ${reader.id} of ${table.name} was rebuilt, to take in a correction to ${source.name}.`);
+    await (reader ? rebuild(builder, reader, inputs) : builder.build({ inputs }));
   }
   await warnOfOutOfDate(builder, staleIds);
+}
+
+async function rebuild(builder: Builder, { id, fromDate, toDate }: Reader, inputs: readonly RunInput[]): Promise<void> {
+  const { name } = builder.table;
+  await builder.atOnce(async (db) => {
+    await builder.build({ inputs, replacesId: id, fromDate, toDate }, db);
+    // The swap holds the table's lock, so no further change can come before the commit.
+    if ((await readerWithId(db, id)).changed)
+      throw new UserError(
+        `Recordset ${id} of ${name} was changed by hand while it was being rebuilt, and stays as it is.`,
+      );
+  });
+  await builder.log('info', `Recordset ${id} of ${name} was rebuilt, to take in a correction to what it read.`);
 }
 
 function wasRolledBack(inputs: readonly RunInput[]): boolean {
@@ -62,7 +70,8 @@ function readerWithId(db: Database, id: number): Promise<Reader> {
 /** Why a rebuild would not be exact, and what to do instead. */
 function obstacleTo({ model, table }: Builder, reader: Reader, pending: Pending): string | null {
   const name = /^\w+$/.test(table.name) ? table.name : JSON.stringify(table.name);
-  const remedy = (option: string): string => `To take the correction in, roll back and run again: millrace rollback ${name} ${option}`;
+  const remedy = (option: string): string =>
+    `To take the correction in, roll back and run again: millrace rollback ${name} ${option}`;
   if (pending.thinned) return 'but retention has deleted some of those records, so it cannot be rebuilt.';
   if (readsItself(model, table)) return `and ${table.name} reads itself. ${remedy(`--to-run ${reader.activityId}`)}`;
   if (reader.thinned) return `and retention has deleted some of its own records. ${remedy(`--recordset ${reader.id}`)}`;
@@ -80,7 +89,8 @@ async function warnOfOutOfDate(builder: Builder, staleIds: readonly number[]): P
     ), cleared as (update millrace.recordset set out_of_date = null where id in (select id from marked where mended))
     select id, out_of_date as reason, count(*) over ()::integer as total from marked where not mended
     order by ordered_at limit ${MOST_WARNINGS}`);
-  for (const { id, reason } of marked) await builder.log('warning', `Recordset ${id} of ${table.name} is out of date. ${reason}`);
+  for (const { id, reason } of marked)
+    await builder.log('warning', `Recordset ${id} of ${table.name} is out of date. ${reason}`);
   const more = (marked[0]?.total ?? 0) - marked.length;
   if (more > 0) await builder.log('warning', `${table.name} has ${counted(more, 'more recordset')} out of date.`);
 }

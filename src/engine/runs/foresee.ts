@@ -18,7 +18,9 @@ export interface ChangesAtRisk {
 export async function changesAtRisk(db: Database, model: Model, request: RunRequest): Promise<ChangesAtRisk[]> {
   const walk = walkOf(model, request);
   const held: ChangesAtRisk[] = [];
-  for (const table of walk.tables.filter(({ period, auditManualChanges }) => period === 'transactional' && auditManualChanges)) {
+  for (const table of walk.tables.filter(
+    ({ period, auditManualChanges }) => period === 'transactional' && auditManualChanges,
+  )) {
     const changes = await replacedChanges(db, table);
     if (changes > 0) held.push({ table, changes });
   }

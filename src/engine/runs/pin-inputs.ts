@@ -29,7 +29,9 @@ export function pinInputs(db: Database, model: Model, table: Table, building: Bu
     const mode = wanted === 'unread' ? source.defaultDataRange : wanted;
     const choice = { table, source, pipe, mode, period, run };
     await requireComplete(db, choice);
-    const earlier = before?.find(({ pipeId, tableId, unread }) => pipeId === pipe.id && tableId === source.id && !unread);
+    const earlier = before?.find(
+      ({ pipeId, tableId, unread }) => pipeId === pipe.id && tableId === source.id && !unread,
+    );
     return (earlier && (await pinAgain(db, source, pipe, earlier))) ?? pinChosen(db, choice, pins);
   };
 

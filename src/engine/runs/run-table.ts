@@ -31,7 +31,10 @@ export async function runTable(context: Context, run: RunState, table: Table, or
   const milliseconds = Math.round(performance.now() - started);
   const several = recordsets > 1 ? ` in ${counted(recordsets, 'recordset')}` : '';
   await tracker.updateStep(table.id, { status: 'complete', records, milliseconds });
-  await tracker.log('info', `${table.name}: ${counted(records, 'record')}${several} (${formatCount(milliseconds)} ms).`);
+  await tracker.log(
+    'info',
+    `${table.name}: ${counted(records, 'record')}${several} (${formatCount(milliseconds)} ms).`,
+  );
   return true;
 }
 
@@ -46,5 +49,7 @@ function buildDue(builder: Builder, { tracker }: RunState): Promise<void> {
   if (route) return inTurn(context.db, tracker, table, (db) => deliverUnread(db, builder, route));
   const takesTurns =
     !orders.always || table.preventParallelProcessing || table.defaultDataRange === 'all' || readsItself(model, table);
-  return takesTurns ? inTurn(context.db, tracker, table, (db) => buildOnce(db, builder)) : buildOnce(context.db, builder);
+  return takesTurns
+    ? inTurn(context.db, tracker, table, (db) => buildOnce(db, builder))
+    : buildOnce(context.db, builder);
 }

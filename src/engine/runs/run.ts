@@ -42,7 +42,13 @@ export async function runAnalysis(
   );
 }
 
-async function runInOrder(context: Context, run: RunState, walk: Walk, request: RunRequest, atOnce: number): Promise<void> {
+async function runInOrder(
+  context: Context,
+  run: RunState,
+  walk: Walk,
+  request: RunRequest,
+  atOnce: number,
+): Promise<void> {
   const { model, tracker } = run;
   const limit = pLimit(atOnce);
   const runs = new Map<Table, Promise<void>>();

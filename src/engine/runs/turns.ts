@@ -8,7 +8,12 @@ import type { Table } from '../model.js';
  * Every run holds one lock, shared unless it runs alone, and PostgreSQL grants it in the order of asking. A run takes
  * it before any other and never changes its kind, so whatever it waits for is already running and will end.
  */
-export function amongRuns<T>(db: Database, tracker: Tracker, alone: Table | undefined, work: () => Promise<T>): Promise<T> {
+export function amongRuns<T>(
+  db: Database,
+  tracker: Tracker,
+  alone: Table | undefined,
+  work: () => Promise<T>,
+): Promise<T> {
   const waiting = alone
     ? `${alone.name} runs alone, so it is waiting for other runs to end.`
     : 'Waiting for a table that runs alone.';
@@ -16,7 +21,12 @@ export function amongRuns<T>(db: Database, tracker: Tracker, alone: Table | unde
 }
 
 /** One run of the table at a time, across all processes. `turn` is a transaction in the system's time zone. */
-export function inTurn<T>(db: Database, tracker: Tracker, table: Table, work: (turn: Database) => Promise<T>): Promise<T> {
+export function inTurn<T>(
+  db: Database,
+  tracker: Tracker,
+  table: Table,
+  work: (turn: Database) => Promise<T>,
+): Promise<T> {
   const waiting = `Waiting for another run of ${table.name}.`;
   return holding(db, tracker, sql`xact_lock(${LOCK_SPACE.turn}, ${table.id})`, waiting, work);
 }

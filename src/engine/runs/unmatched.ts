@@ -16,16 +16,22 @@ export interface Unmatched {
   readonly recordset: Recordset;
   readonly count: PipeCount;
   readonly attributes: readonly Attribute[];
-  readonly records: readonly { readonly place: number; readonly version: number; readonly values: TextRow }[];
+  readonly records: readonly TextRow[];
 }
 
 /** The first of a recordset's records for which a look-up found nothing, as the run wrote them. */
-export async function unmatchedRecords(context: Context, table: Table, recordsetId: number, pipeId: number): Promise<Unmatched> {
+export async function unmatchedRecords(
+  context: Context,
+  table: Table,
+  recordsetId: number,
+  pipeId: number,
+): Promise<Unmatched> {
   requirePrivilege(context, 'view');
   const { db } = context;
   const recordset = await db.manager.findOneBy(Recordset, { id: recordsetId, tableId: table.id });
   const count = recordset?.pipeCounts.find((each) => each.pipeId === pipeId);
-  if (!recordset || !count?.unmatched) throw new NotFoundError(`Recordset ${recordsetId} of ${table.name} has no such look-up.`);
+  if (!recordset || !count?.unmatched)
+    throw new NotFoundError(`Recordset ${recordsetId} of ${table.name} has no such look-up.`);
   const { pinned, attributes } = await select(context, table, { range: { recordsetId } });
   const withoutSource = await db.rows<{ id: number }>(
     sql`select id from millrace.segment where table_id = ${table.id} and recordset_id = ${recordsetId} and not has_source`,
@@ -34,12 +40,11 @@ export async function unmatchedRecords(context: Context, table: Table, recordset
     const source = withoutSource.some(({ id }) => id === segment.id) ? sql`_position` : sql`_source`;
     return sql`${segmentRecordsSql(pinned, segment, attributes)} and ${source} in (${join([null, ...(count.unmatched ?? [])])})`;
   });
-  const rows = await db
+  const records = await db
     .textRows(
-      sql`select ${join([sql`_place, _version`, ...attributes.map(({ id }) => column(id))])}
+      sql`select ${join(attributes.map(({ id }) => column(id)))}
         from (${join(branches, sql` union all `)}) records order by _place limit ${MOST_SHOWN}`,
     )
     .catch(refuseIfOvertaken);
-  const records = rows.map(([place, version, ...values]) => ({ place: Number(place), version: Number(version), values }));
   return { recordset, count, attributes, records };
 }
