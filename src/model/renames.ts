@@ -77,6 +77,10 @@ function renamedScope(scope: Scope, rename: Rename): Scope {
     sequences: scope.sequences?.map(named),
     pipes: scope.pipes.map((pipe) => ({ ...named(pipe), attributes: pipe.attributes.map(named) })),
     out: scope.out && { earlier: scope.out.earlier.map(named), later: [] },
+    previous: scope.previous && {
+      _cache: scope.previous._cache?.map(named),
+      _cacheRecord: scope.previous._cacheRecord?.map(named),
+    },
   };
 }
 

@@ -7,7 +7,7 @@ import type { Declaration, Document, Field, Remark } from '../property-tab/decla
 import { attributeListKind, tableKind } from '../property-tab/kinds/references.js';
 import { choiceKind, NAME, nameKind, wholeNumberKind } from '../property-tab/kinds/simple.js';
 import { sortKind } from '../property-tab/kinds/sort.js';
-import { hasSets, hasType, isSet } from '../table/conditions.js';
+import { hasType, isSet } from '../table/conditions.js';
 import { DATA_RANGES } from '../table/table.declaration.js';
 import { indexKind } from './index-kind.js';
 import { aggregatesKind, passedKind } from './output-kinds.js';
@@ -118,8 +118,9 @@ export const PIPE: Declaration = {
         ),
         flag('mandatory', 'Mandatory', 'No record comes out for a key that this pipe lacks.', {
           shownWhen: {
-            description: 'look-ups with Multiplier, and pull pipes into table types other than Calculate',
-            test: ({ type, multiplier }, table) => (type === 'lookup' ? multiplier === true : hasSets(table)),
+            description: 'look-ups with Multiplier, and pull pipes into a Merge, an Aggregate or a Calculate by Set',
+            test: ({ type, multiplier }, table) =>
+              type === 'lookup' ? multiplier === true : hasType(table, 'merge', 'aggregate', 'calculateBySet'),
           },
         }),
         DESCRIPTION,

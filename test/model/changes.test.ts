@@ -108,6 +108,7 @@ test('the audit has who changed what, from and to, and nothing for a save that c
   expect(imported.map(({ summary }) => summary)).toEqual([
     'Created table Audited',
     'Created attribute A',
+    ...['UpdateAction', 'UpdatedByName', 'UpdatedByID', 'UpdatedTime'].map((name) => `Created attribute ${name}`),
     'Imported 1 record from data.csv',
   ]);
   const retype = () => editAttribute('Audited', 'A', { type: 'decimal' });
@@ -116,7 +117,7 @@ test('the audit has who changed what, from and to, and nothing for a save that c
       kind: 'configuration',
       actor_name: 'cli',
       summary: 'Changed attribute A',
-      changes: [{ label: 'Type', from: 'Integer', to: 'Decimal' }],
+      changes: [{ label: 'Type', from: 'Integer', to: 'Decimal', previous: { property: 'type', value: 'integer' } }],
     },
   ]);
   expect(await auditOf(retype)).toEqual([]);

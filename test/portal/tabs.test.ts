@@ -26,6 +26,8 @@ async function open(id: number) {
 const attribute = async (table: string, name: string) =>
   (await engine.table(table)).attributes.find((each) => each.name === name)!;
 
+const AUDIT = ['UpdateAction', 'UpdatedByName', 'UpdatedByID', 'UpdatedTime'];
+
 const double = (name: string, from: string) => ({
   name,
   pipes: [{ name: 'in', from }],
@@ -36,8 +38,17 @@ test("the table's sections stand in the documented order, and its name stays tex
   await engine.load('<b>Stock</b> "A"', 'Sku,Qty\na,1\n');
   const { page, tab, heading } = await open((await engine.table('<b>Stock</b> "A"')).id);
   await heading('<b>Stock</b> "A"');
-  const titles = (await tab.locator('summary').allTextContents()).map((title) => title.trim());
-  expect(titles).toEqual(['Basic Settings', 'Attributes', 'Errors', 'Inputs', 'Analysis Options', 'Audit Summary']);
+  const titles = (await tab.locator('.tab-section > summary').allTextContents()).map((title) => title.trim());
+  expect(titles).toEqual([
+    'Basic Settings',
+    'Attributes',
+    'Errors',
+    'Inputs',
+    'Analysis Options',
+    'Data Retention Settings',
+    'Advanced',
+    'Audit Summary',
+  ]);
   await expectAccessible(page);
   await page.emulateMedia({ colorScheme: 'dark' });
   await expectAccessible(page);
@@ -150,7 +161,7 @@ test('a deletion asks first, and is refused while something uses the object or i
   await expectAccessible(page);
   await dialog.getByRole('button', { name: 'Delete' }).click();
   await tab.getByRole('link', { name: 'Spare' }).waitFor({ state: 'detached' });
-  expect((await engine.table('Kit')).attributes.map(({ name }) => name)).toEqual(['Sku', 'Qty']);
+  expect((await engine.table('Kit')).attributes.map(({ name }) => name)).toEqual(['Sku', 'Qty', ...AUDIT]);
 });
 
 test('unsaved work survives a change in another tab, and closing asks first; open tabs survive a reload', async () => {
@@ -164,7 +175,7 @@ test('unsaved work survives a change in another tab, and closing asks first; ope
   await heading('B');
   await set({ Order: '1' });
   await press('OK');
-  await expect.poll(() => tab.locator('.list-name a').allTextContents(), EVENTUALLY).toEqual(['B', 'A']);
+  await expect.poll(() => tab.locator('.list-name a').allTextContents(), EVENTUALLY).toEqual(['B', 'A', ...AUDIT]);
   expect(await field('Description').inputValue()).toBe('half done');
 
   page.once('dialog', (question) => question.dismiss());
@@ -223,4 +234,56 @@ test('the console and the recordsets fit beside a tab on a laptop', async () => 
   expect(await overhang('From Date')).toBeLessThanOrEqual(1);
   await page.getByRole('link', { name: 'Console', exact: true }).click();
   expect(await overhang('When')).toBeLessThanOrEqual(1);
+});
+
+test('a table starts as one to type into, and sheds that when it gains a pull pipe', async () => {
+  await engine.load('Feed', 'Qty\n1\n');
+  const { page, set, add, heading, apply } = await open((await engine.table('Feed')).id);
+  await page.locator('#repository').getByRole('button', { name: 'New table' }).click();
+  await heading('New table');
+  await set({ Name: 'Fresh' });
+  await add('attribute', 'Fresh', { Name: 'A' });
+  await add('attribute', 'Fresh', { Name: 'B' });
+  const outline = async () => {
+    const { defaultDataRange, auditManualChanges, trackSupersededData, attributes } = await engine.table('Fresh');
+    return [defaultDataRange, auditManualChanges, trackSupersededData, attributes.map(({ name }) => name)];
+  };
+  expect(await outline()).toEqual(['all', true, true, ['A', 'B', ...AUDIT]]);
+  await add('pipe', 'Fresh', { From: 'Feed' });
+  await set({ Enabled: false });
+  await apply();
+  expect(await outline()).toEqual(['latest', false, false, ['A', 'B']]);
+  expect((await engine.table('Fresh')).enabled).toBe(false);
+});
+
+test('shortening retention and turning the audit off are saved only once confirmed', async () => {
+  await engine.apply({ name: 'Risky', retention: { keepDays: 30 }, attributes: [{ name: 'A' }] });
+  const { page, tab, set, apply } = await open((await engine.table('Risky')).id);
+  await set({ 'Keep for N Days': '60' });
+  await apply();
+  await tab.getByText('Advanced').click();
+  await set({ 'Keep for N Days': '7', 'Audit Manual Changes': false });
+  await apply();
+  expect(await tab.getByRole('alert').innerText()).toMatch(/cannot be brought back.*cannot be rolled back/s);
+  expect(await engine.table('Risky')).toMatchObject({ keepDays: 60, auditManualChanges: true });
+  await expectAccessible(page);
+  await tab.getByLabel('I understand').check();
+  await apply();
+  expect(await engine.table('Risky')).toMatchObject({ keepDays: 7, auditManualChanges: false });
+  await set({ 'Retain All Data': true });
+  await apply();
+  expect(await engine.table('Risky')).toMatchObject({ keepDays: null, retainAll: true });
+});
+
+test('Restore in the Audit Summary puts a field back, and the tab says who last ran the table', async () => {
+  await engine.load('Stocked', 'Qty\n1\n');
+  await engine.apply({ ...double('Restored', 'Stocked'), description: 'first' });
+  await engine.apply({ ...double('Restored', 'Stocked'), description: 'second' });
+  await engine.run('Restored');
+  const { page, tab, press, field } = await open((await engine.table('Restored')).id);
+  expect(await tab.locator('dl', { hasText: 'Last Run By' }).textContent()).toMatch(/\d{4}-\d\d-\d\d.*cli/s);
+  await tab.getByText('Audit Summary').click();
+  await press('Restore Description to first');
+  await expect.poll(() => field('Description').inputValue(), EVENTUALLY).toBe('first');
+  await expectAccessible(page);
 });

@@ -59,7 +59,7 @@ function namedKind(
     widget: 'select',
     takes: `a ${noun}'s name`,
     schema: TEXT,
-    resolve: (name, references) => {
+    resolve: (name, references): number => {
       const items = among(references);
       if (!items) return 0;
       const item = findNamed(items, name);
@@ -69,7 +69,7 @@ function namedKind(
     },
     write: (id, references) => among(references)?.find((item) => item.id === id)?.name ?? '',
     fromForm: posted,
-    view: (chosen, references) => {
+    view: (chosen, references): object => {
       const options = optionsOf(among(references) ?? [], chosen);
       if (!blank) return { options };
       return { options: [{ value: '', label: blank, selected: !chosen }, ...options.filter(({ value }) => value)] };
