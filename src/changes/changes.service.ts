@@ -3,7 +3,7 @@ import type { Change, Save, Saved, TableChanges, Values } from '../engine/change
 import { versionsMatching } from '../engine/changes/matching.js';
 import { saveChanges } from '../engine/changes/save.js';
 import { readableAttributes, type Table } from '../engine/model.js';
-import { tableWithId } from '../model/definitions.js';
+import { tableWithId, withTable } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { findNamed, suggestion } from '../platform/names.js';
@@ -29,6 +29,14 @@ export class ChangesService {
 
   async saveTable(context: Context, changes: TableChanges, note?: string | null): Promise<Saved> {
     return (await this.save(context, { tables: [changes], note }))[0] as Saved;
+  }
+
+  async turnOnAuditing(context: Context, tableId: number): Promise<void> {
+    await this.model.change(context, {
+      publish: 'now',
+      edit: (model) =>
+        Promise.resolve({ model: withTable(model, { ...tableWithId(model, tableId), auditManualChanges: true }) }),
+    });
   }
 
   /** Inserts one record, or updates or deletes all that match. */

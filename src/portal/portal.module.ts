@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { AccessWebModule } from '../access/access-web.module.js';
+import { ChangesWebModule } from '../changes/changes-web.module.js';
 import { CoreModule } from '../core.module.js';
 import type { Settings } from '../platform/settings.js';
 import { WebModule } from '../platform/web/web.module.js';
@@ -20,6 +21,7 @@ import { HealthController } from './health.controller.js';
   imports: [
     WebModule,
     AccessWebModule,
+    ChangesWebModule,
     ConsoleWebModule,
     EditorWebModule,
     HomeWebModule,

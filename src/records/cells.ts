@@ -1,5 +1,8 @@
 import Handlebars from 'handlebars';
+import { writeSeen } from '../changes/posted-save.js';
+import { stampOf } from '../engine/changes/change.js';
 import type { PageRecord } from '../engine/reading/page.js';
+import { showing } from '../engine/reading/shown.js';
 import { isNumber, isText, type ValueType } from '../platform/value-type.js';
 import { formatCount } from '../platform/wording.js';
 
@@ -8,19 +11,37 @@ const SHORT_TEXT = 48;
 const NULL_CELL = '<td class="null">null</td>';
 const NULL_NUMBER_CELL = '<td class="null number">null</td>';
 
+const STATE_LABELS = {
+  active: '',
+  superseded: '<span class="row-state">Superseded</span>',
+  marker: '<span class="row-state">Deleted</span>',
+};
+
 const escape = Handlebars.escapeExpression;
 
 type CellWriter = (value: string) => string;
 
+interface RowOptions {
+  /** The table's address. */
+  readonly path: string;
+  readonly firstRow: number;
+  readonly timeZone: string;
+  /** Whether records can change without getting a new version. */
+  readonly stamps: boolean;
+}
+
 /** The grid's rows as HTML. A template would cost several calls for each of thousands of cells. */
-export function rowsHtml(columns: readonly ValueType[], records: readonly PageRecord[], firstRow: number): string {
+export function rowsHtml(columns: readonly ValueType[], records: readonly PageRecord[], options: RowOptions): string {
+  const { path, firstRow, timeZone, stamps } = options;
   const writers = columns.map((column) => ({
-    write: cellWriter(column),
+    write: cellWriter(column, timeZone),
     absent: isNumber(column.type) ? NULL_NUMBER_CELL : NULL_CELL,
   }));
   let html = '';
-  records.forEach(({ values }, position) => {
-    html += `<tr><th scope="row">${formatCount(firstRow + position)}</th>`;
+  records.forEach(({ version, uid, state, values }, position) => {
+    const seen = writeSeen({ version, stamp: stamps ? stampOf(values) : undefined });
+    html += state === 'active' ? `<tr data-seen="${seen}">` : `<tr class="${state}">`;
+    html += `<th scope="row">${STATE_LABELS[state]}<a href="${path}/records/${uid}" tabindex="-1" title="Open the record and its History">${formatCount(firstRow + position)}</a></th>`;
     writers.forEach(({ write, absent }, column) => {
       const value = values[column];
       html += value == null ? absent : write(value);
@@ -30,26 +51,14 @@ export function rowsHtml(columns: readonly ValueType[], records: readonly PageRe
   return html;
 }
 
-function cellWriter({ type, decimalPlaces }: ValueType): CellWriter {
-  if (isText(type)) return textCell;
-  if (type === 'trueFalse') return (value) => (value === 't' ? '<td>true</td>' : '<td>false</td>');
-  if (type === 'decimal' && decimalPlaces != null) return (value) => numberCell(withPlaces(value, decimalPlaces));
-  if (isNumber(type)) return numberCell;
-  return (value) => `<td class="moment">${escape(value.replace(/\+00$/, ''))}</td>`;
+function cellWriter(column: ValueType, timeZone: string): CellWriter {
+  if (isText(column.type)) return textCell;
+  const show = showing(column, timeZone);
+  const start = column.type === 'trueFalse' ? '<td>' : `<td class="${isNumber(column.type) ? 'number' : 'moment'}">`;
+  return (value) => `${start}${escape(show(value))}</td>`;
 }
 
 function textCell(value: string): string {
   if (value.length <= SHORT_TEXT && !/[\r\n]/.test(value)) return `<td>${escape(value)}</td>`;
-  return `<td><div class="long" tabindex="0">${escape(value).replace(/\r\n?|\n/g, '<i></i>\n')}</div></td>`;
-}
-
-function numberCell(value: string): string {
-  return `<td class="number">${escape(value)}</td>`;
-}
-
-/** Only zeros are added or dropped: it never rounds. */
-function withPlaces(value: string, places: number): string {
-  const [whole, fraction = ''] = value.split('.');
-  const shown = fraction.slice(0, places).padEnd(places, '0') + fraction.slice(places).replace(/0+$/, '');
-  return shown ? `${whole}.${shown}` : `${whole}`;
+  return `<td><div class="long">${escape(value).replace(/\r\n?|\n/g, '<i></i>\n')}</div></td>`;
 }

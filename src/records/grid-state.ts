@@ -17,6 +17,8 @@ type Range = DataRange | { readonly recordsetId: number };
 /** All that the grid's address says. */
 export interface GridState {
   readonly range?: Range;
+  /** Superseded versions and DELETE markers too. */
+  readonly history?: boolean;
   readonly sort?: SortKey;
   readonly page?: Edge | 'last';
 }
@@ -24,7 +26,8 @@ export interface GridState {
 type Query = Request['query'];
 
 export function readGridState(query: Query): GridState {
-  return { range: readRange(query), sort: readSort(query), page: readPlace(query) };
+  const history = choiceParameter(query, 'history', ['true']) !== undefined;
+  return { range: readRange(query), history, sort: readSort(query), page: readPlace(query) };
 }
 
 function readRange(query: Query): Range | undefined {
@@ -55,9 +58,10 @@ function readPlace(query: Query): GridState['page'] {
   return { side: after ? 'after' : 'before', place, row, of };
 }
 
-export function gridAddress(path: string, { range, sort, page }: GridState): string {
+export function gridAddress(path: string, { range, history, sort, page }: GridState): string {
   const query = [
     typeof range === 'object' ? `recordset=${range.recordsetId}` : range && `range=${range}`,
+    history && 'history=true',
     sort && `sort=${sort.attributeId}${sort.descending ? '&order=desc' : ''}`,
     typeof page === 'object' ? `${page.side}=${page.place}&row=${page.row}&of=${page.of}` : page && 'page=last',
   ].filter(Boolean);

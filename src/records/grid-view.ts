@@ -1,34 +1,49 @@
-import { UID, type Attribute, type Table } from '../engine/model.js';
-import { isNumber, SCALAR_TYPES } from '../platform/value-type.js';
+import { editingView, typeLabel } from '../changes/editing-view.js';
+import { isAudited } from '../engine/changes/editable.js';
+import { UID, type Attribute, type Model, type Table } from '../engine/model.js';
+import type { Actor } from '../platform/context.js';
+import { isNumber } from '../platform/value-type.js';
 import { rowsHtml } from './cells.js';
 import type { GridPage } from './grid-page.js';
 import { gridAddress, type Edge, type GridState } from './grid-state.js';
 
 /** What `records/grid` shows of a page of records. */
 export function gridView(
-  table: Table,
+  { model, table, actor }: { model: Model; table: Table; actor: Actor },
   state: GridState,
   { selection, records, firstRow, restarted }: GridPage,
 ): object {
   const path = `/tables/${table.id}`;
-  const { range = table.defaultDataRange, sort } = state;
+  const { range = table.defaultDataRange, history, sort } = state;
+  const { timeZone } = model.system;
+  const showsActive = !history && typeof range !== 'object';
+  const editing = showsActive ? editingView(model, table, actor, selection.attributes) : null;
   const total = selection.pinned.records;
   const lastRow = firstRow + records.length - 1;
   const pageAt = (page: GridState['page']): string => gridAddress(path, { ...state, page });
   const beside = (side: Edge['side'], row: number): string =>
     pageAt({ side, place: records[row - firstRow]?.place ?? 0, row, of: total });
+  const download = gridAddress(`${path}/download`, { ...state, page: undefined });
   return {
-    columns: selection.attributes.map((attribute) => columnView(path, state, attribute)),
-    rows: rowsHtml(selection.attributes, records, firstRow),
+    columns: selection.attributes.map((attribute) => columnView(path, state, attribute, timeZone)),
+    rows: rowsHtml(selection.attributes, records, { path, firstRow, timeZone, stamps: !isAudited(table) }),
+    editing: editing && { ...editing, range },
+    history: (history || table.trackSupersededData || isAudited(table)) && {
+      included: history,
+      address: gridAddress(path, { range: state.range, history: !history, sort }),
+    },
     ranges: RANGES.map(({ value, ...words }) => ({
       ...words,
       current: range === value,
-      address: gridAddress(path, { range: value, sort }),
+      address: gridAddress(path, { range: value, history, sort }),
     })),
     recordsetId: typeof range === 'object' ? range.recordsetId : null,
     /** A run or import has been made, and it may have held no records. */
     hasRecordset: selection.pinned.recordsetId !== null,
-    download: gridAddress(`${path}/download`, { ...state, page: undefined }),
+    downloads: DOWNLOADS.map(({ label, format }) => ({
+      label,
+      address: `${download}${download.includes('?') ? '&' : '?'}format=${format}`,
+    })),
     restarted,
     firstRow,
     lastRow,
@@ -42,22 +57,29 @@ export function gridView(
   };
 }
 
+const DOWNLOADS = [
+  { label: 'CSV', format: 'csv' },
+  { label: 'Excel', format: 'xlsx' },
+  { label: 'JSON', format: 'json' },
+] as const;
+
 const RANGES = [
   { value: 'latest', label: 'Latest', help: 'The records of the last run or import' },
   { value: 'all', label: 'All', help: 'The records of every run and import' },
 ] as const;
 
 /** A click goes from unsorted to ascending, to descending, and back. */
-function columnView(path: string, { range, sort }: GridState, { id, name, type, primaryKey }: Attribute): object {
+function columnView(path: string, state: GridState, attribute: Attribute, timeZone: string): object {
+  const [{ range, history, sort }, { id, name, type, primaryKey, kept }] = [state, attribute];
   const sorted = sort?.attributeId === id ? sort : undefined;
   const next = sorted?.descending ? undefined : { attributeId: id, descending: sorted !== undefined };
   return {
     name,
     primaryKey,
     generated: id === UID.id,
-    type: type === 'datetime' ? 'Datetime, UTC' : SCALAR_TYPES[type].label,
+    type: typeLabel({ type, kept }, timeZone),
     number: isNumber(type),
     order: sorted && (sorted.descending ? 'descending' : 'ascending'),
-    address: gridAddress(path, { range, sort: next }),
+    address: gridAddress(path, { range, history, sort: next }),
   };
 }

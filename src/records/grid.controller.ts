@@ -32,7 +32,7 @@ export class GridController {
     const grid = await this.records.grid(context, id, state);
     if (!grid || grid.page instanceof NotFoundError) response.status(404);
     if (!grid) return this.views.page(request, 'records/gone', { title: 'Not found' });
-    const { table, errors, publishing, rolledBack, page } = grid;
+    const { model, table, errors, publishing, rolledBack, failedRunId, outOfDate, page } = grid;
     return this.views.page(request, 'records/table', {
       title: table.name,
       table: summaryOf(table),
@@ -41,9 +41,11 @@ export class GridController {
       errors,
       publishing,
       rolledBack,
+      failedRunId,
+      outOfDate,
       failure: page instanceof ProblemsError && { message: page.message, problems: problemLinks(page) },
       missing: page instanceof NotFoundError && page.message,
-      grid: !(page instanceof Error) && gridView(table, state, page),
+      grid: !(page instanceof Error) && gridView({ model, table, actor: context.actor }, state, page),
     });
   }
 }

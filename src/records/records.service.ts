@@ -1,6 +1,8 @@
 import { Injectable } from '@nestjs/common';
 import { checkTable } from '../engine/analysis/check-table.js';
+import type { Model } from '../engine/model.js';
 import { describeProblem, ProblemsError } from '../engine/problem.js';
+import { runWarnings, type RunWarnings } from '../engine/reading/run-warnings.js';
 import { select } from '../engine/reading/selection.js';
 import { Recordset } from '../engine/recordsets/recordset.entity.js';
 import { fitsShape } from '../engine/storage/shape.js';
@@ -12,7 +14,8 @@ import { readGridPage, type GridPage } from './grid-page.js';
 import type { GridState } from './grid-state.js';
 import { problemLinks, type ProblemLink } from './problem-links.js';
 
-export interface Grid {
+export interface Grid extends RunWarnings {
+  readonly model: Model;
   readonly table: TableDefinition;
   /** The errors in the table's definition. */
   readonly errors: readonly ProblemLink[];
@@ -40,9 +43,10 @@ export class RecordsService {
       const rolledBack =
         typeof state.range === 'object' &&
         (await context.db.manager.existsBy(Recordset, { id: state.range.recordsetId, status: 'rolledBack' }));
-      return { table, errors, page, rolledBack, publishing: !fitsShape(table, selection.pinned.shape) };
+      const publishing = !fitsShape(table, selection.pinned.shape);
+      return { model, table, errors, page, rolledBack, publishing, ...(await runWarnings(context.db, table)) };
     } catch (error) {
-      if (error instanceof ProblemsError || error instanceof NotFoundError) return { table, errors, page: error };
+      if (error instanceof ProblemsError || error instanceof NotFoundError) return { model, table, errors, page: error };
       throw error;
     }
   }

@@ -27,7 +27,7 @@ test('cells keep every digit, honour Decimal Places, and show text as text', asy
     `${long},,3,,false`,
   ];
   const html = await open(`/tables/${await load(HOSTILE, lines.join('\n'))}`);
-  expect(cells(html).map((row) => row.slice(0, -1))).toEqual([
+  expect(cells(html).map((row) => row.slice(0, 6))).toEqual([
     ['1', '<script>1</script>', '9007199254740993', '12345678901234567.50', '2026-03-31 23:30:00', 'true'],
     ['2', long, 'null', '3.00', 'null', 'false'],
   ]);
@@ -121,9 +121,9 @@ test('each role gets its own buttons', async () => {
   const editor = await screens.signIn('Editor');
   const buttons = async (client: typeof viewer) =>
     words(/class="toolbar">(.*?)<\/header>/s.exec((await client.get(`/tables/${many}`)).text)![1]!);
-  expect(await buttons(viewer)).toBe('Show Recordsets Download CSV');
-  expect(await buttons(editor)).toBe('Import Show Recordsets Download CSV');
-  expect(await buttons(designer)).toBe('Import Show Recordsets Download CSV Properties');
+  expect(await buttons(viewer)).toBe('Show Recordsets Download CSV Excel JSON');
+  expect(await buttons(editor)).toBe('Import New record Show Recordsets Download CSV Excel JSON');
+  expect(await buttons(designer)).toBe('Import New record Show Recordsets Download CSV Excel JSON Properties');
 });
 
 test('a download is named after its table, and holds no formula', async () => {

@@ -9,6 +9,7 @@ import { isAudited } from './editable.js';
 import { writeInPlace } from './in-place.js';
 import { keptAttributes, noteKeptSql } from './kept.js';
 import { attributeColumns, listedSql, TRUTH, WHOLE } from './listed.js';
+import { isKeptOnly } from './prepare.js';
 
 /** Stores one table's prepared records. Even without auditing, new records need a recordset to arrive in. */
 export async function write(
@@ -30,13 +31,13 @@ export async function write(
   return { tableId: table.id, recordsetId, inserted: count('insert'), updated: count('update'), deleted: count('delete') };
 }
 
-async function begin(db: Database, editing: Editing, _drafts: readonly Draft[], note: string | null): Promise<number> {
+async function begin(db: Database, editing: Editing, drafts: readonly Draft[], note: string | null): Promise<number> {
   const { model, table, actor, time } = editing;
   const { id } = await db.row<{ id: number }>(sql`
     insert into millrace.recordset
-      (table_id, kind, status, from_date, to_date, actor_name, definition_id, reads, note, in_place)
+      (table_id, kind, status, from_date, to_date, actor_name, definition_id, reads, note, in_place, kept_only)
     values (${table.id}, 'manual', 'incomplete', ${time}, ${time}, ${actor.name}, ${await definitionId(db, model, table)}, '[]',
-      ${note}, ${!isAudited(table)})
+      ${note}, ${!isAudited(table)}, ${drafts.every((draft) => isKeptOnly(editing, draft))})
     returning id`);
   return id;
 }

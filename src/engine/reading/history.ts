@@ -5,7 +5,9 @@ import type { RecordsetKind } from '../recordsets/recordset.entity.js';
 import { column, segmentTable } from '../storage/physical.js';
 import type { Pin, PinnedSegment } from '../storage/pin.js';
 import { isSupersededSql, segmentRecordsSql } from '../storage/records.js';
+import { idArray } from '../storage/segment.js';
 import type { StoredColumn } from '../storage/shape.js';
+import { storedTable } from '../storage/stored-table.js';
 import { refuseIfOvertaken } from './overtaken.js';
 
 /** One version in a record's history, with the recordset that brought it. */
@@ -15,6 +17,8 @@ export interface HistoryEntry {
   readonly values: TextRow;
   readonly isSuperseded: boolean;
   readonly isMarker: boolean;
+  /** Its parent has been rebuilt since. */
+  readonly isReplaced: boolean;
   readonly recordsetId: number;
   readonly kind: RecordsetKind;
   readonly actorName: string;
@@ -42,7 +46,7 @@ export async function readHistory(
   const holders = pinned.segments.filter(
     ({ own }) => own && own.lastVersion >= uid && own.firstVersion < before && (own.carriesUids || own.firstVersion <= uid),
   );
-  const shared = pinned.segments.find(({ own }) => !own);
+  const shared = await sharedSegment(db, pinned);
   let segments = [...(shared ? [{ ...shared, within: undefined }] : []), ...holders.toReversed()];
   let entries: HistoryEntry[] = [];
   while (segments.length > 0) {
@@ -58,6 +62,14 @@ export async function readHistory(
   return entries;
 }
 
+/** A pin leaves it out when the only records in it are those of rebuilt parents. */
+async function sharedSegment(db: Database, { tableId, segments, hiddenIds, shape }: Pin): Promise<PinnedSegment | undefined> {
+  const pinned = segments.find(({ own }) => !own);
+  if (pinned || hiddenIds.length === 0) return pinned;
+  const { sharedSegmentId: id } = await storedTable(db, tableId);
+  return { id, attributeIds: shape.columns.map((each) => each.id), own: null, hasSuperseded: true };
+}
+
 function ofUidSql(pinned: Pin, segment: PinnedSegment, attributes: readonly StoredColumn[], uid: number): Sql {
   const { own } = segment;
   const stored = attributes.some(({ id }) => id === UID.id) ? attributes : [...attributes, UID];
@@ -66,7 +78,7 @@ function ofUidSql(pinned: Pin, segment: PinnedSegment, attributes: readonly Stor
   const recordset = own
     ? sql`${own.recordsetId}`
     : sql`(select _recordset from ${segmentTable(segment.id)} where _version = records._version)`;
-  return sql`select *, ${recordset} as _recordset from (${segmentRecordsSql(pinned, segment, stored)} and ${test}) records`;
+  return sql`select *, ${recordset} as _recordset from (${segmentRecordsSql({ ...pinned, hiddenIds: [] }, segment, stored)} and ${test}) records`;
 }
 
 async function describe(
@@ -77,6 +89,7 @@ async function describe(
 ): Promise<HistoryEntry[]> {
   const facts = sql`json_build_object('version', _version, 'parentId', _parent, 'recordsetId', r.id, 'kind', r.kind,
     'isSuperseded', ${isSupersededSql(pinned, sql`_version`)}, 'isMarker', ${isMarkerSql(pinned, sql`_version`)},
+    'isReplaced', _parent = any (${idArray(pinned.hiddenIds)}),
     'actorName', r.actor_name, 'time', r.completed_at, 'note', r.note, 'fileName', r.file_name,
     'overwritten', (select json_build_object('time', time, 'actorName', actor_name) from millrace.overwrite
       where table_id = ${pinned.tableId} and version = _version))`;

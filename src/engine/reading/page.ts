@@ -1,9 +1,10 @@
 import type { Database, TextRow } from '../../platform/database/database.js';
 import { join, NOTHING, sql, type Sql } from '../../platform/sql.js';
-import { byId, type SortKey } from '../model.js';
+import { byId, UID, type SortKey } from '../model.js';
 import type { PinnedSegment } from '../storage/pin.js';
-import { orderColumn, recordsAtSql, recordsSql, segmentRecordsSql } from '../storage/records.js';
+import { isSupersededSql, orderColumn, recordsAtSql, recordsSql, segmentRecordsSql } from '../storage/records.js';
 import { column } from '../storage/physical.js';
+import { isMarkerSql } from './history.js';
 import { refuseIfOvertaken } from './overtaken.js';
 import { orderSql, sortValue, type Selection } from './selection.js';
 
@@ -17,6 +18,9 @@ export interface Cursor {
 export interface PageRecord {
   readonly place: number;
   readonly version: number;
+  readonly uid: string;
+  /** Only with history can it be other than active. */
+  readonly state: 'active' | 'superseded' | 'marker';
   readonly values: TextRow;
 }
 
@@ -26,17 +30,28 @@ export async function readPage(
   cursor: Cursor,
   size: number,
 ): Promise<PageRecord[]> {
-  const candidates = selection.sort
-    ? sortedSql(selection, selection.sort, cursor)
-    : inOrderSql(selection, cursor, size);
+  const { pinned, attributes, sort } = selection;
+  const withUid = { ...selection, attributes: [UID, ...attributes.filter(({ id }) => id !== UID.id)] };
+  const candidates = sort ? sortedSql(withUid, sort, cursor) : inOrderSql(withUid, cursor, size);
+  const state = pinned.history
+    ? sql`(select case when ${isMarkerSql(pinned, sql`_version`)} then 'marker'
+        when ${isSupersededSql(pinned, sql`_version`)} then 'superseded' else 'active' end)`
+    : 'active';
+  const order = orderSql(selection, cursor.backwards);
   const rows = await db
     .textRows(
-      sql`select ${join([sql`_place, _version`, ...selection.attributes.map(({ id }) => column(id))])}
-        from (${candidates}) records order by ${orderSql(selection, cursor.backwards)} limit ${size}`,
+      sql`select ${join([sql`_place, _version`, sql`${column(UID.id)} as _uid`, state, ...attributes.map(({ id }) => column(id))])}
+        from (select * from (${candidates}) records order by ${order} limit ${size}) page order by ${order}`,
     )
     .catch(refuseIfOvertaken);
   if (cursor.backwards) rows.reverse();
-  return rows.map(([place, version, ...values]) => ({ place: Number(place), version: Number(version), values }));
+  return rows.map(([place, version, uid, found, ...values]) => ({
+    place: Number(place),
+    version: Number(version),
+    uid: uid ?? '',
+    state: found as PageRecord['state'],
+    values,
+  }));
 }
 
 function inOrderSql({ pinned, attributes }: Selection, cursor: Cursor, size: number): Sql {

@@ -1,0 +1,44 @@
+import { fixedAttributes, needsAuditing, whyFixedRecords, whyReadOnly } from '../engine/changes/editable.js';
+import type { Attribute, Model, Table } from '../engine/model.js';
+import type { Actor } from '../platform/context.js';
+import { SCALAR_TYPES } from '../platform/value-type.js';
+
+export interface EditableColumn {
+  readonly id: number;
+  readonly name: string;
+  /** Why it cannot be typed into. */
+  readonly fixed?: string;
+  readonly choices: readonly string[];
+  readonly multiline: boolean;
+}
+
+/** What the grid's script and a record's form need to know to offer editing. */
+export interface EditingView {
+  readonly name: string;
+  readonly columns: readonly EditableColumn[];
+  readonly addsRecords: boolean;
+  /** The first edit must turn on Audit Manual Changes. */
+  readonly needsAuditing: boolean;
+}
+
+/** Null where this user can change nothing in the table. */
+export function editingView(model: Model, table: Table, actor: Actor, attributes: readonly Attribute[]): EditingView | null {
+  if (!actor.privileges.includes('edit') || whyReadOnly(table)) return null;
+  const fixed = fixedAttributes(model, table);
+  return {
+    name: table.name,
+    columns: attributes.map(({ id, name, type, choices }) => ({
+      id,
+      name,
+      fixed: fixed.get(id),
+      choices: type === 'trueFalse' && choices.length === 0 ? ['true', 'false'] : choices,
+      multiline: type === 'bigstring',
+    })),
+    addsRecords: whyFixedRecords(table) === null,
+    needsAuditing: needsAuditing(table),
+  };
+}
+
+export function typeLabel({ type, kept }: Pick<Attribute, 'type' | 'kept'>, timeZone: string): string {
+  return [SCALAR_TYPES[type].label, type === 'datetime' && timeZone, kept && 'Kept'].filter(Boolean).join(', ');
+}

@@ -1,0 +1,78 @@
+import { auditAttributesOf } from '../engine/changes/audit-attributes.js';
+import type { Objection, Values } from '../engine/changes/change.js';
+import { UID } from '../engine/model.js';
+import type { HistoryEntry } from '../engine/reading/history.js';
+import { shown } from '../engine/reading/shown.js';
+import type { Actor } from '../platform/context.js';
+import { summaryOf } from '../records/table-summary.js';
+import { editingView, typeLabel } from './editing-view.js';
+import { writeSeen } from './posted-save.js';
+import { VERSIONS_SHOWN, type OpenRecord } from './record.service.js';
+
+/** A save that was refused: what the user typed stays in the form. */
+export interface Attempt {
+  readonly values: Values;
+  readonly note: string;
+  readonly objections: readonly Objection[];
+}
+
+/** What `changes/record` shows: the form, and a page of the History. */
+export function recordView(record: OpenRecord, actor: Actor, isPaged: boolean, attempt?: Attempt): object {
+  const { model, table, uid, attributes, current, range, versions } = record;
+  const { timeZone } = model.system;
+  const address = `/tables/${table.id}/records/${uid}`;
+  const editing = editingView(model, table, actor, attributes);
+  const canChange = editing !== null && !editing.needsAuditing;
+  const key = attributes.flatMap((each, at) => (each.primaryKey ? (shown(each, current.values[at], timeZone) ?? []) : []));
+  const fields = attributes.map((attribute, at) => {
+    const [column, stored] = [editing?.columns[at], shown(attribute, current.values[at], timeZone)];
+    const value = attempt?.values.has(attribute.id) ? attempt.values.get(attribute.id) : stored;
+    return {
+      ...column,
+      ...{ id: attribute.id, name: attribute.name, stored, value, mandatory: attribute.mandatory },
+      type: typeLabel(attribute, timeZone),
+      isEditable: canChange && range !== null && !column?.fixed,
+      multiline: attribute.type === 'bigstring' || /[\r\n]/.test(value ?? ''),
+      problem: problemsOf(attempt, attribute.id),
+    };
+  });
+  return {
+    ...{ address, range, fields, current, table: summaryOf(table), seen: writeSeen(record.seen), note: attempt?.note },
+    name: key.length > 0 ? key.join(', ') : `Record ${uid}`,
+    isEditable: canChange && range !== null,
+    canDelete: canChange && range !== null && editing.addsRecords,
+    needsAuditing: editing?.needsAuditing,
+    isEarlier: range === 'all' && table.defaultDataRange !== 'all',
+    refusal: attempt && `Nothing was saved. ${problemsOf(attempt, null)}`,
+    versions: versions.slice(0, VERSIONS_SHOWN).map((entry, at) => ({
+      ...entry,
+      ...versionView(record, entry, versions[at + 1]),
+      isCurrent: range !== null && entry.version === current.version,
+      canRestore: canChange && !entry.isMarker && (range ? entry.version !== current.version : editing.addsRecords),
+    })),
+    newest: isPaged && address,
+    older: versions.length > VERSIONS_SHOWN && `${address}?before=${versions[VERSIONS_SHOWN - 1]?.version}`,
+  };
+}
+
+function problemsOf(attempt: Attempt | undefined, attributeId: number | null): string {
+  return (attempt?.objections ?? [])
+    .filter((objection) => objection.attributeId === attributeId)
+    .map(({ message }) => message)
+    .join(' ');
+}
+
+function versionView({ model, table, attributes }: OpenRecord, entry: HistoryEntry, before?: HistoryEntry): object {
+  const { timeZone } = model.system;
+  const unlisted = new Set([UID.id, ...[...auditAttributesOf(table).keys()].map(({ id }) => id)]);
+  const isFirst = !before || before.isMarker;
+  const differences = attributes.flatMap((attribute, at) => {
+    const [from, to] = [isFirst ? null : before.values[at], entry.values[at]].map((value) => shown(attribute, value, timeZone));
+    return from === to || unlisted.has(attribute.id) ? [] : { name: attribute.name, from: { text: from }, to: { text: to } };
+  });
+  const byHand = isFirst ? { label: 'Inserted', tone: 'success' } : { label: 'Updated', tone: 'info' };
+  const badge = entry.isMarker
+    ? { label: 'Deleted', tone: 'error' }
+    : { manual: byHand, import: { label: 'Imported' }, run: { label: 'Computed' } }[entry.kind];
+  return { badge, differences, isFirst };
+}

@@ -1,0 +1,7 @@
+export default {
+  'POST /tables/:id/changes': 'edit',
+  'POST /tables/:id/auditing': 'design',
+  'GET /tables/:id/records/:uid': 'view',
+  'POST /tables/:id/records/:uid': 'edit',
+  'POST /tables/:id/records/:uid/restore': 'edit',
+};
