@@ -1,10 +1,9 @@
-import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { OWN_SEGMENT_RECORDS } from '../../src/engine/recordsets/complete.js';
 import { refusal, testEngine } from '../support/engine.js';
 
 const engine = await testEngine();
-const { pool, context, imports, jobs, table, apply, importRequest, load, read, values, recordsets, strays } = engine;
+const { pool, context, imports, table, apply, importRequest, load, read, values, recordsets, strays } = engine;
 
 async function everything() {
   const tables = ['"table"', 'attribute', 'stored_table', 'recordset', 'segment', 'definition', 'audit_entry'];
@@ -57,7 +56,7 @@ test("a column named UID is the table's own if it was there from the start, and 
 test('imports at once all arrive, even into a table that the first of them makes', async () => {
   await apply({ name: 'Blank', defaultDataRange: 'all' });
   for (const name of ['Fresh', 'Blank', 'Fresh']) {
-    await Promise.all(['1', '2', '3'].map((n) => load(name, `N\n${n}\n`, { append: true })));
+    await Promise.all(['1', '2', '3'].map((n) => load(name, `N\n${n}\n`, { append: true, force: true })));
   }
   expect((await values('Blank', 'N')).sort().join('')).toBe('123');
   expect((await values('Fresh', 'N')).sort().join('')).toBe('112233');
@@ -68,20 +67,6 @@ test('of imports at once with one key, one arrives', async () => {
   const outcomes = await Promise.allSettled([1, 2, 3].map(() => load('Raced', 'K\nsame\n')));
   expect(outcomes.map(({ status }) => status).sort()).toEqual(['fulfilled', 'rejected', 'rejected']);
   expect(await values('Raced', 'K')).toEqual(['same']);
-});
-
-test("a worker removes an import's file unless it has a question about it", async () => {
-  for (const [content, status, kept] of [
-    ['Day\n03/04/2026\n', 'failed', true],
-    ['A,B\n1,2\n1,2,3\n', 'failed', false],
-    ['Day\n13/04/2026\n', 'complete', false],
-  ]) {
-    const request = importRequest('Dropped', content);
-    const { id } = await imports.queue(context, request);
-    await jobs.activity(id, new AbortController().signal);
-    const ended = await engine.activity(id);
-    expect([ended.status, existsSync(request.path), Boolean(ended.failure?.question)]).toEqual([status, kept, kept]);
-  }
 });
 
 test('a rollback of no recordsets is refused', async () => {

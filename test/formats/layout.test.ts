@@ -46,7 +46,7 @@ describe('a file as people save it', () => {
   });
 
   it('gives each record its first line, and notes what it passed over', async () => {
-    const result = await read('Stock\n\nName,Qty\n"a\r\nb\rc",1\n\n" d ",2\nTotal,3\n');
+    const result = await read('Stock\n\nName,Qty\n"a\r\nb\rc",1\n\n" d ",2\nTotal,7\n');
     expect(result).toMatchObject({ lines: [4, 8, 9], firstLine: 4, lastLine: 9, records: 3 });
     expect(result.rows.map(([name]) => name)).toEqual(['a\r\nb\rc', ' d ', 'Total']);
     expect(result.notes.join('\n')).toMatch(/line 1, above the header: "Stock"[^]*1 empty row/);
@@ -111,7 +111,8 @@ it.each([
   ['only empty rows', '\n'.repeat(300_000), /is empty/],
   ['a workbook', 'PK\x03\x04\x14\0', /Excel workbook/],
   ['binary', '\x7fELF\x02\x01\x01\0\0\0', /binary/],
-  ['JSON', '[{"a": 1}]', /JSON/],
+  ['a web page', '<html><body><table>', /web page/],
+  ['a PDF', '%PDF-1.7', /PDF/],
   ['an unclosed quote', 'a,b\n1,2\n3,"x\n4,y\n', /line 3: a quote is opened/],
   ['a quote closed by the next', 'a,b\n1,"x\n2,"y"\n', /line 2: a quote is not closed/],
   ['a short row', 'a,b,c\n1,2,3\n4,5\n', /line 3: the row has 2 cells.*"c"/],
