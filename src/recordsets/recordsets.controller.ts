@@ -3,6 +3,7 @@ import type { Request } from 'express';
 import { Acting, Requires } from '../access/guard.js';
 import { listRecordsets, recordsetsWithIds } from '../engine/recordsets/list.js';
 import { findRollback, latestRollback } from '../engine/rollback/ledger.js';
+import { importFilesOf } from '../import/import-files.js';
 import { tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
@@ -56,6 +57,7 @@ export class RecordsetsController {
       table: summaryOf(table),
       recordset: (await recordsetViews(context, model, [recordset]))[0],
       rollback: recordset.rollbackId !== null && (await findRollback(context.db, recordset.rollbackId)),
+      files: (await importFilesOf(context.db, [recordsetId]))[0],
       reads: await readViews(context.db, model, recordset),
     });
   }

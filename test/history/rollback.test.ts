@@ -135,6 +135,13 @@ describe('manual changes', () => {
     expect(await refusal(restore('Hiding'))).toContain('would hide');
   });
 
+  test('a restore does not add a file that has been loaded again', async () => {
+    await load('Again', RATES, { append: true });
+    await undo('Again', { last: 1 });
+    await load('Again', RATES);
+    expect(await refusal(restore('Again'))).toContain('count twice');
+  });
+
   test('a run that carried a Kept value counts as built from it', async () => {
     await load('Checked', RATES);
     const attributes = [

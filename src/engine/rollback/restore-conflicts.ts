@@ -28,6 +28,7 @@ export async function requireNoLaterConflict(
   const amending = sql`select recordset_id from millrace.effect where parent_id = any (${idArray(hidden)}) and recordset_id <> parent_id`;
   const conflicts: Conflict[] = [
     [sql`${since} and other.id in (${amending})`, 'it changed records that the restore would hide'],
+    ...reloads(table, idsOf(entering.filter(({ kind }) => kind === 'import')), since),
     ...repeats(table, idsOf(entering.filter(({ kind }) => kind === 'run')), since),
   ];
   for (const [ids, why] of conflicts) {
@@ -44,6 +45,14 @@ export async function requireNoLaterConflict(
 
 function completeIn(table: Table): Sql {
   return sql`select other.id from millrace.recordset other where other.table_id = ${table.id} and other.status = 'complete'`;
+}
+
+function reloads(table: Table, importIds: readonly number[], since: Sql): Conflict[] {
+  if (importIds.length === 0 || table.defaultDataRange !== 'all') return [];
+  const same = sql`select again.recordset_id from millrace.import_file restored join millrace.import_file again
+    on again.file_hash = restored.file_hash or again.rows_hash = restored.rows_hash
+    where restored.recordset_id = any (${idArray(importIds)}) and again.recordset_id = other.id`;
+  return [[sql`${since} and exists (${same})`, 'it has loaded the same content again, which would count twice']];
 }
 
 /** The ways in which another run may already have done the work of the restored ones. */
