@@ -1,7 +1,8 @@
 // Typing, pasting and deleting in the grid, as in a spreadsheet.
 import { readBlock, writeBlock } from './edit-clipboard.js';
 import { block, body, cellAt, cellOf, currentCell, moveBy, moveTo, placeOf, textOf } from './edit-cursor.js';
-import { addRow, changeOf, columnOf, drawBar, editing, pending, setCell, toggleDeleted } from './edit-pending.js';
+import { addRow, changeOf, columnOf, drawBar, editing, pending, setCell } from './edit-pending.js';
+import { startStep, toggleDeleted, undoStep } from './edit-pending.js';
 import { discard, save, saving } from './edit-save.js';
 import { toast } from './shell.js';
 
@@ -51,6 +52,7 @@ function openEditor(cell, typed) {
     editor.remove();
     list.remove();
     if (!keeps || !isTouched) return;
+    startStep();
     setCell(cell, editor.value);
     changed();
   };
@@ -92,6 +94,7 @@ function advance(cell, [rows, columns], key) {
 
 function insert() {
   if (!editing()?.addsRecords || !mayEdit()) return;
+  startStep();
   const row = addRow();
   changed();
   moveTo(firstWritable(row));
@@ -100,13 +103,23 @@ function insert() {
 function remove() {
   if (!editing().addsRecords || !currentCell() || !mayEdit()) return;
   const { row, column } = placeOf(currentCell());
+  startStep();
   toggleDeleted(block().map(([cell]) => cell.parentElement));
+  changed();
+  moveTo(cellAt(row, column));
+}
+
+function undo() {
+  if (saving()) return;
+  const { row, column } = placeOf(currentCell());
+  undoStep();
   changed();
   moveTo(cellAt(row, column));
 }
 
 function fill(text) {
   if (!mayEdit()) return;
+  startStep();
   for (const cell of block().flat().filter(isWritable)) setCell(cell, text);
   changed();
 }
@@ -132,6 +145,7 @@ function paste(text) {
   if (reason) return void toast(`Nothing was pasted. ${reason}`, 'error');
   const targets = [...body().rows].slice(placeOf(corner).row);
   const skipped = new Set();
+  startStep();
   rows.forEach((texts, down) => {
     const cells = [...(targets[down] ?? addRow()).cells].slice(corner.cellIndex);
     texts.slice(0, cells.length).forEach((value, across) => {
@@ -144,7 +158,9 @@ function paste(text) {
   if (skipped.size > 0) toast(`Left out, since Millrace fills them in: ${[...skipped].join(', ')}.`, 'error');
 }
 
-function commitAndSave() {
+/** A key that is held down would save again over a refusal that nobody has read. */
+function commitAndSave(isHeld = false) {
+  if (isHeld) return;
   document.querySelector('.cell-editor')?.dispatchEvent(new Event('commit'));
   if (pending().changes.size > 0) void save();
 }
@@ -156,9 +172,11 @@ document.addEventListener('keydown', (event) => {
   if (event.defaultPrevented || !editing() || target.closest('#tabs, dialog')) return;
   const command = event.ctrlKey || event.metaKey;
   const cell = focusedCell();
-  if (command && key === 's') commitAndSave();
+  if (command && key === 's') commitAndSave(event.repeat);
   else if (event.altKey && !command && event.code === 'KeyN' && !target.matches('input, textarea')) insert();
   else if (!cell) return;
+  else if (command && key === 'z') undo();
+  else if (key === 'Tab' && cell[event.shiftKey ? 'previousElementSibling' : 'nextElementSibling']) moveBy(0, event.shiftKey ? -1 : 1);
   else if (key === 'Delete' || key === 'Backspace') (command || cell.cellIndex === 0 ? remove : fill)('');
   else if (key === 'Enter' || key === 'F2') openEditor(cell);
   // AltGr counts as Ctrl and Alt on Windows.

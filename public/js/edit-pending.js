@@ -8,6 +8,7 @@ import { body, textOf } from './edit-cursor.js';
 const tables = new Map();
 /** What an edited cell held before. */
 const originals = new WeakMap();
+const UNDO_STEPS = 30;
 let inserted = 0;
 let parsed = {};
 
@@ -22,7 +23,7 @@ export function editing() {
 
 export function pending() {
   const id = screen().dataset.table;
-  if (!tables.has(id)) tables.set(id, { id, changes: new Map(), note: '', refusal: '' });
+  if (!tables.has(id)) tables.set(id, { id, changes: new Map(), earlier: [], note: '', refusal: '' });
   return tables.get(id);
 }
 
@@ -34,6 +35,19 @@ export const changeOf = (row) => pending().changes.get(row.dataset.seen);
 
 export function forget({ id }) {
   tables.delete(id);
+}
+
+/** Call it before each step that Undo is to take back. */
+export function startStep() {
+  const table = pending();
+  table.earlier = [...table.earlier.slice(1 - UNDO_STEPS), structuredClone(table.changes)];
+}
+
+export function undoStep() {
+  const table = pending();
+  table.changes = table.earlier.pop() ?? table.changes;
+  undrawRows();
+  drawRows();
 }
 
 export function setCell(cell, text) {
@@ -131,6 +145,7 @@ export function drawRows() {
 /** Puts the rows back as the server sent them, for it to change them in place. */
 export function undrawRows() {
   for (const row of body()?.querySelectorAll('.inserted') ?? []) row.remove();
+  for (const row of body()?.querySelectorAll('.deleted') ?? []) row.classList.remove('deleted');
   for (const cell of body()?.querySelectorAll('td') ?? []) {
     if (originals.has(cell)) drawCell(cell, undefined);
     originals.delete(cell);

@@ -47,19 +47,19 @@ export function discard() {
 }
 
 function refuse(table, sent, { objections }, isShown) {
+  const onPage = new Set([...((isShown && body()?.rows) || [])].map((row) => row.dataset.seen));
+  const elsewhere = objections.find(({ index }) => !onPage.has(sent[index][0]));
   for (const [, change] of sent) change.problems = {};
   for (const { index, attributeId, message, current } of objections) {
-    const [change, key] = [sent[index][1], attributeId ?? 'record'];
+    const [[row, change], key] = [sent[index], attributeId ?? 'record'];
     change.problems[key] = [change.problems[key], message].filter(Boolean).join(' ');
-    // The user has now been shown the other's values, so saving again is a choice to replace them.
-    if (current) change.seen = current;
+    // Once the user has been shown the other's values, saving again is a choice to replace them.
+    if (current && isShown && (onPage.has(row) || index === elsewhere.index)) change.seen = current;
   }
-  const onPage = new Set([...(body()?.rows ?? [])].map((row) => row.dataset.seen));
-  const elsewhere = objections.find(({ index }) => !onPage.has(sent[index][0]));
   table.refusal = [
     'Nothing was saved.',
     objections.every(({ current }) => current) ? 'Save again to put your changes over theirs, or discard them.' : 'Correct the marked cells.',
-    elsewhere ? `On another page: ${elsewhere.message}` : '',
+    elsewhere ? `In a record that is not shown: ${elsewhere.message}` : '',
   ].join(' ');
   if (!isShown) return;
   drawRows();

@@ -50,6 +50,8 @@ export function recordView(record: OpenRecord, actor: Actor, isPaged: boolean, a
       isCurrent: range !== null && entry.version === current.version,
       canRestore: canChange && !entry.isMarker && (range ? entry.version !== current.version : editing.addsRecords),
     })),
+    // A UID is the number of its record's first version.
+    lacksEarlier: versions.length <= VERSIONS_SHOWN && versions.at(-1)?.version !== uid,
     newest: isPaged && address,
     older: versions.length > VERSIONS_SHOWN && `${address}?before=${versions[VERSIONS_SHOWN - 1]?.version}`,
   };
@@ -62,7 +64,7 @@ function problemsOf(attempt: Attempt | undefined, attributeId: number | null): s
     .join(' ');
 }
 
-function versionView({ model, table, attributes }: OpenRecord, entry: HistoryEntry, before?: HistoryEntry): object {
+function versionView({ model, table, attributes, uid }: OpenRecord, entry: HistoryEntry, before?: HistoryEntry): object {
   const { timeZone } = model.system;
   const unlisted = new Set([UID.id, ...[...auditAttributesOf(table).keys()].map(({ id }) => id)]);
   const isFirst = !before || before.isMarker;
@@ -70,7 +72,8 @@ function versionView({ model, table, attributes }: OpenRecord, entry: HistoryEnt
     const [from, to] = [isFirst ? null : before.values[at], entry.values[at]].map((value) => shown(attribute, value, timeZone));
     return from === to || unlisted.has(attribute.id) ? [] : { name: attribute.name, from: { text: from }, to: { text: to } };
   });
-  const byHand = isFirst ? { label: 'Inserted', tone: 'success' } : { label: 'Updated', tone: 'info' };
+  const isInsert = before ? before.isMarker : entry.version === uid;
+  const byHand = isInsert ? { label: 'Inserted', tone: 'success' } : { label: 'Updated', tone: 'info' };
   const badge = entry.isMarker
     ? { label: 'Deleted', tone: 'error' }
     : { manual: byHand, import: { label: 'Imported' }, run: { label: 'Computed' } }[entry.kind];

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { stampOf, type Change, type Saved, type Seen } from '../engine/changes/change.js';
 import { fixedAttributes, isAudited } from '../engine/changes/editable.js';
 import type { Attribute, DataRange, Model, Table } from '../engine/model.js';
-import { readHistory, type HistoryEntry } from '../engine/reading/history.js';
+import { readHistory, withAllVersions, type HistoryEntry } from '../engine/reading/history.js';
 import { select } from '../engine/reading/selection.js';
 import { pin } from '../engine/storage/pin.js';
 import { tableWithId } from '../model/definitions.js';
@@ -40,7 +40,8 @@ export class RecordService {
     const { db } = context;
     const model = await this.model.current(context);
     const table = tableWithId(model, tableId);
-    const { pinned, attributes } = await select(context, table, { range: 'all', history: true });
+    const { pinned: all, attributes } = await select(context, table, { range: 'all' });
+    const pinned = await withAllVersions(db, all);
     const size = VERSIONS_SHOWN + 1;
     const newest = await readHistory(db, pinned, attributes, uid, { size });
     if (!newest[0]) throw new NotFoundError(`${table.name} has no such record. It may have been rolled back or deleted.`);

@@ -74,6 +74,7 @@ test('a pasted block overwrites and adds, outlasts sorting, and is guarded', asy
   await page.goto(screens.baseUrl + path);
   await cell(page, 3, 1).click();
   await paste(`C\t31\tclosed\t"a\t""b""\r\nc"\r\n${HOSTILE}\t1,000.50\t\t\r\n`);
+  await keys(page, 'Tab', 'Delete', 'Control+Delete', 'Control+z', 'Control+z');
   await centre.getByRole('link', { name: /^Rate/ }).click();
   await centre.locator('[aria-sort]').waitFor();
   await expect.poll(() => cell(page, 3, 2).getAttribute('class'), SOON).toContain('edited');
@@ -154,8 +155,9 @@ test("a computed table's first edit offers auditing, and the grid tells of a fai
   await load('Feed', 'N\n2\n');
   const attributes = [{ name: 'Half', type: 'decimal', expression: '1 / in.N' }];
   await apply({ name: 'Computed', pipes: [{ name: 'in', from: 'Feed' }], attributes });
-  const path = `/tables/${await idOf('Computed')}`;
-  const run = () => designer.post(`${path}/run`).then(screens.work);
+  const id = await idOf('Computed');
+  const path = `/tables/${id}`;
+  const run = () => designer.post(`${path}/run`, { seen: `${id}:1` }).then(screens.work);
   await run();
   await page.goto(screens.baseUrl + path);
   await cell(page, 1, 1).dblclick();

@@ -1,9 +1,8 @@
 import type { Database, TextRow } from '../../platform/database/database.js';
-import { sql } from '../../platform/sql.js';
 import { isText } from '../../platform/value-type.js';
 import { quoted } from '../../platform/wording.js';
 import { readableAttributes } from '../model.js';
-import { readHistory } from '../reading/history.js';
+import { readHistory, withAllVersions } from '../reading/history.js';
 import { readVersions, type StoredRecord } from '../reading/versions.js';
 import { pin } from '../storage/pin.js';
 import { auditAttributesOf } from './audit-attributes.js';
@@ -30,10 +29,13 @@ export async function explainStale(
   stale: readonly { index: number; change: Amending }[],
 ): Promise<Objection[]> {
   const { table, attributes, pinned } = editing;
-  const everything = await pin(db, table.id, 'all', true);
+  const everything = await withAllVersions(db, await pin(db, table.id, 'all'));
   const objections: Objection[] = [];
   for (const { index, change } of stale.slice(0, MOST_EXPLAINED)) {
-    const seen = await versionEver(db, editing, change.version);
+    const { version } = change;
+    // It may have been rolled back.
+    const ever = { ...everything, versions: '{}', hiddenIds: [], firstVersion: version, lastVersion: version };
+    const seen = (await readVersions(db, ever, attributes, [version])).get(version);
     const [newest] = seen ? await readHistory(db, everything, attributes, Number(seen.uid), { size: 1 }) : [];
     const current = newest && (await readVersions(db, pinned, attributes, [newest.version])).get(newest.version);
     const who = newest?.overwritten?.actorName ?? newest?.actorName;
@@ -75,17 +77,4 @@ function differences(
         : `yours is ${typed === null ? 'empty' : isText(attribute.type) ? quoted(typed) : typed}`;
     return { attributeId: attribute.id, text: `${theirs}; ${yours}.` };
   });
-}
-
-/** Even if it has been superseded or rolled back. */
-async function versionEver(
-  db: Database,
-  { table, attributes }: Editing,
-  version: number,
-): Promise<StoredRecord | undefined> {
-  const [recordset] = await db.rows<{ id: number }>(sql`
-    select id from millrace.recordset where table_id = ${table.id} and versions @> ${version}::bigint order by id desc limit 1`);
-  if (!recordset) return undefined;
-  const written = await pin(db, table.id, { recordsetId: recordset.id }, true);
-  return (await readVersions(db, written, attributes, [version])).get(version);
 }

@@ -5,9 +5,8 @@ import type { RecordsetKind } from '../recordsets/recordset.entity.js';
 import { column, segmentTable } from '../storage/physical.js';
 import type { Pin, PinnedSegment } from '../storage/pin.js';
 import { isSupersededSql, segmentRecordsSql } from '../storage/records.js';
-import { idArray } from '../storage/segment.js';
+import { idArray, segmentsOf, type OwnSegment } from '../storage/segment.js';
 import type { StoredColumn } from '../storage/shape.js';
-import { storedTable } from '../storage/stored-table.js';
 import { refuseIfOvertaken } from './overtaken.js';
 
 /** One version in a record's history, with the recordset that brought it. */
@@ -34,7 +33,7 @@ const SEGMENTS_AT_ONCE = 32;
 
 /**
  * The newest `size` versions before `before` that have this UID. Manual changes, updates by key, self-updating runs and
- * a primary key all hand the UID on. `pinned` must include history.
+ * a primary key all hand the UID on. `pinned` comes from `withAllVersions`.
  */
 export async function readHistory(
   db: Database,
@@ -43,11 +42,11 @@ export async function readHistory(
   uid: number,
   { size, before = Number.MAX_SAFE_INTEGER }: { size: number; before?: number },
 ): Promise<HistoryEntry[]> {
-  const holders = pinned.segments.filter(
-    ({ own }) => own && own.lastVersion >= uid && own.firstVersion < before && (own.carriesUids || own.firstVersion <= uid),
-  );
-  const shared = await sharedSegment(db, pinned);
-  let segments = [...(shared ? [{ ...shared, within: undefined }] : []), ...holders.toReversed()];
+  const ranges = [...pinned.versions.matchAll(/(\d+),(\d+)/g)].map(([, from, to]) => [Number(from), Number(to)] as const);
+  const isInForce = (version: number): boolean => ranges.some(([from, to]) => version >= from && version < to);
+  const mayHold = ({ firstVersion, lastVersion, carriesUids }: OwnSegment): boolean =>
+    lastVersion >= uid && firstVersion < before && (carriesUids || firstVersion <= uid) && isInForce(firstVersion);
+  let segments = pinned.segments.filter(({ own }) => !own || mayHold(own));
   let entries: HistoryEntry[] = [];
   while (segments.length > 0) {
     const branches = segments.slice(0, SEGMENTS_AT_ONCE).map(
@@ -62,12 +61,15 @@ export async function readHistory(
   return entries;
 }
 
-/** A pin leaves it out when the only records in it are those of rebuilt parents. */
-async function sharedSegment(db: Database, { tableId, segments, hiddenIds, shape }: Pin): Promise<PinnedSegment | undefined> {
-  const pinned = segments.find(({ own }) => !own);
-  if (pinned || hiddenIds.length === 0) return pinned;
-  const { sharedSegmentId: id } = await storedTable(db, tableId);
-  return { id, attributeIds: shape.columns.map((each) => each.id), own: null, hasSuperseded: true };
+/**
+ * A pin of All, widened to every version in force, with every segment, newest first. Pinning with history would do, but
+ * it counts the records, which takes longer with each family.
+ */
+export async function withAllVersions(db: Database, all: Pin): Promise<Pin> {
+  const segments = (await segmentsOf(db, all.tableId))
+    .map((segment) => ({ ...segment, hasSuperseded: true }))
+    .sort((a, b) => (b.own?.firstVersion ?? Number.MAX_VALUE) - (a.own?.firstVersion ?? Number.MAX_VALUE));
+  return { ...all, history: true, keepsPlaces: false, segments };
 }
 
 function ofUidSql(pinned: Pin, segment: PinnedSegment, attributes: readonly StoredColumn[], uid: number): Sql {

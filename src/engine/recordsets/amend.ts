@@ -4,7 +4,7 @@ import { keepAmended } from '../changes/kept.js';
 import type { Table } from '../model.js';
 import { column, segmentTable } from '../storage/physical.js';
 import { lockStoredTable, type StoredTable } from '../storage/stored-table.js';
-import { markCompleteSql } from './complete.js';
+import { markCompleteSql, WORTH_ANALYZING } from './complete.js';
 import { noteEffectsSql, setInForceSql } from './in-force.js';
 import { requireStillActive, supersedeSql } from './supersede.js';
 
@@ -70,5 +70,10 @@ export async function writeAmendment(
     ${markCompleteSql(stored, recordsetId, { lastVersion, records, markers, orderedAt: sql`null` })};
     ${records > 0 ? noteEffectsSql(table.id, recordsetId, versions, listed) : NOTHING};
     ${setInForceSql(table.id, [recordsetId], true)}`);
+  // Planned on the old statistics, a page would read every amended record.
+  if (records >= WORTH_ANALYZING) {
+    await db.execute(sql`set local default_statistics_target = 20;
+      analyze (skip_locked) ${segmentTable(stored.sharedSegmentId)}, millrace.supersession`);
+  }
   return records;
 }

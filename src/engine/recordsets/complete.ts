@@ -16,7 +16,7 @@ import { requireStillActive, supersedeSql } from './supersede.js';
 export const OWN_SEGMENT_RECORDS = 20_000;
 
 /** Fewer records than this leave the shared segment's statistics to autovacuum. */
-const WORTH_ANALYZING = 1000;
+export const WORTH_ANALYZING = 1000;
 
 /** A recordset's records, written apart in a new segment: `_position`, and a column for each attribute. */
 export interface Built {
