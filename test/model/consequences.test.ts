@@ -143,3 +143,17 @@ test("a rename is refused where it would take a label's name", async () => {
   await apply({ name: 'Totalled', pipes, attributes: [{ name: 'X' }] });
   expect(await refusal(editAttribute('Labelled', 'A', { name: 'total' }))).toContain('Totalled, pipe in');
 });
+
+test('a rename reaches _cache and _current, and leaves a label alone', async () => {
+  await load('Steps', 'N,M\n1,2\n');
+  await apply({
+    name: 'Running',
+    type: 'calculateBySet',
+    pipes: [{ from: 'Steps', attributes: ['N', { attribute: 'M', label: 'More' }] }],
+    attributes: [{ name: 'Sum', type: 'integer', cached: true, expression: '_cache.Sum + _current.N + _current.More' }],
+  });
+  await editAttribute('Steps', 'N', { name: 'Step' });
+  await editAttribute('Steps', 'M', { name: 'Extra' });
+  await editAttribute('Running', 'Sum', { name: 'Total' });
+  expect((await table('Running')).attributes[0].expression).toBe('_cache.Total + _current.Step + _current.More');
+});
