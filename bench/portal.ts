@@ -29,6 +29,14 @@ export class Portal {
     return this.send(path, { method: 'POST', body: new URLSearchParams(fields) });
   }
 
+  postJson(path: string, body: unknown): Promise<string> {
+    return this.send(path, {
+      method: 'POST',
+      headers: { 'Content-Type': 'application/json' },
+      body: JSON.stringify(body),
+    });
+  }
+
   async upload(path: string, file: string): Promise<string> {
     const body = new FormData();
     body.append('file', await openAsBlob(file), basename(file));

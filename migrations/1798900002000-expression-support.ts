@@ -21,6 +21,17 @@ const FAILURES_AND_MESSAGES = `
     return null;
   end $$;`;
 
+/** Over values in order, the start of the set that each belongs to: the one before, if the value can `reach` it. */
+const KEY_TOLERANCES = `
+  create function millrace.set_start_step(start anyelement, value anyelement, reach anyelement) returns anyelement
+  language plpgsql immutable parallel safe as $$
+  begin
+    return case when start >= reach then start else value end;
+  end $$;
+
+  create aggregate millrace.set_start(value anyelement, reach anyelement)
+    (sfunc = millrace.set_start_step, stype = anyelement);`;
+
 /** See src/expression/emit/tagged.ts. */
 const TAGGED_VALUES = `
   create function millrace.tagged(tag text, value jsonb) returns jsonb ${PLAIN} strict
@@ -153,11 +164,11 @@ const LISTS_AND_TEXT = `
 
 export class ExpressionSupport1798900002000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
-    await runner.query(FAILURES_AND_MESSAGES + TAGGED_VALUES + LISTS_AND_TEXT);
+    await runner.query(FAILURES_AND_MESSAGES + KEY_TOLERANCES + TAGGED_VALUES + LISTS_AND_TEXT);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    const definitions = FAILURES_AND_MESSAGES + TAGGED_VALUES + LISTS_AND_TEXT;
-    await runner.query(`drop function ${definitions.match(/(?<=create function )[\w.]+/g)?.join(', ')}`);
+    const definitions = FAILURES_AND_MESSAGES + KEY_TOLERANCES + TAGGED_VALUES + LISTS_AND_TEXT;
+    await runner.query(`drop function ${definitions.match(/(?<=create function )[\w.]+/g)?.join(', ')} cascade`);
   }
 }

@@ -3,6 +3,17 @@ import type { Problem, Table } from './model.js';
 
 type Named = Pick<Table, 'name' | 'attributes' | 'pipes'>;
 
+/** The expressions that are not their object's only one. */
+const EXPRESSION_FIELDS: Record<string, string> = {
+  inputMultiplier: 'Input Multiplier',
+  outputMultiplier: 'Output Multiplier',
+  outputFilter: 'Output Filter',
+  retireWhen: 'Retire When',
+  extractionFilter: 'Cache Extraction Filter',
+  defaultExpression: 'Default',
+  validationExpression: 'Validation Expression',
+};
+
 /** Where a problem stands, such as "Shares, attribute Each". */
 export function placeOf(table: Named, { objectId }: Pick<Problem, 'objectId'>): string {
   const attribute = table.attributes.find(({ id }) => id === objectId);
@@ -13,7 +24,7 @@ export function placeOf(table: Named, { objectId }: Pick<Problem, 'objectId'>): 
 
 export function describeProblem(table: Named, problem: Problem): string {
   const { excerpt, property, message } = problem;
-  const field = property === 'outputFilter' ? ', Output Filter' : '';
+  const field = property in EXPRESSION_FIELDS ? `, ${EXPRESSION_FIELDS[property]}` : '';
   const position = excerpt ? ` (at character ${excerpt.from + 1})` : '';
   return `${placeOf(table, problem)}${field}${position}: ${message}`;
 }

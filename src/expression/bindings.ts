@@ -1,4 +1,6 @@
 import type { Sql } from '../platform/sql.js';
+import type { Place } from './emit/place.js';
+import type { Routine } from './emit/routine.js';
 import type { InternalName } from './internals.js';
 import type { PipeAttribute } from './scope.js';
 
@@ -10,10 +12,38 @@ export interface BoundList {
   aggregate(call: (value: Sql) => Sql): Sql;
   /** The values as an array, in the pipe's order. Null where there are none. */
   array(): Sql;
+  /** The value at a position, where that can be had without the array. */
+  readonly at?: (position: Sql) => Sql;
   /** The only value; null if there is none. With several it fails, naming the pipe, the key and the count. */
   only(): Sql;
   /** The message with which `only` fails. */
   several(): Sql;
+}
+
+/** What a look-up found for one record. */
+export interface BoundRecords {
+  list(attributeId: number): BoundList;
+  /** On a Multiplier look-up. */
+  value(attributeId: number): Sql;
+  /** Never null. */
+  count(): Sql;
+  /** The function whose names its SQL uses, where it was evaluated inside one. */
+  readonly home: Routine | undefined;
+}
+
+/** How values pass from one record to the next. */
+export interface Carrying {
+  /** The value that an attribute, already computed, had on the previous record. */
+  previous(attributeId: number): Sql;
+  /**
+   * The result of an aggregate call over this record and those before it that are alike in `partition`. Without one,
+   * they are those that `previous` follows.
+   */
+  running(call: Sql, partition?: readonly Sql[]): Sql;
+  /** Names a type or an aggregate that must exist while the statement runs. */
+  create(kind: 'type' | 'aggregate', definition: Sql): Sql;
+  /** A table of `hash`, `key`, `value` and a growing `serial`, for the calls of `cache`. */
+  store(): Sql;
 }
 
 /**
@@ -27,6 +57,16 @@ export interface Bindings {
   list(sources: readonly PipeAttribute[]): BoundList;
   /** How many records the pipe gives for this output record. Never null. */
   recordCount(pipeId: number): Sql;
+  /** Nothing for a pull pipe. With a `site`, it is what that call of `lookup` found, or finds here. */
+  readonly lookup?: (
+    pipeId: number,
+    site: string | undefined,
+    place: Place,
+    isCall: boolean,
+  ) => BoundRecords | undefined;
+  /** In a Cache Extraction Filter, a value of the record that is being tried. */
+  readonly candidate?: (attributeId: number) => Sql;
+  readonly carrying?: Carrying;
   out(attributeId: number): Sql;
   /** The position starts at 1. */
   key(position: number): Sql;

@@ -3,16 +3,21 @@ import type { InternalName } from './internals.js';
 import type { ArithmeticOperator, ComparisonOperator } from './parse/syntax.js';
 import type { PipeAttribute } from './scope.js';
 import type { Type } from './types.js';
-import type { VariableTypes } from './variables.js';
+import type { LookupSite, VariableTypes } from './variables.js';
 
 export const MAX_RANGE = 10_000_000;
 
-/** What an expression's value is wanted for. `text` is as `+` joins it; `any` may be a list, and is tagged `jsonb`. */
+/** What an expression's value is wanted for. `text` is as `+` joins it; `any` may be a list, and is tagged `jsonb`; `list` is an array. */
 export type Use =
-  { readonly as: 'attribute'; readonly type: ValueType } | { readonly as: 'condition' | 'value' | 'text' | 'any' };
+  | { readonly as: 'attribute'; readonly type: ValueType }
+  | { readonly as: 'condition' | 'value' | 'text' | 'any' | 'list' };
 
-/** The assignment of a variable, by its key, or the use of a pipe, with the variables that its own expressions see. */
-export type FlowEvent = { readonly assigns: string } | { readonly pipeId: number; readonly variables: VariableTypes };
+/**
+ * The assignment of a variable, by its key; or the use of a pipe, or with a `site` a call of `lookup`, with the
+ * variables that the pipe's own expressions see.
+ */
+export type FlowEvent =
+  { readonly assigns: string } | { readonly pipeId: number; readonly site?: string; readonly variables: VariableTypes };
 
 export interface CheckedExpression {
   /** The type of the SQL that is emitted: for an attribute, the attribute's. */
@@ -23,6 +28,8 @@ export interface CheckedExpression {
   readonly volatile: boolean;
   /** In the order in which they can happen. */
   readonly events: readonly FlowEvent[];
+  /** As it leaves them. */
+  readonly variables: VariableTypes;
   readonly use: Use;
   readonly root: ValueNode;
 }
@@ -48,6 +55,7 @@ export interface ChoiceNode extends Called {
 export type Step =
   | { readonly kind: 'assign'; readonly key: string; readonly value: ValueNode | ListNode }
   | { readonly kind: 'jump'; readonly to: 'break' | 'continue' }
+  | ({ readonly kind: 'lookup' } & LookupSite)
   | ValueNode
   | ListNode;
 
@@ -71,9 +79,30 @@ export interface LoopNode {
   readonly collects: boolean;
 }
 
+export interface CacheNode {
+  readonly kind: 'cache';
+  readonly type: Type;
+  readonly key: ValueNode;
+  /** The variable that stands for `_cacheValue`. */
+  readonly variable: string;
+  readonly steps: readonly Step[];
+  /** Null where it only reads. */
+  readonly last: ValueNode | null;
+  /** The variables that it assigns. */
+  readonly carried: VariableTypes;
+  readonly isShared: boolean;
+}
+
+/** With a `site`, the records that this call of `lookup` gave. */
+export type Sourced = Readonly<{ sources: readonly PipeAttribute[]; site?: string }>;
+
 export type ValueNode =
   | Tagged<'literal', { text: string | null }>
-  | Tagged<'pipeValue', { sources: readonly PipeAttribute[] }>
+  | Tagged<'pipeValue', Sourced>
+  | Tagged<'candidate', { attributeId: number }>
+  | Tagged<'previous', { attributeId: number; of: '_cache' | '_cacheRecord' }>
+  | Tagged<'runningSum', { operand: ValueNode }>
+  | CacheNode
   | Tagged<'out', { attributeId: number }>
   | Tagged<'key', { position: number }>
   | Tagged<'setCount'>
@@ -92,7 +121,7 @@ export type ValueNode =
 
 /** A list's type is that of its elements. */
 export type ListNode =
-  | Tagged<'pipeList', { sources: readonly PipeAttribute[] }>
+  | Tagged<'pipeList', Sourced>
   | Tagged<'items', { items: readonly ValueNode[] }>
   | Tagged<'listOfOne', { value: ValueNode }>
   | Tagged<'listChoice', Called & { isPiped: boolean }>
@@ -103,7 +132,7 @@ export type ListNode =
   | RangeNode
   | LoopNode;
 
-export type RecordsNode = Tagged<'records', { pipeIds: readonly number[] }>;
+export type RecordsNode = Tagged<'records', { pipeIds: readonly number[]; site?: string; steps?: readonly Step[] }>;
 
 export type Node = ValueNode | ListNode | RecordsNode;
 
@@ -122,6 +151,12 @@ const LIST_KINDS: Record<ListNode['kind'], true> = {
 
 export function isList(node: Node): node is ListNode {
   return node.kind in LIST_KINDS;
+}
+
+/** Of the root of an expression that was checked as a `list`. */
+export function listOf(root: ValueNode): ListNode {
+  if (root.kind !== 'tagged') throw new Error('The expression was not checked as a list');
+  return root.list;
 }
 
 export function literalOf(node: Node): string | null | undefined {

@@ -1,14 +1,23 @@
 import type { CheckedExpression, Node, Step } from './checked.js';
+import { internalValue } from './internals.js';
 import { attributeReference } from './parse/tokens.js';
 import type { Scope } from './scope.js';
 import { nodesOf, variablesRead } from './walk.js';
 
-const OF_A_RECORD = new Set<(Node | Step)['kind']>(['pipeValue', 'pipeList', 'records', 'out', 'key', 'setCount']);
+const OF_A_RECORD = new Set<(Node | Step)['kind']>([
+  'pipeValue',
+  'pipeList',
+  'records',
+  'out',
+  'key',
+  'setCount',
+  'previous',
+]);
 
 /** Whether its value can differ from one record to the next by what it names. */
 export function readsRecord({ root }: CheckedExpression): boolean {
   const isOfRecord = (node: Node | Step): boolean =>
-    OF_A_RECORD.has(node.kind) || ('internal' in node && !node.internal.startsWith('_user.'));
+    OF_A_RECORD.has(node.kind) || ('internal' in node && !internalValue(node.internal)?.volatile);
   return nodesOf(root).some(isOfRecord) || variablesRead(root).length > 0;
 }
 
@@ -18,10 +27,14 @@ export function inputsOf({ root }: CheckedExpression, scope: Scope): string[] {
 }
 
 function written(node: Node | Step, { pipes, out, variables }: Scope): string | undefined {
+  if ('site' in node && node.site !== undefined) return undefined;
+  if (node.kind === 'internal' && !node.internal.includes('.') && node.internal !== '_fieldName') return node.internal;
   if ('sources' in node) {
     const pipe = pipes.find(({ id }) => id === node.sources[0]?.pipeId);
     const attribute = pipe?.attributes.find(({ id }) => id === node.sources[0]?.attributeId);
-    return pipe && attribute && attributeReference(node.sources.length > 1 ? '_this' : pipe.name, attribute.name);
+    if (!pipe || !attribute) return undefined;
+    const isCurrent = node.kind === 'pipeValue' && pipe.gives === 'list';
+    return attributeReference(isCurrent ? '_current' : node.sources.length > 1 ? '_this' : pipe.name, attribute.name);
   }
   if (node.kind === 'records') {
     const pipe = node.pipeIds.length === 1 ? pipes.find(({ id }) => id === node.pipeIds[0]) : undefined;

@@ -5,7 +5,7 @@ export interface InternalValue {
   readonly name: string;
   readonly type: Type;
   readonly isList?: true;
-  /** It can differ between two runs of the same definition on the same data. */
+  /** It can differ between two runs of the same definition on the same data, and is the same for all their records. */
   readonly volatile?: true;
 }
 
@@ -15,6 +15,13 @@ const user = { type: 'string', volatile: true } as const;
 export const INTERNAL_VALUES = [
   { name: '_fieldName', type: 'string' },
   { name: '_pipeName', type: 'string' },
+  { name: '_itemNumber', type: 'integer' },
+  { name: '_pipeItemNumber', type: 'integer' },
+  { name: '_inputMultiplier', type: 'any' },
+  { name: '_outputMultiplier', type: 'any' },
+  { name: '_runId', type: 'integer', volatile: true },
+  { name: '_fromDate', type: 'datetime', volatile: true },
+  { name: '_toDate', type: 'datetime', volatile: true },
   { ...user, name: '_user.id', type: 'integer' },
   { ...user, name: '_user.name' },
   { ...user, name: '_user.firstName' },
@@ -24,6 +31,10 @@ export const INTERNAL_VALUES = [
 ] as const satisfies readonly InternalValue[];
 
 export type InternalName = (typeof INTERNAL_VALUES)[number]['name'];
+
+export function internalValue(name: string): (InternalValue & { name: InternalName }) | undefined {
+  return INTERNAL_VALUES.find((value) => value.name === name);
+}
 
 /** The `id` and `email` of `_user`. */
 export function membersOf(variable: string): { name: string; value: InternalValue & { name: InternalName } }[] {

@@ -4,6 +4,12 @@ import type { PlaceVariable, Scope, ScopeAttribute, ScopePipe } from './scope.js
 export const CONSTANTS = ['true', 'false', '_NULL'] as const;
 
 const IN_A_SET = 'in a Merge, an Aggregate or a Calculate by Set';
+const IN_A_RUN = 'in a table that is run, and in its pipes';
+const BY_SET = 'in a Calculate by Set';
+const AFTER_OUTPUT_MULTIPLIER = {
+  where: 'in the attributes and Output Filter of a table with an Output Multiplier',
+  exists: (scope: Scope): boolean => scope.multipliers?._outputMultiplier !== undefined,
+};
 
 function ofSomePlaces<Name extends PlaceVariable>(
   name: Name,
@@ -25,6 +31,26 @@ export const INTERNAL_VARIABLES = [
   { name: '_user', where: 'anywhere', exists: (): boolean => true },
   ofSomePlaces('_fieldName', "in a table's attributes, look-ups and Output Filter"),
   ofSomePlaces('_pipeName', 'in a Calculate or a Calculate by Set'),
+  ofSomePlaces('_runId', IN_A_RUN),
+  ofSomePlaces('_fromDate', IN_A_RUN),
+  ofSomePlaces('_toDate', IN_A_RUN),
+  ofSomePlaces('_current', BY_SET),
+  ofSomePlaces('_itemNumber', BY_SET),
+  ofSomePlaces('_pipeItemNumber', BY_SET),
+  {
+    name: '_inputMultiplier',
+    where: 'in a table with an Input Multiplier',
+    exists: (scope: Scope): boolean => scope.multipliers?._inputMultiplier !== undefined,
+  },
+  { name: '_outputMultiplier', ...AFTER_OUTPUT_MULTIPLIER },
+  { name: '_type', ...AFTER_OUTPUT_MULTIPLIER },
+  { name: '_cache', where: IN_A_SET, exists: (scope: Scope): boolean => scope.previous?._cache !== undefined },
+  {
+    name: '_cacheRecord',
+    where: 'in an In Memory table that has Key attributes',
+    exists: (scope: Scope): boolean => scope.previous?._cacheRecord !== undefined,
+  },
+  { name: '_cacheValue', where: 'inside cache()', exists: (scope: Scope): boolean => scope.cache !== undefined },
 ] as const;
 
 export interface Source {
@@ -50,10 +76,11 @@ export function meaningOf(name: string, scope: Scope): Meaning | undefined {
   return sources.length > 0 ? { is: 'attribute', sources } : undefined;
 }
 
-/** The pipes that a pipe's name or `_this` stands for. For any other meaning, none. */
+/** The pipes that a pipe's name, `_this` or `_current` stands for. For any other meaning, none. */
 export function pipesOf(meaning: Meaning | undefined, scope: Scope): readonly ScopePipe[] {
   if (meaning?.is === 'pipe') return [meaning.pipe];
-  return isVariable(meaning, '_this') ? pullPipes(scope) : [];
+  const isCurrent = isVariable(meaning, '_current') && scope.internals?.includes('_current');
+  return isVariable(meaning, '_this') || isCurrent ? pullPipes(scope) : [];
 }
 
 export function isVariable(meaning: Meaning | undefined, name: (typeof INTERNAL_VARIABLES)[number]['name']): boolean {

@@ -26,10 +26,13 @@ export function renameInExpression(text: string, scope: Scope, rename: Rename): 
       if (sequence?.id === rename.sequenceId) edits.set(token, writeText(rename.name));
       return;
     }
-    if (token.type !== 'Name' || tokens[index - 1]?.type === '.' || tokens[index + 1]?.type === '(') return;
-    const meaning = meaningOf(source(token), scope);
-    edits.set(token, renameAlone(source(token), meaning, scope, rename));
-    const member = memberAfter(tokens, index);
+    const isName = token.type === 'Name' && tokens[index - 1]?.type !== '.' && tokens[index + 1]?.type !== '(';
+    if (!isName && token.type !== 'Variable') return;
+    const meaning = isName ? meaningOf(source(token), scope) : heldBy(source(token), scope);
+    if (isName) edits.set(token, renameAlone(source(token), meaning, scope, rename));
+    const callee = tokens[index - 1]?.type === '(' ? tokens[index - 2] : undefined;
+    const isLookedUp = isName && callee !== undefined && nameKey(source(callee)) === 'lookup';
+    const member = memberAfter(tokens, isLookedUp ? closing(tokens, index - 1, '(', ')') : index);
     if (!member || !('attributeId' in rename) || (member.type === 'Text' && !isClosed(source(member)))) return;
     const name = member.type === 'Text' ? readText(source(member)) : source(member);
     const isRenamed = attributesOf(meaning, name, scope).some(({ id }) => id === rename.attributeId);
@@ -62,19 +65,31 @@ function renameAlone(
 }
 
 function attributesOf(owner: Meaning | undefined, name: string, scope: Scope): ScopeAttribute[] {
-  if (!isVariable(owner, '_out')) return sourcesOn(pipesOf(owner, scope), name).map(({ attribute }) => attribute);
+  const isOwn = (['_out', '_cache', '_cacheRecord'] as const).some((name) => isVariable(owner, name));
+  if (!isOwn) return sourcesOn(pipesOf(owner, scope), name).map(({ attribute }) => attribute);
   const attribute = scope.out && findNamed([...scope.out.earlier, ...scope.out.later], name);
   return attribute ? [attribute] : [];
+}
+
+/** The look-up whose records a variable holds. */
+function heldBy(variable: string, { variables, pipes }: Scope): Meaning | undefined {
+  const held = variables?.[nameKey(variable)]?.records;
+  const pipe = typeof held === 'object' ? pipes.find(({ id }) => id === held.pipeId) : undefined;
+  return pipe && { is: 'pipe', pipe };
+}
+
+function closing(tokens: readonly Token[], opening: number, opens: string, closes: string): number {
+  let [next, depth] = [opening, 0];
+  do depth += Number(tokens[next]?.type === opens) - Number(tokens[next]?.type === closes);
+  while (depth > 0 && ++next < tokens.length);
+  return next;
 }
 
 /** The `x` of `in.x`, `in[1].x` or `in.1.x`. */
 function memberAfter(tokens: readonly Token[], owner: number): Token | undefined {
   let next = owner + 1;
-  if (tokens[next]?.type === '[') {
-    let depth = 0;
-    do depth += Number(tokens[next]?.type === '[') - Number(tokens[next]?.type === ']');
-    while (++next < tokens.length && depth > 0);
-  } else if (tokens[next + 1]?.type === 'Position') next += 2;
+  if (tokens[next]?.type === '[') next = closing(tokens, next, '[', ']') + 1;
+  else if (tokens[next + 1]?.type === 'Position') next += 2;
   const member = tokens[next + 1];
   return tokens[next]?.type === '.' && (member?.type === 'Name' || member?.type === 'Text') ? member : undefined;
 }

@@ -14,6 +14,10 @@ export function nodesOf(node: Node | Step): (Node | Step)[] {
 /** The key of a variable for each place that reads it, apart from a loop's own variable inside that loop. */
 export function variablesRead(node: Node | Step): string[] {
   if (node.kind === 'variable' || node.kind === 'listVariable') return [node.key];
+  if (node.kind === 'cache')
+    return childrenOf(node)
+      .flatMap(variablesRead)
+      .filter((key) => key !== node.variable);
   if (node.kind !== 'loop') return childrenOf(node).flatMap(variablesRead);
   const inside = [...node.steps, node.last].flatMap(variablesRead).filter((key) => key !== node.key);
   return [...variablesRead(node.list), ...inside];

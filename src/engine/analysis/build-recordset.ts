@@ -1,20 +1,19 @@
-import { describeFailure } from '../../expression/index.js';
 import type { Context } from '../../platform/context.js';
 import { sql } from '../../platform/sql.js';
+import { counted } from '../../platform/wording.js';
 import type { Tracker } from '../activity/tracker.js';
+import { byId, isPulled, type Model, type Table } from '../model.js';
 import { beginRecordset } from '../recordsets/begin.js';
 import { completeRecordset, type Completing } from '../recordsets/complete.js';
-import type { Recordset } from '../recordsets/recordset.entity.js';
-import type { Model } from '../model.js';
-import { newSegmentId, segmentTable } from '../storage/physical.js';
-import type { CheckedTable } from './check-table.js';
-import { explainFailure } from './explain-failure.js';
-import { readsOf } from './inputs.js';
+import type { PipeCount, Recordset } from '../recordsets/recordset.entity.js';
+import { readsOf } from '../runs/reads.js';
+import type { CheckedTable } from './checked-table.js';
+import { compute, type Computing } from './compute.js';
 import type { Messages } from './messages.js';
+import { onNoMatch } from './plan/lookups.js';
 import type { PipeInput } from './plan/pipe-reader.js';
-import { planTable } from './plan/plan-table.js';
-import { gatherStatistics, tunePlanner } from './tuning.js';
-import type { InternalValues } from './user.js';
+import { prepareInputs } from './tuning.js';
+import { runValues, type InternalValues } from './user.js';
 
 /** What all the tables of one run share. */
 export interface RunState {
@@ -32,42 +31,49 @@ export interface Due extends Pick<Recordset, 'definitionId' | 'fromDate' | 'toDa
 /** Computes one recordset inside PostgreSQL, and gives its number of records. A failure leaves it Incomplete and empty. */
 export async function buildRecordset(
   context: Context,
-  { tracker, user, messages }: RunState,
+  { model, tracker, user, messages }: RunState,
   checked: CheckedTable,
-  { definitionId, fromDate, toDate, replacesId, inputs }: Due,
+  { replacesId, inputs, ...dated }: Due,
 ): Promise<number> {
   const { table } = checked;
-  const plan = planTable(checked, inputs, { user, rehearses: false });
   const recordset = await beginRecordset(context, tracker, {
+    ...dated,
     tableId: table.id,
     kind: 'run',
-    definitionId,
-    fromDate,
-    toDate,
     reads: readsOf(inputs),
   });
-  await tracker.updateStep(table.id, { status: 'running', statement: plan.statement.text });
-  await gatherStatistics(context.db, table, inputs);
+  await tracker.updateStep(table.id, { status: 'running' });
+  const prepared = await prepareInputs(context.db, model, table, inputs);
   return context.db.transaction(async (db) => {
     await tracker.attach(db);
-    await tunePlanner(db, table, inputs);
-    const segmentId = await newSegmentId(db);
-    const creation = sql`create table ${segmentTable(segmentId)} as ${plan.statement}`;
-    const records = await messages
-      .during(db, `${table.name}: `, () => plan.routines.during(db, (attempt) => attempt.execute(creation)))
-      .catch(async (error: unknown) => {
-        const cause = describeFailure(error);
-        throw cause === null ? error : await explainFailure(db, checked, inputs, user, cause);
-      });
-    const built = {
-      segmentId,
-      records,
-      firstPosition: 1,
-      lastPosition: plan.lastPosition(records),
-      hasSource: plan.hasSource,
+    const computing: Computing = {
+      model,
+      options: {
+        user: { ...user, ...runValues(recordset) },
+        rehearses: false,
+        maxSetSize: model.system.maxCandidateSetSize,
+      },
+      watch: async (computed, plan, work) => {
+        if (computed === table) await tracker.updateStep(table.id, { statement: plan.statement.text });
+        const result = await messages.during(db, `${computed.name}: `, work);
+        for (const warning of unmatchedWarnings(computed, result.counts)) await tracker.log('warning', warning);
+        return result;
+      },
     };
+    const { built, counts } = await compute(db, computing, checked, prepared);
+    await db.execute(
+      sql`update millrace.recordset set pipe_counts = ${JSON.stringify(counts)} where id = ${recordset.id}`,
+    );
     await completeRecordset(db, table, { ...recordset, replacesId }, built);
     tracker.signal.throwIfAborted();
-    return records;
+    return built.records;
+  });
+}
+
+function unmatchedWarnings(table: Table, counts: readonly PipeCount[]): string[] {
+  return counts.flatMap(({ pipeId, name, matches }) => {
+    const pipe = byId(table.pipes, pipeId);
+    if (!matches?.none || isPulled(pipe) || onNoMatch(table, pipe) !== 'warn') return [];
+    return `${table.name}: look-up ${name} found no match for ${counted(matches.none, 'record')}.`;
   });
 }

@@ -1,105 +1,115 @@
-import { isText, SCALAR_TYPES } from '../../platform/value-type.js';
-import { counted } from '../../platform/wording.js';
-import { conditionsOf } from '../filter/filter.js';
+import { checkChanges } from '../changes/check-changes.js';
 import {
+  enabledPipes,
   isComputed,
-  pullPipes,
-  sourceAttributes,
-  tableOf,
   type Attribute,
   type Finding,
   type Model,
-  type Pipe,
   type Problem,
   type Table,
 } from '../model.js';
-import { checkChanges } from '../changes/check-changes.js';
 import { checkRetention } from '../retention/check-retention.js';
+import { checkPipes } from './check-pipes.js';
 import { checkRuns } from './check-runs.js';
-import { groupAttributes } from './scope.js';
-import { TABLE_TYPES } from './table-types.js';
+import { typeInfo } from './table-types.js';
 
 /** What is wrong with a table apart from its expressions. */
 export function checkStructure(model: Model, table: Table): Problem[] {
   const findings = [
-    ...table.attributes.flatMap(checkLimits),
-    ...table.attributes.flatMap((attribute) => checkLocal(table, attribute)),
+    ...table.attributes.flatMap((attribute) => checkAttribute(table, attribute)),
     ...checkDriver(table),
-    ...table.pipes.flatMap((pipe) => checkReferences(model, pipe)),
+    ...checkPipes(model, table),
+    ...checkSuperseding(table),
+    ...checkInMemory(table),
     ...checkRuns(model, table),
     ...checkRetention(table),
     ...checkChanges(model, table),
-    ...(TABLE_TYPES[table.type].formsSets ? checkKeys(model, table) : []),
   ];
   return findings.map((finding) => ({ tableId: table.id, ...finding }));
 }
 
-function checkLimits({ id, type, significantFigures, decimalPlaces }: Attribute): Finding[] {
-  if (type !== 'decimal' || (significantFigures ?? Infinity) >= (decimalPlaces ?? 0)) return [];
-  return [
-    { objectId: id, property: 'significantFigures', message: 'Significant Figures must be at least Decimal Places.' },
-  ];
+/** The findings whose conditions hold. */
+function where(objectId: number, ...cases: [holds: boolean, property: string, message: string][]): Finding[] {
+  return cases.flatMap(([holds, property, message]) => (holds ? [{ objectId, property, message }] : []));
 }
 
-function checkLocal(table: Table, { id, local, primaryKey }: Attribute): Finding[] {
-  const onLocal = (message: string): Finding[] => [{ objectId: id, property: 'local', message }];
-  if (local && primaryKey) return onLocal('A Local attribute is not stored, so it cannot be in the Primary Key.');
-  return local && !isComputed(table) ? onLocal('Only a table with a pull pipe can have Local attributes.') : [];
+function checkAttribute(table: Table, attribute: Attribute): Finding[] {
+  const { id, type, significantFigures, decimalPlaces, local, primaryKey, cached } = attribute;
+  return where(
+    id,
+    [
+      type === 'decimal' && (significantFigures ?? Infinity) < (decimalPlaces ?? 0),
+      'significantFigures',
+      'Significant Figures must be at least Decimal Places.',
+    ],
+    [local && primaryKey, 'local', 'A Local attribute is not stored, so it cannot be in the Primary Key.'],
+    [local && !isComputed(table), 'local', 'Only a table with a pull pipe can have Local attributes.'],
+    [
+      cached && isComputed(table) && !typeInfo(table).formsSets,
+      'cached',
+      'Only a table that forms sets, such as a Calculate by Set, can have Cached attributes.',
+    ],
+  );
 }
 
 function checkDriver(table: Table): Finding[] {
-  const onTable = (property: string, message: string): Finding[] => [{ objectId: table.id, property, message }];
-  if (isComputed(table))
-    return table.attributes.length > 0 ? [] : onTable('attributes', 'It has no attributes yet. Add one.');
+  const { id, attributes, outputFilter, outputMultiplier, storageType } = table;
   const computes =
-    table.pipes.length > 0 ||
-    table.outputFilter !== null ||
-    table.attributes.some(({ expression }) => expression !== null);
-  return computes
-    ? onTable(
-        'pipes',
-        'It has no pull pipe to give it records, so nothing in it can be computed. Add one under Inputs.',
-      )
-    : [];
+    enabledPipes(table).length > 0 || (outputFilter ?? outputMultiplier) !== null || storageType === 'inMemory';
+  return where(
+    id,
+    [isComputed(table) && attributes.length === 0, 'attributes', 'It has no attributes yet. Add one.'],
+    [
+      !isComputed(table) && computes,
+      'pipes',
+      'It has no pull pipe to give it records, so nothing in it can be computed. Add one under Inputs.',
+    ],
+  );
 }
 
-function checkReferences(model: Model, pipe: Pipe): Finding[] {
-  const known = new Set(sourceAttributes(model, pipe).map(({ id }) => id));
-  const used = {
-    filter: conditionsOf(pipe.filter).map(({ attributeId }) => attributeId),
-    group: pipe.group,
-    sort: pipe.sort.map(({ attributeId }) => attributeId),
-    index: pipe.index.map(({ attributeId }) => attributeId),
-  };
-  const source = tableOf(model, pipe.sourceId).name;
-  return Object.entries(used)
-    .filter(([, ids]) => ids.some((id) => !known.has(id)))
-    .map(([property]) => ({
-      objectId: pipe.id,
-      property,
-      message: `Its ${property} uses an attribute that ${source} would no longer have.`,
-    }));
+function checkSuperseding({ id, pipes, supersedePipeId }: Table): Finding[] {
+  const pipe = pipes.find((each) => each.id === supersedePipeId);
+  if (!pipe) return [];
+  return where(
+    id,
+    [
+      pipe.sourceId !== id,
+      'supersedePipeId',
+      `Pipe ${pipe.name} must lead from this table to itself, to supersede its records.`,
+    ],
+    [!pipe.enabled, 'supersedePipeId', `Pipe ${pipe.name} is disabled, so a run would add records and supersede none.`],
+    [
+      pipe.aggregates.length > 0,
+      'supersedePipeId',
+      `Pipe ${pipe.name} gives aggregates, which are not records that can be superseded.`,
+    ],
+    [
+      pipe.includeHistory,
+      'supersedePipeId',
+      `Pipe ${pipe.name} includes history records, which cannot be superseded again.`,
+    ],
+  );
 }
 
-function checkKeys(model: Model, table: Table): Finding[] {
-  const [first, ...others] = pullPipes(table);
-  if (!first) return [];
-  const keys = groupAttributes(model, first);
-  return others.flatMap((pipe) => {
-    const onGroup = (message: string): Finding[] => [{ objectId: pipe.id, property: 'group', message }];
-    if (pipe.group.length !== first.group.length) {
-      const [own, wanted] = [counted(pipe.group.length, 'group attribute'), first.group.length];
-      return onGroup(
-        `It has ${own}, and pipe ${first.name} has ${wanted}. They pair up by position, so give each as many.`,
-      );
-    }
-    return groupAttributes(model, pipe).flatMap((own, position) => {
-      const key = keys[position];
-      if (!key || key.type === own.type || (isText(key.type) && isText(own.type))) return [];
-      const [ownType, keyType] = [SCALAR_TYPES[own.type].label, SCALAR_TYPES[key.type].label];
-      return onGroup(
-        `Keys must be of one type, but ${pipe.name}.${own.name} is ${ownType} and ${first.name}.${key.name} is ${keyType}.`,
-      );
-    });
-  });
+function checkInMemory(table: Table): Finding[] {
+  const { id, storageType, period, attributes } = table;
+  if (storageType !== 'inMemory') return [];
+  return where(
+    id,
+    [
+      period !== 'transactional',
+      'period',
+      "An In Memory table is computed for its reader's period, so it must be Transactional.",
+    ],
+    [
+      enabledPipes(table).some(({ sourceId }) => sourceId === id),
+      'storageType',
+      'An In Memory table stores nothing, so it cannot read itself.',
+    ],
+    [
+      attributes.some(({ kept }) => kept),
+      'storageType',
+      'An In Memory table stores nothing, so it cannot have Kept attributes.',
+    ],
+  );
 }

@@ -1,17 +1,21 @@
 import {
   checkExpression,
+  listOf,
   type CheckedExpression,
   type CheckResult,
   type FlowEvent,
+  type Scope,
+  type Type,
   type Use,
   type VariableTypes,
 } from '../../expression/index.js';
-import type { Scope } from '../../expression/scope.js';
 import { checkCondition, typeMismatch } from '../filter/check-condition.js';
 import { conditionsOf, type Condition } from '../filter/filter.js';
 import {
   byId,
+  enabledPipes,
   isComputed,
+  isPulled,
   pullPipes,
   sourceAttributes,
   type Attribute,
@@ -21,21 +25,20 @@ import {
   type Problem,
   type Table,
 } from '../model.js';
+import { checkCarried } from './check-carried.js';
+import { checkPeriodTies, prefixMismatch } from './check-pipes.js';
 import { checkStructure } from './check-structure.js';
+import {
+  allExpressions,
+  ownExpressions,
+  stepsOf,
+  withLookups,
+  type CheckedTable,
+  type ExpressionOwner,
+  type Field,
+} from './checked-table.js';
 import { variableChangedBetweenUses } from './lookup-variables.js';
-import { modelScope, recordScope } from './scope.js';
-
-/** What an expression belongs to. The table stands for its Output Filter. */
-export type ExpressionOwner = Attribute | Table | IndexKey | Condition;
-
-export interface CheckedTable {
-  readonly table: Table;
-  readonly problems: readonly Problem[];
-  /** Complete where there are no problems. */
-  readonly expressions: ReadonlyMap<ExpressionOwner, CheckedExpression>;
-  /** What each expression can name, with the variables that those before it have set. */
-  readonly scopes: ReadonlyMap<ExpressionOwner, Scope>;
-}
+import { cacheUse, recordScope, runScope } from './scope.js';
 
 const checked = new WeakMap<Model, Map<Table, CheckedTable>>();
 
@@ -47,85 +50,110 @@ export function checkTable(model: Model, table: Table): CheckedTable {
   return result;
 }
 
-type Field = Pick<Problem, 'objectId' | 'property'>;
+type Into = Map<ExpressionOwner, CheckedExpression>;
 
-class TableChecker {
-  private readonly problems: Problem[] = [];
-  private readonly expressions = new Map<ExpressionOwner, CheckedExpression>();
-  private readonly scopes = new Map<ExpressionOwner, Scope>();
+class TableChecker implements CheckedTable {
+  readonly problems: Problem[] = [];
+  readonly steps: CheckedTable['steps'];
+  readonly expressions: Into = new Map();
+  readonly calls = new Map<string, Into>();
+  readonly scopes = new Map<ExpressionOwner, Scope>();
   private readonly events: FlowEvent[] = [];
   private variables: VariableTypes = {};
   private readonly lookups = new Map<Pipe, 'checking' | 'checked'>();
 
   constructor(
     private readonly model: Model,
-    private readonly table: Table,
-  ) {}
+    readonly table: Table,
+  ) {
+    this.steps = stepsOf(table);
+  }
 
   check(): CheckedTable {
     const { model, table } = this;
     this.problems.push(...checkStructure(model, table));
-    if (isComputed(table)) this.checkExpressions();
-    return { table, problems: this.problems, expressions: this.expressions, scopes: this.scopes };
+    if (!isComputed(table)) return this;
+    this.checkExpressions();
+    for (const { message, ...field } of [...checkPeriodTies(model, this), ...checkCarried(this)])
+      this.report(field, message);
+    return this;
   }
 
   private checkExpressions(): void {
     const { model, table } = this;
+    const input = { _inputMultiplier: this.multiplier('inputMultiplier', runScope(model)) };
+    for (const pipe of pullPipes(table))
+      this.checkPipe(pipe, { ...runScope(model), multipliers: input }, this.expressions);
+    const first = recordScope(model, table, 0);
+    const output = this.multiplier('outputMultiplier', { ...first, previous: undefined, multipliers: input });
+    const shared = { ...first, multipliers: { ...input, _outputMultiplier: output }, cache: cacheUse(table) };
     const scopeAt = (position: number): Scope => ({
-      ...recordScope(model, table, position),
+      ...shared,
+      out: { earlier: table.attributes.slice(0, position), later: table.attributes.slice(position) },
       variables: this.variables,
     });
-    for (const pipe of pullPipes(table)) this.checkPipe(pipe, modelScope(model));
-    table.attributes.forEach((attribute, position) => {
-      const field = { objectId: attribute.id, property: 'expression' };
-      this.compileStep(attribute, attribute.expression, field, scopeAt(position), { as: 'attribute', type: attribute });
+    this.steps.forEach(({ owner, text, result, objectId, property }, position) => {
+      const use: Use = property === 'expression' ? { as: 'attribute', type: result } : { as: 'condition' };
+      this.compileStep(owner, text, { objectId, property }, scopeAt(position), use);
     });
-    const whole = scopeAt(table.attributes.length);
-    this.compileStep(table, table.outputFilter, { objectId: table.id, property: 'outputFilter' }, whole, {
-      as: 'condition',
-    });
-    for (const pipe of table.pipes) this.useLookup(pipe, whole);
+    const called = new Set(this.events.flatMap((event) => ('site' in event ? event.pipeId : [])));
+    for (const pipe of enabledPipes(table)) {
+      if (!called.has(pipe.id) || pipe.multiplier || pipe.id === table.supersedePipeId) {
+        this.useLookup(pipe, scopeAt(table.attributes.length));
+      }
+    }
     for (const pipe of this.lookups.keys()) this.checkSteady(pipe);
   }
 
-  /** For an attribute or the Output Filter, whose variables live on. */
+  /** Gives the type of its elements, if the table has it. */
+  private multiplier(property: 'inputMultiplier' | 'outputMultiplier', scope: Scope): Type | undefined {
+    const text = this.table[property];
+    this.compileStep(property, text, { objectId: this.table.id, property }, scope, { as: 'list' });
+    if (property === 'inputMultiplier') this.variables = {};
+    const expression = this.expressions.get(property);
+    return text === null ? undefined : expression ? listOf(expression.root).type : 'any';
+  }
+
+  /** For an expression whose variables live on. */
   private compileStep(owner: ExpressionOwner, text: string | null, field: Field, scope: Scope, use: Use): void {
     this.scopes.set(owner, scope);
-    if (text !== null) this.variables = this.compile(owner, text, field, scope, use).variables;
+    if (text !== null) this.variables = this.compile(owner, text, field, scope, use, this.expressions).variables;
   }
 
   private checkSteady(pipe: Pipe): void {
-    const reached = new Set([pipe]);
-    const own: CheckedExpression[] = [];
-    for (const { index, filter } of reached) {
-      const expressions = [...index, ...conditionsOf(filter)].flatMap((owner) => this.expressions.get(owner) ?? []);
-      own.push(...expressions);
-      for (const id of expressions.flatMap(({ pipeIds }) => pipeIds)) reached.add(byId(this.table.pipes, id));
-    }
+    const own = withLookups(this, ownExpressions(pipe, this.expressions));
     const key = variableChangedBetweenUses(pipe.id, own, this.events);
     if (key === undefined) return;
     const changes = `${key.startsWith('$') ? this.variables[key]?.name : 'a sequence'}, which changes between its uses`;
-    const message = `Look-up ${pipe.name} finds its records once for each record, but it reads ${changes}. Add a look-up for each use.`;
+    const message = `Look-up ${pipe.name} finds its records once for each record, but it reads ${changes}. To find them again, call lookup(${pipe.name}).`;
     this.report({ objectId: pipe.id, property: 'index' }, message);
   }
 
-  private compile(owner: ExpressionOwner, text: string, field: Field, scope: Scope, use: Use): CheckResult {
+  private compile(owner: ExpressionOwner, text: string, field: Field, scope: Scope, use: Use, into: Into): CheckResult {
     const result = checkExpression(text, scope, use);
     const { expression, errors } = result;
     this.scopes.set(owner, scope);
     for (const { message, span } of errors) this.report(field, message, { text, ...span });
-    if (expression) this.expressions.set(owner, expression);
+    if (expression) into.set(owner, expression);
     for (const event of expression?.events ?? []) {
-      if ('pipeId' in event)
-        this.useLookup(byId(this.table.pipes, event.pipeId), { ...scope, variables: event.variables });
+      if ('pipeId' in event) this.evaluate(event, { ...scope, variables: event.variables });
       this.events.push(event);
     }
     return result;
   }
 
+  private evaluate({ pipeId, site }: { pipeId: number; site?: string }, scope: Scope): void {
+    const pipe = byId(this.table.pipes, pipeId);
+    if (site === undefined) return this.useLookup(pipe, scope);
+    if (this.calls.has(site)) return;
+    const into: Into = new Map();
+    this.calls.set(site, into);
+    this.checkPipe(pipe, scope, into);
+  }
+
   /** A look-up is evaluated where it is first used, so its own expressions see what that place sees. */
   private useLookup(pipe: Pipe, scope: Scope): void {
-    if (pipe.type !== 'lookup') return;
+    if (isPulled(pipe)) return;
     if (this.lookups.get(pipe) === 'checking') {
       this.report(
         { objectId: pipe.id, property: 'index' },
@@ -134,11 +162,14 @@ class TableChecker {
     }
     if (this.lookups.has(pipe)) return;
     this.lookups.set(pipe, 'checking');
-    this.checkPipe(pipe, scope);
+    this.checkPipe(pipe, scope, this.expressions);
     this.lookups.set(pipe, 'checked');
   }
 
-  private checkPipe(pipe: Pipe, scope: Scope): void {
+  private checkPipe(pipe: Pipe, place: Scope, into: Into): void {
+    // The place may be another look-up's Cache Extraction Filter, whose candidate this one cannot see.
+    const pipes = place.pipes.length > 0 ? (this.scopes.get('outputMultiplier')?.pipes ?? []) : [];
+    const scope: Scope = { ...place, pipes, cache: undefined, isOfPipe: true };
     const attributes = sourceAttributes(this.model, pipe);
     const review = (
       property: string,
@@ -150,23 +181,47 @@ class TableChecker {
       const expression =
         owner.expression === null
           ? undefined
-          : this.compile(owner, owner.expression, field, scope, { as: 'value' }).expression;
+          : this.compile(owner, owner.expression, field, scope, { as: 'value' }, into).expression;
       const message = attribute && judge(attribute, expression ?? undefined);
       if (message) this.report(field, message);
     };
-    for (const key of pipe.index)
-      review('index', key, (attribute, expression) => typeMismatch(attribute, expression?.type ?? 'null'));
+    for (const key of pipe.index) {
+      const mismatch = pipe.indexType === 'best' && key === pipe.index.at(-1) ? prefixMismatch : typeMismatch;
+      review('index', key, (attribute, expression) => mismatch(attribute, expression?.type ?? 'null'));
+    }
     for (const condition of conditionsOf(pipe.filter)) {
       review('filter', condition, (attribute, expression) => checkCondition(condition, attribute, expression?.type));
     }
+    const tried = {
+      ...scope,
+      pipes: pipes.map((each) => (each.id === pipe.id ? { ...each, gives: 'candidate' as const } : each)),
+    };
+    this.scopes.set(pipe, tried);
+    if (pipe.extractionFilter === null) return;
+    this.compile(
+      pipe,
+      pipe.extractionFilter,
+      { objectId: pipe.id, property: 'extractionFilter' },
+      tried,
+      { as: 'condition' },
+      into,
+    );
   }
 
+  /** Several calls of `lookup` can meet the same mistake in a pipe. */
   private report(field: Field, message: string, excerpt?: Problem['excerpt']): void {
-    this.problems.push({ tableId: this.table.id, ...field, message, ...(excerpt && { excerpt }) });
+    const isKnown = this.problems.some(
+      (known) =>
+        known.objectId === field.objectId &&
+        known.property === field.property &&
+        known.message === message &&
+        known.excerpt?.from === excerpt?.from,
+    );
+    if (!isKnown) this.problems.push({ tableId: this.table.id, ...field, message, ...(excerpt && { excerpt }) });
   }
 }
 
 /** Whether the same data could give other records in another run, so that the table is never up to date. */
-export function isVolatile({ expressions }: CheckedTable): boolean {
-  return [...expressions.values()].some(({ volatile }) => volatile);
+export function isVolatile(checkedTable: CheckedTable): boolean {
+  return allExpressions(checkedTable).some(({ volatile }) => volatile);
 }

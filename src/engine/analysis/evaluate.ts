@@ -4,6 +4,7 @@ import type { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/sql.js';
 import type { Watcher } from '../activity/tracker.js';
 import type { Model } from '../model.js';
+import { useTimeZone } from '../periods/calendar.js';
 import { Messages } from './messages.js';
 import { Routines } from './plan/routines.js';
 import { standAlone } from './plan/stand-alone.js';
@@ -26,6 +27,7 @@ export async function evaluate(
   await context.db.transaction(async (db) => {
     // So that a runaway loop ends with the process that asked for it.
     await db.execute(sql`set local client_connection_check_interval = 500`);
+    await useTimeZone(db, model.system.timeZone);
     for (const text of texts) {
       const { expression, errors } = checkExpression(text, modelScope(model), { as: 'any' });
       const error = errors.map(({ message, span }) => `At character ${span.from + 1}: ${message}`).join(' ');

@@ -2,25 +2,26 @@ import { describeFailure } from '../../expression/index.js';
 import type { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/sql.js';
 import { ProblemsError } from '../problem.js';
+import { isPulled, pullPipes } from '../model.js';
 import { describeRecord } from '../describe-record.js';
 import { recordsAtSql } from '../storage/records.js';
-import type { CheckedTable } from './check-table.js';
+import type { CheckedTable } from './checked-table.js';
 import { placesOf, type PipeInput } from './plan/pipe-reader.js';
 import { planTable } from './plan/plan-table.js';
 import { readProbe, resetProbe } from './plan/probe.js';
-import { TABLE_TYPES } from './table-types.js';
-import type { InternalValues } from './user.js';
+import type { PlanOptions } from './plan/planner.js';
+import { typeInfo } from './table-types.js';
 
 /** Finds the attribute and the input record that made a table's statement fail, by running it again with a probe. */
 export async function explainFailure(
   db: Database,
   checked: CheckedTable,
   inputs: readonly PipeInput[],
-  user: InternalValues,
+  options: PlanOptions,
   cause: string,
 ): Promise<ProblemsError> {
   const { table } = checked;
-  const { statement, steps, routines } = planTable(checked, inputs, { user, rehearses: true, probing: true });
+  const { statement, fields, routines } = planTable(checked, inputs, { ...options, rehearses: true, probing: true });
   await resetProbe(db);
   const probedCause = await routines
     .during(db, (attempt) => attempt.execute(sql`explain (analyze, timing off) ${statement}`))
@@ -29,7 +30,7 @@ export async function explainFailure(
       (error: unknown) => describeFailure(error) ?? Promise.reject(error as Error),
     );
   const probed = probedCause === null ? null : await readProbe(db);
-  const field = (probed && steps[probed.step]) ?? { objectId: table.id, property: 'attributes' };
+  const field = (probed && fields[probed.step]) ?? { objectId: table.id, property: 'attributes' };
   const record = probed && (await describeInput(db, checked, inputs, probed.source));
   const sentences = [(probedCause ?? cause).replace(/\.?$/, '.'), ...(record ? [record] : [])];
   return new ProblemsError(
@@ -45,8 +46,9 @@ async function describeInput(
   inputs: readonly PipeInput[],
   source: number,
 ): Promise<string | null> {
+  if (source > 0 && pullPipes(table).length === 0) return `It was element ${source} of the Input Multiplier.`;
   let place = source;
-  for (const input of inputs.filter(({ pipe }) => pipe.type === 'pull')) {
+  for (const input of inputs.filter(({ pipe }) => isPulled(pipe))) {
     if (place < 1 || place > placesOf(input)) {
       place -= placesOf(input);
       continue;
@@ -55,7 +57,7 @@ async function describeInput(
     const [[, , , ...values] = []] = await db.textRows(
       recordsAtSql(pinned, attributes, [pinned.firstVersion + place - 1]),
     );
-    const which = TABLE_TYPES[table.type].formsSets ? "The set's first record" : 'The input record';
+    const which = typeInfo(table).merges ? "The set's first record" : 'The input record';
     return `${which}, on pipe ${input.pipe.name}: ${describeRecord(attributes, values)}.`;
   }
   return null;

@@ -10,7 +10,7 @@ export function variableChangedBetweenUses(
   events: readonly FlowEvent[],
 ): string | undefined {
   const read = new Set(expressions.flatMap(({ root }) => variablesRead(root)));
-  const isUse = (event: FlowEvent): boolean => 'pipeId' in event && event.pipeId === pipeId;
+  const isUse = (event: FlowEvent): boolean => 'pipeId' in event && event.pipeId === pipeId && event.site === undefined;
   const between = events.slice(events.findIndex(isUse), events.findLastIndex(isUse));
   return between.flatMap((event) => ('assigns' in event && read.has(event.assigns) ? [event.assigns] : []))[0];
 }

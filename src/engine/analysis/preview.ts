@@ -4,15 +4,15 @@ import type { Database, TextRow } from '../../platform/database/database.js';
 import { sqlState } from '../../platform/database/sql-state.js';
 import { sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
-import { isComputed, type Attribute, type Model, type Table } from '../model.js';
+import { isComputed, pullPipes, type Attribute, type Model, type Table } from '../model.js';
 import { describeProblem } from '../problem.js';
-import { pin } from '../storage/pin.js';
-import { checkTable, type CheckedTable } from './check-table.js';
-import { pinInputs, unreadPipe, unreadRecordsets } from './inputs.js';
-import type { PipeInput } from './plan/pipe-reader.js';
+import { nextInputs } from '../runs/next-inputs.js';
+import { checkTable } from './check-table.js';
+import type { CheckedTable } from './checked-table.js';
+import { withInMemory, type Computing } from './compute.js';
 import { planPreview, type PreviewRequest } from './plan/plan-preview.js';
 import { PREVIEW_RECORDS, sampleInputs } from './plan/sample.js';
-import { userValues } from './user.js';
+import { runValues, userValues } from './user.js';
 
 const TIME_LIMIT_MS = 2000;
 const QUERY_CANCELED = '57014';
@@ -44,12 +44,17 @@ export async function previewExpression(
   const checked = checkTable(model, table);
   const obstacle = obstacleTo(checked, owner);
   if (obstacle !== null) return { rows: [], obstacle };
-  const setting = { user: await userValues(context), rehearses: true };
+  const user = await userValues(context);
   try {
     const rows = await context.db.savepoint(async (db) => {
       await db.execute(sql`savepoint preview; set local statement_timeout = ${TIME_LIMIT_MS}`);
-      const inputs = await sampleInputs(db, checked, await currentInputs(db, model, table), setting);
-      const found = await previewRows(db, { checked, inputs, setting, owner });
+      const next = await nextInputs(db, model, table);
+      const maxSetSize = model.system.maxCandidateSetSize;
+      const setting = { user: { ...user, ...runValues({ ...next, id: 0 }) }, rehearses: true, maxSetSize };
+      const computing: Computing = { model, options: setting, watch: (_table, _plan, work) => work() };
+      const found = await withInMemory(db, computing, next.inputs, async (whole) =>
+        previewRows(db, { checked, inputs: await sampleInputs(db, checked, whole, setting), setting, owner }),
+      );
       await db.execute(sql`rollback to savepoint preview`);
       return found;
     });
@@ -70,18 +75,14 @@ export async function previewExpression(
 /** Another attribute's mistake is none, until the expression turns out to need that attribute. */
 function obstacleTo({ table, problems, expressions }: CheckedTable, owner: Attribute | Table): string | null {
   if (!isComputed(table)) return 'The table has no pull pipe, so there are no records to try this on.';
-  const blocking = [owner, ...table.pipes.filter(({ type }) => type === 'pull')].map(({ id }) => id);
-  const problem = problems.find(({ objectId, property }) => blocking.includes(objectId) && property !== 'attributes');
+  const blocking = [owner, ...pullPipes(table)].map(({ id }) => id);
+  const problem = problems.find(({ objectId, property }) =>
+    objectId === table.id
+      ? property === 'keyTolerances' || (owner === table && property === 'outputFilter')
+      : blocking.includes(objectId),
+  );
   if (problem) return describeProblem(table, problem);
   return expressions.has(owner) ? null : 'There is no expression yet.';
-}
-
-/** A pipe that has nothing left unread shows its source's latest recordset. */
-async function currentInputs(db: Database, model: Model, table: Table): Promise<PipeInput[]> {
-  const pipe = unreadPipe(model, table);
-  if (!pipe) return pinInputs(db, model, table, null);
-  const [next] = await unreadRecordsets(db, table, pipe);
-  return pinInputs(db, model, table, next ?? (await pin(db, pipe.sourceId, 'latest')).recordsetId);
 }
 
 /** One record's failure fails the whole statement, so then each record is tried alone. */

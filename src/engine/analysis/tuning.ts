@@ -1,42 +1,93 @@
 import type { Database } from '../../platform/database/database.js';
 import { DATA_SCHEMA } from '../../platform/database/schemas.js';
 import { join, sql } from '../../platform/sql.js';
-import { UID, type Table } from '../model.js';
-import { columnName, segmentName } from '../storage/physical.js';
+import { storageType } from '../../platform/value-type.js';
+import { indexByHash } from '../changes/hash-index.js';
+import { byId, isPulled, pullPipes, tableOf, UID, type Model, type Table } from '../model.js';
+import { OWN_SEGMENT_RECORDS } from '../recordsets/complete.js';
+import { analyze, columnName, segmentName, segmentTable } from '../storage/physical.js';
+import type { Pin } from '../storage/pin.js';
 import { analyzeOnce } from '../storage/segment.js';
 import type { PipeInput } from './plan/pipe-reader.js';
-import { TABLE_TYPES } from './table-types.js';
+import { typeInfo } from './table-types.js';
 
 /** From about here, sorting the input beats a hash table with several accumulators for each key. */
 const MANY_KEYS = 100_000;
 
-/** Only a join or a grouping has a choice of plan. */
-export async function gatherStatistics(db: Database, table: Table, inputs: readonly PipeInput[]): Promise<void> {
-  if (!TABLE_TYPES[table.type].formsSets && inputs.every(({ pipe }) => pipe.type === 'pull')) return;
+/** A Directed pipe seeks its keys one by one if it has this many records for each, and so many different ones. */
+const WORTH_SEEKING = { recordsPerKey: 20, keys: 1000 };
+
+/** Gathers the statistics and builds the indexes that the statement's plan depends on. */
+export async function prepareInputs(
+  db: Database,
+  model: Model,
+  table: Table,
+  inputs: readonly PipeInput[],
+): Promise<PipeInput[]> {
+  const hasChoice =
+    typeInfo(table).pairsKeys || inputs.some(({ pipe }) => !isPulled(pipe) || pipe.aggregates.length > 0);
   const ids = inputs.flatMap(({ pinned }) => pinned.segments.flatMap(({ id, own }) => (own ? [id] : [])));
-  if (ids.length > 0) await analyzeOnce(db, [...new Set(ids)]);
+  if (hasChoice && ids.length > 0) await analyzeOnce(db, [...new Set(ids)]);
+  const asking = inputs.filter(({ pipe }) => isPulled(pipe) && pipe.strategy !== 'directed');
+  const wanted = asking.reduce((sum, { pinned }) => sum + pinned.records, 0);
+  const prepared: PipeInput[] = [];
+  for (const input of inputs) {
+    const { pipe, pinned, feeds } = input;
+    const first = pipe.group.slice(0, 1);
+    const seeks =
+      pipe.strategy === 'directed' &&
+      pinned.records >= Math.max(wanted * WORTH_SEEKING.recordsPerKey, OWN_SEGMENT_RECORDS) &&
+      !first.includes(UID.id) &&
+      asking.every((other) => keyType(other) === keyType(input)) &&
+      (await estimateKeys(db, pinned, first)) >= WORTH_SEEKING.keys;
+    if (seeks) await indexKey(db, pinned, first);
+    prepared.push({
+      ...input,
+      seeks,
+      feeds: feeds && (await prepareInputs(db, model, tableOf(model, pipe.sourceId), feeds)),
+    });
+  }
+  return prepared;
+}
+
+function keyType({ pipe, attributes }: PipeInput): string {
+  return storageType(byId(attributes, pipe.group[0] ?? UID.id)).text;
+}
+
+/** Without statistics of the index, PostgreSQL guesses that each key has many records, and scans them all. */
+async function indexKey(db: Database, pinned: Pin, attributeIds: readonly number[]): Promise<void> {
+  for (const id of new Set((await indexByHash(db, pinned, attributeIds)).map((segment) => segment.id))) {
+    const unknown = await db.rows(sql`
+      select from pg_index join pg_class on oid = indexrelid
+      where indrelid = ${segmentTable(id).text}::regclass and indexprs is not null
+        and not exists (select from pg_stats where schemaname = ${DATA_SCHEMA} and tablename = relname)`);
+    if (unknown.length > 0) await db.transaction((brief) => analyze(brief, id));
+  }
 }
 
 /** Steers PostgreSQL's planner for the rest of the transaction, where it lacks the statistics to choose well. */
 export async function tunePlanner(db: Database, table: Table, inputs: readonly PipeInput[]): Promise<void> {
   // Behind a fence or a filter it guesses few records, and a nested loop over many is quadratic.
-  await db.execute(sql`set local enable_nestloop = off`);
-  if (!TABLE_TYPES[table.type].formsSets) return;
-  for (const input of inputs) {
-    if (input.pipe.type !== 'pull' || (await estimateKeys(db, input)) < MANY_KEYS) continue;
+  const isProduct = table.type === 'cartesian' && pullPipes(table).every(({ group }) => group.length === 0);
+  await db.execute(sql`set local enable_nestloop = ${isProduct};
+    set local enable_hashagg to default; set local max_parallel_workers_per_gather to default`);
+  if (!typeInfo(table).merges) return;
+  for (const { pipe, pinned } of inputs) {
+    if (!isPulled(pipe) || pipe.strategy === 'directed' || pinned.records < MANY_KEYS) continue;
+    if ((await estimateKeys(db, pinned, pipe.group)) < MANY_KEYS) continue;
     // It guesses 200 keys for any stack of pipes. Grouping in parallel only adds a pass when few records share a key.
     await db.execute(sql`set local enable_hashagg = off; set local max_parallel_workers_per_gather = 0`);
     return;
   }
 }
 
-async function estimateKeys(db: Database, { pipe, pinned }: PipeInput): Promise<number> {
-  if (pipe.group.length === 0) return 1;
-  if (pinned.records < MANY_KEYS || pipe.group.includes(UID.id)) return pinned.records;
+async function estimateKeys(db: Database, pinned: Pin, attributeIds: readonly number[]): Promise<number> {
+  if (attributeIds.length === 0) return 1;
+  if (attributeIds.includes(UID.id)) return pinned.records;
   // A negative n_distinct is a share of the records.
   const columns = await db.rows<{ keys: number }>(sql`
     select max(case when n_distinct < 0 then -n_distinct * ${pinned.records} else n_distinct end) as keys from pg_stats
     where schemaname = ${DATA_SCHEMA} and tablename in (${join(pinned.segments.map(({ id }) => segmentName(id)))})
-      and attname in (${join(pipe.group.map(columnName))}) group by attname`);
+      and attname in (${join(attributeIds.map(columnName))}) group by attname`);
   return columns.reduce((product, { keys }) => product * keys, 1);
 }

@@ -11,6 +11,12 @@ interface Account {
   readonly groups: string[];
 }
 
+/** The variables that stand for the recordset being built. */
+export function runValues({ id, fromDate, toDate }: { id: number; fromDate: Date; toDate: Date }): InternalValues {
+  const instant = (time: Date): Sql => sql`${time.toISOString()}::timestamptz`;
+  return { _runId: sql`${id}::bigint`, _fromDate: instant(fromDate), _toDate: instant(toDate) };
+}
+
 /** The members of `_user`. The command line's administrator has a name and nothing else. */
 export async function userValues({ actor, db }: Context): Promise<InternalValues> {
   const [account] = await db.rows<Account>(sql`

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { TypedSql } from '../../expression/index.js';
 import { parseValue } from '../../formats/parse-value.js';
 import { sql } from '../../platform/sql.js';
@@ -12,7 +13,8 @@ function literalTypes(type: ScalarType): ScalarType[] {
   return type === 'date' ? ['datetime'] : [type];
 }
 
-const DAY_ALONE = /^\d{4}-\d\d-\d\d$/;
+const HAS_TIME = /\d[:T]\d/;
+const NOT_UTC = 'Etc/GMT-1';
 
 export function readLiteral(text: string, against: ScalarType): TypedSql | { reason: string } {
   if (isText(against)) return { sql: sql`${text}::text`, type: 'string' };
@@ -20,11 +22,21 @@ export function readLiteral(text: string, against: ScalarType): TypedSql | { rea
   for (const type of literalTypes(against)) {
     const parsed = parseValue(text, { type });
     if ('value' in parsed) {
-      // A day stands for all its hours. A written time is one instant, even if it is midnight.
-      const written = type === 'datetime' && DAY_ALONE.test(parsed.value) ? 'date' : type;
-      return { sql: sql`${parsed.value}::${storageType({ type: written })}`, type: written };
+      return type === 'datetime'
+        ? timeLiteral(text, parsed.value)
+        : { sql: sql`${parsed.value}::${storageType({ type })}`, type };
     }
     reason = parsed.reason;
   }
   return { reason };
+}
+
+/**
+ * A day stands for all its hours. A written time is one instant, even if it is midnight: in the session's time zone,
+ * unless it has an offset and so reads the same in any.
+ */
+function timeLiteral(text: string, inUtc: string): TypedSql {
+  if (!HAS_TIME.test(text)) return { sql: sql`${inUtc}::date`, type: 'date' };
+  const hasOffset = isDeepStrictEqual(parseValue(text, { type: 'datetime' }, NOT_UTC), { value: inUtc });
+  return { sql: hasOffset ? sql`${inUtc}::timestamptz` : sql`${inUtc}::timestamp::timestamptz`, type: 'datetime' };
 }

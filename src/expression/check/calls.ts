@@ -8,7 +8,8 @@ import { countsAsNumber, describeTypes, familyOf, type Type } from '../types.js'
 import { assigned } from './assignment.js';
 import { choiceOf } from './branches.js';
 import type { Checker, Shape } from './checker.js';
-import { checkRecords } from './references.js';
+import { givesRecords } from './lookup.js';
+import { checkFoundRecords, checkRecords } from './references.js';
 import { deferred } from './shapes.js';
 import { STATEMENTS } from './statements.js';
 import { asOperators, checkPattern, checkUnit } from './written-arguments.js';
@@ -120,6 +121,8 @@ function checkArgument(
     case 'numbers':
       return checker.number(checker.list(syntax), name, syntax.span);
     case 'listOrRecords':
-      return checkRecords(checker, syntax) ?? checker.list(syntax);
+      return givesRecords(checker, syntax)
+        ? checkFoundRecords(checker, syntax)
+        : (checkRecords(checker, syntax) ?? checker.list(syntax));
   }
 }

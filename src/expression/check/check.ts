@@ -19,8 +19,8 @@ export interface CheckResult {
 
 export function checkExpression(text: string, scope: Scope, use: Use): CheckResult {
   const parsed = parse(text);
-  const checker = new Checker(scope);
-  const whole = use.as === 'any' ? checker.either(parsed.syntax) : checker.value(parsed.syntax);
+  const checker = new Checker(scope, text);
+  const whole = checker[use.as === 'any' ? 'either' : use.as === 'list' ? 'list' : 'value'](parsed.syntax);
   const root = whole && asTagged(whole);
   const type = root && checkUse(checker, root, use, parsed.syntax.span);
   const errors = [...parsed.errors, ...checker.errors].sort((a, b) => a.span.from - b.span.from);
@@ -28,7 +28,7 @@ export function checkExpression(text: string, scope: Scope, use: Use): CheckResu
   if (!type || errors.length > 0) return { expression: null, errors, variables };
   const [pipeIds, sequenceIds] = [[...checker.pipeIds], [...checker.sequenceIds]];
   return {
-    expression: { type, pipeIds, sequenceIds, volatile: checker.isVolatile, events, use, root },
+    expression: { type, pipeIds, sequenceIds, volatile: checker.isVolatile, events, variables, use, root },
     errors,
     variables,
   };
@@ -40,6 +40,7 @@ function checkUse(checker: Checker, root: ValueNode, use: Use, span: Span): Scal
       return 'trueFalse';
     case 'text':
     case 'any':
+    case 'list':
       return 'string';
     case 'value': {
       const type = commonType(typesOf(root));

@@ -1,3 +1,4 @@
+import { nameKey } from '../../platform/names.js';
 import { literalOf, typesOf, type ListNode, type ValueNode } from '../checked.js';
 import type { ErrorCode, ExpressionError, Span } from '../errors.js';
 import type { Syntax } from '../parse/syntax.js';
@@ -7,6 +8,7 @@ import { assigned, checkVariable } from './assignment.js';
 import { checkCall } from './calls.js';
 import { Flow } from './flow.js';
 import { checkItems, checkNumber, checkRange, checkText, NULL } from './literals.js';
+import { assignRecords, givesRecords, needsAttribute } from './lookup.js';
 import { checkBinary, checkUnary } from './operators.js';
 import { checkIndex, checkMember, checkName } from './references.js';
 import { after, asItem, asList, asValue, deferred } from './shapes.js';
@@ -21,8 +23,13 @@ export class Checker {
   readonly sequenceIds = new Set<number>();
   readonly flow: Flow;
   isVolatile = false;
+  /** Inside `cache`, the variable that stands for `_cacheValue`. */
+  cacheVariable: string | undefined;
 
-  constructor(readonly scope: Scope) {
+  constructor(
+    readonly scope: Scope,
+    readonly text: string,
+  ) {
     this.flow = new Flow(scope.variables ?? {});
   }
 
@@ -115,6 +122,7 @@ export class Checker {
       case 'binary':
         return checkBinary(this, syntax);
       case 'variable':
+        if (this.flow.variables[nameKey(syntax.name)]?.records) return needsAttribute(this, syntax.name, syntax.span);
         return checkVariable(this, syntax.name);
       case 'range':
         return checkRange(this, syntax.first, syntax.last, syntax.span);
@@ -123,6 +131,7 @@ export class Checker {
           this.parts([syntax.target, syntax.value]);
           return this.report('syntax', 'Write == to compare two values.', syntax.span);
         }
+        if (givesRecords(this, syntax.value)) return assignRecords(this, syntax, wanted);
         const value = this.either(syntax.value);
         return value && assigned(this, syntax.target.name, value, wanted);
       }

@@ -1,12 +1,13 @@
 import { nameKey } from '../../platform/names.js';
 import type { FlowEvent } from '../checked.js';
-import { joinVariables, type VariableType, type VariableTypes } from '../variables.js';
+import { joinVariables, type LookupSite, type VariableType, type VariableTypes } from '../variables.js';
 
 /** Follows the variables' types through an expression, in the order in which it is computed. */
 export class Flow {
   readonly events: FlowEvent[] = [];
   /** Grows with each assignment, jump or effect, so that a caller can tell whether a part had any. */
   effects = 0;
+  isInLoop = false;
   /** The variables as they were before each branch that is still open. */
   private readonly forks: VariableTypes[] = [];
   /** For each loop that is still open, everything that it has assigned. */
@@ -16,14 +17,12 @@ export class Flow {
 
   constructor(public variables: VariableTypes) {}
 
-  get isInLoop(): boolean {
-    return this.loops.length > 0;
-  }
-
   assign(variable: VariableType): void {
     const key = nameKey(variable.name);
     this.variables = { ...this.variables, [key]: variable };
-    this.loops.forEach((types, index) => (this.loops[index] = joinVariables(types, { [key]: variable })));
+    // A look-up's records last only for the pass that found them.
+    const lasting = variable.records ? { ...variable, records: 'unsure' as const } : variable;
+    this.loops.forEach((types, index) => (this.loops[index] = joinVariables(types, { [key]: lasting })));
     this.events.push({ assigns: key });
     this.effects += 1;
   }
@@ -31,6 +30,11 @@ export class Flow {
   /** A look-up is joined for every record, so it sees the variables of those that do not take this branch too. */
   usePipe(pipeId: number): void {
     this.events.push({ pipeId, variables: this.forks.reduce(joinVariables, this.variables) });
+  }
+
+  callLookup(call: LookupSite): void {
+    this.events.push({ ...call, variables: this.variables });
+    this.effects += 1;
   }
 
   /** For a part that some records pass by. */
@@ -44,14 +48,17 @@ export class Flow {
   }
 
   /** Checks a loop's pass until the types stop widening. `carried` is what the loop assigns, in those types. */
-  repeat<T>(loop: object, check: () => T): { result: T; carried: VariableTypes } {
+  repeat<T>(loop: object, check: () => T, canJump = true): { result: T; carried: VariableTypes } {
+    const wasInLoop = this.isInLoop;
     let head = joinVariables(this.variables, this.settled.get(loop) ?? {});
     const start = this.events.length;
     for (;;) {
       this.events.length = start;
       this.variables = head;
       this.loops.push({});
+      this.isInLoop = canJump;
       const result = check();
+      this.isInLoop = wasInLoop;
       const assigned = this.loops.pop() ?? {};
       this.variables = joinVariables(head, assigned);
       if (JSON.stringify(this.variables) === JSON.stringify(head)) {
@@ -60,7 +67,7 @@ export class Flow {
         // A second pass comes after the first one's assignments.
         const byWhat = this.events
           .slice(start)
-          .map((event) => ['assigns' in event ? event.assigns : event.pipeId, event] as const);
+          .map((event) => ['assigns' in event ? event.assigns : (event.site ?? event.pipeId), event] as const);
         this.events.push(...new Map(byWhat).values());
         return { result, carried };
       }

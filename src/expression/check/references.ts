@@ -1,17 +1,20 @@
 import { findNamed, suggestion } from '../../platform/names.js';
 import { counted, quoted } from '../../platform/wording.js';
-import { isList, type ListNode, type RecordsNode, type ValueNode } from '../checked.js';
+import type { ListNode, RecordsNode, ValueNode } from '../checked.js';
 import type { Span } from '../errors.js';
 import { findFunction } from '../functions/table.js';
 import { DATE_PARTS } from '../functions/units.js';
-import { membersOf } from '../internals.js';
+import { internalValue, membersOf } from '../internals.js';
 import * as names from '../names.js';
 import type { IndexSyntax, MemberSyntax, NameSyntax, Syntax } from '../parse/syntax.js';
 import { attributeReference } from '../parse/tokens.js';
-import type { Scope, ScopePipe } from '../scope.js';
+import type { Scope, ScopeAttribute, ScopePipe } from '../scope.js';
 import { commonType, describeTypes, typeOf } from '../types.js';
+import { checkVariable } from './assignment.js';
 import type { Checker } from './checker.js';
 import { NULL } from './literals.js';
+import { checkFound, givesRecords } from './lookup.js';
+import { after, asList } from './shapes.js';
 
 type Checked = ValueNode | ListNode | null;
 
@@ -28,21 +31,29 @@ export function checkName(checker: Checker, { name, span }: NameSyntax): Checked
       const example = attributeReference(name, meaning.pipe.attributes[0]?.name ?? 'Amount');
       return checker.report('not-a-value', `"${name}" is a pipe. Name one of its attributes, as in ${example}.`, span);
     }
-    case 'internal': {
-      const { variable } = meaning;
-      if (!variable.exists(checker.scope)) {
-        return checker.report('not-here', `${variable.name} can be used only ${variable.where}.`, span);
-      }
-      if (variable.name === '_count') return { kind: 'setCount', type: 'integer' };
-      if (variable.name === '_fieldName' || variable.name === '_pipeName') {
-        return { kind: 'internal', type: 'string', internal: variable.name };
-      }
-      if (variable.name === '_user')
-        return checker.report('not-a-value', '_user needs a detail after it, as in _user.name.', span);
-      const needs = variable.name === '_key' ? 'a position, as in _key[1]' : "a dot and an attribute's name after it";
-      return checker.report('not-a-value', `${variable.name} needs ${needs}.`, span);
-    }
+    case 'internal':
+      return checkInternal(checker, meaning.variable, span);
   }
+}
+
+function checkInternal(checker: Checker, variable: (typeof names.INTERNAL_VARIABLES)[number], span: Span): Checked {
+  const { scope, cacheVariable } = checker;
+  const { name, where } = variable;
+  if (name === '_cacheValue' && cacheVariable) return checkVariable(checker, cacheVariable);
+  if (name === '_cacheValue' || !variable.exists(scope)) {
+    return checker.report('not-here', `${name} can be used only ${where}.`, span);
+  }
+  if (name === '_count') return { kind: 'setCount', type: 'integer' };
+  const value = internalValue(name === '_type' ? '_outputMultiplier' : name);
+  if (value) {
+    checker.isVolatile ||= value.volatile ?? false;
+    const isElement = value.name === '_inputMultiplier' || value.name === '_outputMultiplier';
+    const element = isElement ? scope.multipliers?.[value.name as '_inputMultiplier'] : undefined;
+    return { kind: 'internal', type: element ?? value.type, internal: value.name };
+  }
+  if (name === '_user') return checker.report('not-a-value', '_user needs a detail after it, as in _user.name.', span);
+  const needs = name === '_key' ? 'a position, as in _key[1]' : "a dot and an attribute's name after it";
+  return checker.report('not-a-value', `${name} needs ${needs}.`, span);
 }
 
 export function checkMember(checker: Checker, { owner, member }: MemberSyntax): Checked {
@@ -50,15 +61,24 @@ export function checkMember(checker: Checker, { owner, member }: MemberSyntax): 
     return checkOut(checker, checker.scope.out, member);
   }
   if (names.isVariable(meaningAt(owner, checker.scope), '_user')) return checkDetail(checker, '_user', member);
+  for (const of of ['_cache', '_cacheRecord'] as const) {
+    const carried = checker.scope.previous?.[of];
+    if (carried && names.isVariable(meaningAt(owner, checker.scope), of))
+      return checkPrevious(checker, of, carried, member);
+  }
   const root = owner.kind === 'index' ? owner.owner : owner;
+  if (givesRecords(checker, root)) {
+    const list = checkFoundAttribute(checker, root, member);
+    return owner.kind === 'index' ? checkElement(checker, list, owner.position) : list;
+  }
   const pipes = pipesAt(root, checker.scope);
   if (pipes.length === 0) {
     const message = `Only a pipe or _out has attributes, so ${quoted(member.name)} cannot be read from this.`;
     return checker.node(owner, 'value') && checker.report('type', message, owner.span);
   }
-  const values = checkAttribute(checker, pipes, member);
+  const values = checkAttribute(checker, pipes, member, names.isVariable(meaningAt(root, checker.scope), '_current'));
   if (owner.kind !== 'index') return values;
-  const list = values && (isList(values) ? values : { kind: 'listOfOne' as const, type: values.type, value: values });
+  const list = values && asList(values);
   return checkElement(checker, list, owner.position);
 }
 
@@ -81,9 +101,40 @@ export function checkIndex(checker: Checker, { owner, position, span }: IndexSyn
 
 /** The records of a pipe or of `_this`, if that is what is written. */
 export function checkRecords(checker: Checker, syntax: Syntax): RecordsNode | undefined {
-  const pipeIds = pipesAt(syntax, checker.scope).map(({ id }) => id);
+  const pipes = pipesAt(syntax, checker.scope).filter(({ gives }) => gives !== 'candidate');
+  const pipeIds = pipes.flatMap(({ id, isDisabled }) => (isDisabled ? [] : [id]));
   for (const id of pipeIds) checker.usePipe(id);
-  return pipeIds.length > 0 ? { kind: 'records', type: 'null', pipeIds } : undefined;
+  return pipes.length > 0 ? { kind: 'records', type: 'null', pipeIds } : undefined;
+}
+
+export function checkFoundRecords(checker: Checker, syntax: Syntax): RecordsNode | null {
+  const found = checkFound(checker, syntax);
+  return found && { kind: 'records', type: 'null', pipeIds: [found.pipe.id], site: found.site, steps: found.steps };
+}
+
+function checkFoundAttribute(checker: Checker, syntax: Syntax, member: NameSyntax): ListNode | null {
+  const found = checkFound(checker, syntax);
+  if (!found) return null;
+  const { pipe, site, steps } = found;
+  const attribute = findNamed(pipe.attributes, member.name);
+  if (!attribute) return reportMissing(checker, [pipe], member);
+  const sources = [{ pipeId: pipe.id, attributeId: attribute.id }];
+  return asList(after(steps, { kind: 'pipeList', type: typeOf(attribute), sources, site }));
+}
+
+function checkPrevious(
+  checker: Checker,
+  of: '_cache' | '_cacheRecord',
+  carried: readonly ScopeAttribute[],
+  { name, span }: NameSyntax,
+): ValueNode | null {
+  const attribute = findNamed(carried, name);
+  if (attribute) return { kind: 'previous', type: typeOf(attribute), attributeId: attribute.id, of };
+  const { earlier = [], later = [] } = checker.scope.out ?? {};
+  const message = findNamed([...earlier, ...later], name)
+    ? `_cache can read only Cached attributes. Tick Cached on ${quoted(name)}.`
+    : `This table has no attribute ${quoted(name)}.${suggestion(name, attributeNames([{ attributes: carried }]))}`;
+  return checker.report('unknown-attribute', message, span);
 }
 
 function meaningAt(syntax: Syntax, scope: Scope): names.Meaning | undefined {
@@ -99,25 +150,46 @@ function checkElement(checker: Checker, list: ListNode | null, written: Syntax):
   return list && position && { kind: 'element', type: list.type, list, position };
 }
 
-type Attribute = Extract<ValueNode | ListNode, { sources: unknown }>;
+function checkAttribute(
+  checker: Checker,
+  pipes: readonly ScopePipe[],
+  member: NameSyntax,
+  isCurrent: boolean,
+): Checked {
+  const sources = names.sourcesOn(pipes, member.name);
+  return sources.length > 0
+    ? checkSources(checker, sources, member.span, isCurrent)
+    : reportMissing(checker, pipes, member);
+}
 
-function checkAttribute(checker: Checker, pipes: readonly ScopePipe[], { name, span }: NameSyntax): Attribute | null {
-  const sources = names.sourcesOn(pipes, name);
-  if (sources.length > 0) return checkSources(checker, sources, span);
+function reportMissing(checker: Checker, pipes: readonly ScopePipe[], { name, span }: NameSyntax): null {
   const subject = pipes.length === 1 ? `Pipe "${pipes[0]?.name}" has no` : 'No pull pipe has an';
   const message = `${subject} attribute ${quoted(name)}.${suggestion(name, attributeNames(pipes))}`;
   return checker.report('unknown-attribute', message, span);
 }
 
-function checkSources(checker: Checker, found: readonly names.Source[], span: Span): Attribute | null {
-  const type = commonType(found.map(({ attribute }) => typeOf(attribute)));
+function checkSources(checker: Checker, named: readonly names.Source[], span: Span, isCurrent = false): Checked {
+  const found = named.filter(({ pipe }) => !pipe.isDisabled);
+  const type = commonType((found.length > 0 ? found : named.slice(0, 1)).map(({ attribute }) => typeOf(attribute)));
   if (type === 'mixed') {
     const each = found.map(({ pipe, attribute }) => `${describeTypes([typeOf(attribute)])} on "${pipe.name}"`);
     return checker.report('type', `This attribute is ${each.join(' and ')}. Name the pipe that you mean.`, span);
   }
+  if (found.length === 0) {
+    const nothing: ValueNode = { kind: 'converted', type, operand: NULL };
+    return named[0]?.pipe.gives === 'list' && !isCurrent ? asList(nothing) : nothing;
+  }
+  if (found.length > 1 && checker.scope.combines) {
+    return checker.report('type', 'Several pipes have this attribute at once. Name the pipe that you mean.', span);
+  }
+  if (found[0]?.pipe.gives === 'candidate') return { kind: 'candidate', type, attributeId: found[0].attribute.id };
   for (const { pipe } of found) checker.usePipe(pipe.id);
   const sources = found.map(({ pipe, attribute }) => ({ pipeId: pipe.id, attributeId: attribute.id }));
-  return { kind: found.some(({ pipe }) => pipe.gives === 'list') ? 'pipeList' : 'pipeValue', type, sources };
+  return {
+    kind: !isCurrent && found.some(({ pipe }) => pipe.gives === 'list') ? 'pipeList' : 'pipeValue',
+    type,
+    sources,
+  };
 }
 
 function checkDetail(checker: Checker, variable: string, { name, span }: NameSyntax): Checked {

@@ -5,6 +5,8 @@ import type { StatementFunction } from '../functions/definition.js';
 import type { CallSyntax, Syntax } from '../parse/syntax.js';
 import { joinTypes } from '../types.js';
 import { assigned, checkVariable } from './assignment.js';
+import { checkCache } from './cache.js';
+import { checkLookupStep } from './lookup.js';
 import type { Checker, Shape } from './checker.js';
 import { NULL } from './literals.js';
 import { after } from './shapes.js';
@@ -16,6 +18,8 @@ export const STATEMENTS: Record<StatementFunction['statement'], Check> = {
   do: checkDo,
   switch: checkSwitch,
   forEach: checkLoop,
+  cache: checkCache,
+  lookup: checkLookupStep,
   break: (checker, call) => checkJump(checker, call, 'break'),
   continue: (checker, call) => checkJump(checker, call, 'continue'),
   nextValue: (checker, call, wanted) => checkSequence(checker, call, wanted, true),

@@ -1,4 +1,4 @@
-import { join, sql } from '../../platform/sql.js';
+import { join, sql, type Sql } from '../../platform/sql.js';
 import type { ArithmeticNode, ValueNode } from '../checked.js';
 import type { Type } from '../types.js';
 import { convert } from './conversion.js';
@@ -35,6 +35,12 @@ export function arithmetic(emitter: Emitter, node: ArithmeticNode): Value {
 export function divide(left: Value, right: Value): Value {
   const exact = sql`trim_scale((${left.sql} + ${TWENTY_PLACES}) / ${right.sql})`;
   return derived(left.type === 'float' ? sql`(${left.sql} / ${right.sql})` : exact, left.type, left, right);
+}
+
+/** As `/` divides two numbers. */
+export function emitQuotient(left: Sql, right: Sql, areFloats: boolean): Sql {
+  const type = areFloats ? 'float' : 'decimal';
+  return divide({ sql: left, type }, { sql: right, type }).sql;
 }
 
 function power(left: Value, right: Value): Value {

@@ -7,6 +7,7 @@ import { add } from './arithmetic.js';
 import { convert } from './conversion.js';
 import type { Emitter } from './emitter.js';
 import { arrayOf, convertList, type List } from './list.js';
+import { recordCounts } from './pipes.js';
 import { countValue, nullOf, orElse, truth, type Value } from './value.js';
 
 /** With `givesArray`, the value is an array of `type`. */
@@ -45,9 +46,7 @@ export function emitCall(emitter: Emitter, { name, args, hasEffects }: Called, t
     count: (index) => {
       const node = args[index];
       if (node?.kind !== 'records') return countValue(call.list(index).count());
-      const terms = node.pipeIds.map((id) => ({
-        value: emitter.bound((bindings) => countValue(bindings.recordCount(id))),
-      }));
+      const terms = recordCounts(emitter, node).map((value) => ({ value }));
       return add(emitter, terms, 'integer');
     },
     branch: (index) => (branch) => {

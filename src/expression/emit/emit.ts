@@ -1,7 +1,9 @@
 import type { Sql } from '../../platform/sql.js';
 import type { Bindings } from '../bindings.js';
-import type { CheckedExpression } from '../checked.js';
+import { listOf, type CheckedExpression } from '../checked.js';
 import { Emitter } from './emitter.js';
+import { arrayOf } from './list.js';
+import type { Place } from './place.js';
 import { emitStored } from './storing.js';
 import { Variables } from './variables.js';
 
@@ -15,8 +17,15 @@ export function emitExpression(
   bindings: Bindings,
   variables = Variables.of([expression]),
 ): Sql {
-  const { root, use } = expression;
-  const emitter = new Emitter(bindings, variables);
+  return emitWith(new Emitter(bindings, variables), expression);
+}
+
+/** Between two expressions, where every record comes. */
+export function placeBetween(bindings: Bindings, variables: Variables): Place {
+  return new Emitter(bindings, variables).place();
+}
+
+export function emitWith(emitter: Emitter, { root, use }: CheckedExpression): Sql {
   switch (use.as) {
     case 'attribute':
       return emitStored(emitter, root, use.type);
@@ -26,6 +35,8 @@ export function emitExpression(
       return emitter.text(root);
     case 'any':
       return emitter.value(root, 'any').sql;
+    case 'list':
+      return arrayOf(emitter.list(listOf(root))).sql;
     case 'value':
       return emitter.value(root).sql;
   }

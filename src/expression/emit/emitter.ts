@@ -7,7 +7,9 @@ import { arrayList, arrayOf, type List } from './list.js';
 import { emitList, emitStep, emitValue } from './nodes.js';
 import type { Pass } from './pass.js';
 import { constant, orElse, truth, type Value } from './value.js';
-import type { Variables } from './variables.js';
+import { Place } from './place.js';
+import type { Routine } from './routine.js';
+import type { Held, Variables } from './variables.js';
 
 /** SQL up to this long is written again; longer SQL is named. So the whole grows in step with the expression. */
 const MAX_REPEATED_LENGTH = 160;
@@ -40,14 +42,32 @@ export class Emitter {
     readonly variables: Variables,
     readonly pass?: Pass,
     readonly branch?: Branch,
+    /** In a subquery, the place that it stands in. */
+    private readonly around?: Emitter,
   ) {}
 
   at(branch: Branch | undefined): Emitter {
-    return new Emitter(this.bindings, this.variables, this.pass, branch);
+    return new Emitter(this.bindings, this.variables, this.pass, branch, this.around);
+  }
+
+  with(variables: Variables): Emitter {
+    return new Emitter(this.bindings, variables, this.pass, this.branch, this.around);
+  }
+
+  place(): Place {
+    return new Place(this);
+  }
+
+  subquery(own: Partial<Bindings>): Emitter {
+    return new Emitter({ ...this.bindings, ...own }, this.variables.lent(this), undefined, undefined, this);
+  }
+
+  get isInSubquery(): boolean {
+    return this.around !== undefined;
   }
 
   inside(pass: Pass, variables: Variables): Emitter {
-    return new Emitter(this.bindings, variables, pass);
+    return new Emitter(this.bindings, variables, pass, undefined, this.around);
   }
 
   value(node: ValueNode, type: Type = ownType(node)): Value {
@@ -73,8 +93,21 @@ export class Emitter {
 
   /** A value from the statement, which a loop's function takes as an argument. */
   bound(read: (bindings: Bindings) => Value): Value {
-    const value = read(this.bindings);
-    return this.pass ? this.pass.routine.bringValue(value) : value;
+    return this.brought(read(this.bindings));
+  }
+
+  /** A value or a list of the statement, or of the function `home`, as it is seen here. */
+  brought<T extends Held>(held: T, home?: Routine): T {
+    const routine = this.pass?.routine;
+    if (routine && routine === home) return held;
+    const near = this.around?.brought(held, home) ?? held;
+    return routine ? routine.bring(near) : near;
+  }
+
+  /** What a fold that this stands in has under that name. */
+  held(name: string): Value | undefined {
+    const value = this.pass?.routine.held.get(name) ?? this.around?.held(name);
+    return value && this.around ? (this.pass?.routine.bring(value) ?? value) : value;
   }
 
   /** Computes a volatile value here, exactly once, whether or not it is used. */

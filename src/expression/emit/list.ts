@@ -20,7 +20,7 @@ export interface List {
   /** Where it is a range, its start. */
   readonly first?: Value;
   /** Where it is a pipe's. */
-  readonly piped?: Pick<BoundList, 'only' | 'several'>;
+  readonly piped?: Pick<BoundList, 'only' | 'several' | 'at'>;
 }
 
 /** Longer lists would make PostgreSQL's expression too deep. */
@@ -110,6 +110,7 @@ export function only(list: List): Value {
 /** Outside the list, and at a null position, it is null. */
 export function element(list: List, position: Sql): Value {
   const subscript = sql`least(greatest(${position}, 0), ${MAX_SUBSCRIPT})::integer`;
+  if (list.piped?.at) return { sql: sql`(${list.piped.at(subscript)})`, type: list.type, varies: true };
   return { sql: sql`((${list.array()})[${subscript}])`, type: list.type };
 }
 

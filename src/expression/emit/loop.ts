@@ -15,7 +15,7 @@ export function emitLoop(emitter: Emitter, node: LoopNode): List {
   const { pass: around, variables: outer } = emitter;
   const list = emitter.list(node.list);
   const routine = around?.routine ?? new Routine(emitter);
-  const bring: Bring = (held) => (around ? held : 'sql' in held ? routine.bringValue(held) : routine.bringList(held));
+  const bring: Bring = (held) => (around ? held : routine.bring(held));
   const loopKeys = around?.loopKeys ?? [];
   const carried = Object.entries(node.carried)
     .filter(([key]) => outer.reads.includes(key) || loopKeys.includes(key))
@@ -62,7 +62,7 @@ function timesIn(keys: readonly string[], key: string): number {
   return keys.filter((each) => each === key).length;
 }
 
-function whereReached({ branch }: Emitter, routine: Routine, statements: Sql): Sql {
+export function whereReached({ branch }: Emitter, routine: Routine, statements: Sql): Sql {
   return branch ? sql`if ${routine.bringValue(truth(branch.reached())).sql} then\n${statements}\nend if;` : statements;
 }
 

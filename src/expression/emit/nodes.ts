@@ -2,11 +2,14 @@ import { sql, type Sql } from '../../platform/sql.js';
 import { isList, typesOf, type ListNode, type Step, type ValueNode } from '../checked.js';
 import { joinTypes, numberType, type Type } from '../types.js';
 import { arithmetic } from './arithmetic.js';
+import { emitCache } from './cache.js';
 import { emitCall } from './call.js';
 import { comparison } from './comparison.js';
 import type { Emitter } from './emitter.js';
-import { arrayList, boundList, element, itemList, listOfOne, only, taggedList, type List } from './list.js';
+import { needed, runningSum } from './fold.js';
+import { arrayList, element, itemList, listOfOne, only, taggedList, type List } from './list.js';
 import { emitLoop } from './loop.js';
+import { foundBy, pipeList, pipeValue } from './pipes.js';
 import { rangeList } from './range.js';
 import { sequenceValue } from './sequence.js';
 import { constant, countValue, derived, nullOf, truth, type Value } from './value.js';
@@ -18,11 +21,27 @@ export function emitValue(emitter: Emitter, node: ValueNode, wanted: Type): Valu
     case 'literal':
       return node.text === null ? nullOf(wanted) : constant(node.text, node.type);
     case 'pipeValue':
-      return emitter.bound((bindings) => column(bindings.value(node.sources), node.type));
+      return pipeValue(emitter, node, node.type);
+    case 'candidate': {
+      const value = column(needed(emitter.bindings.candidate)(node.attributeId), node.type);
+      return emitter.pass?.routine.bring(value) ?? value;
+    }
+    case 'previous':
+      return (
+        emitter.held(`previous ${node.attributeId}`) ??
+        emitter.bound(({ carrying }) => column(needed(carrying).previous(node.attributeId), node.type))
+      );
+    case 'runningSum':
+      return runningSum(emitter, node.operand, node.type);
+    case 'cache':
+      return emitCache(emitter, node);
     case 'key':
       return emitter.bound((bindings) => column(bindings.key(node.position), node.type));
     case 'out':
-      return emitter.bound((bindings) => ({ sql: sql`(${bindings.out(node.attributeId)})`, type: node.type }));
+      return (
+        emitter.held(`out ${node.attributeId}`) ??
+        emitter.bound((bindings) => ({ sql: sql`(${bindings.out(node.attributeId)})`, type: node.type }))
+      );
     case 'internal':
       return emitter.bound((bindings) => ({ sql: sql`(${bindings.internal(node.internal)})`, type: node.type }));
     case 'setCount':
@@ -42,7 +61,9 @@ export function emitValue(emitter: Emitter, node: ValueNode, wanted: Type): Valu
       return emitter.value(node.operand, node.type);
     case 'element': {
       const list = emitter.list(node.list);
-      return element(list, emitter.value(node.position, numberType(...typesOf(node.position))).sql);
+      const position = emitter.value(node.position, numberType(...typesOf(node.position))).sql;
+      // A window computes its arguments for every record.
+      return element(list, list.piped?.at ? emitter.guarded(position) : position);
     }
     case 'negate': {
       const operand = emitter.unfolded(emitter.value(node.operand, node.type));
@@ -78,10 +99,8 @@ export function emitValue(emitter: Emitter, node: ValueNode, wanted: Type): Valu
 export function emitList(emitter: Emitter, node: ListNode): List {
   const { type } = node;
   switch (node.kind) {
-    case 'pipeList': {
-      const list = boundList(emitter.bindings.list(node.sources), type);
-      return emitter.pass ? emitter.pass.routine.bringList(list) : list;
-    }
+    case 'pipeList':
+      return pipeList(emitter, node, type);
     case 'internalList':
       return arrayList(
         () =>
@@ -116,6 +135,7 @@ export function emitList(emitter: Emitter, node: ListNode): List {
 
 export function emitStep(emitter: Emitter, step: Step): void {
   if (step.kind === 'jump') emitter.pass?.jump(emitter, step.to);
+  else if (step.kind === 'lookup') foundBy(emitter, step.pipeId, step.site, true);
   else if (step.kind !== 'assign') discard(emitter, step);
   else emitter.variables.assign(step.key, shared(emitter, emitEither(emitter, step.value)), emitter);
 }

@@ -34,9 +34,9 @@ export class Variables {
     return new Variables(reads, (_, type) => reshape(nullOf('null'), type));
   }
 
-  /** For an expression that sees these variables, but whose own assignments go no further. */
-  lent(): Variables {
-    return new Variables(this.reads, (key, type, emitter) => this.read(key, type, emitter.at(undefined)));
+  /** For an expression that sees these variables as they stand at `from`, but whose own assignments go no further. */
+  lent(from: Emitter): Variables {
+    return new Variables(this.reads, (key, type) => this.read(key, type, from));
   }
 
   assign(key: string, held: Held, { branch }: Emitter): void {

@@ -61,8 +61,8 @@ interface Described {
   /** The parameters, for each number of arguments that it takes. */
   readonly forms: readonly (readonly Parameter[])[];
   readonly help: string;
-  /** The result is written as PostgreSQL writes it in text. */
-  readonly example: { readonly expression: string; readonly result: string };
+  /** The result is written as PostgreSQL writes it in text. One that needs a table says what it is `given`. */
+  readonly example: { readonly expression: string; readonly result: string; readonly given?: string };
 }
 
 /** Another way to write an operator. */
@@ -72,7 +72,8 @@ export interface OperatorFunction extends Described {
 
 /** The checker knows each of these: what it does depends on how its arguments are written. */
 export interface StatementFunction extends Described {
-  readonly statement: 'do' | 'switch' | 'forEach' | 'break' | 'continue' | 'nextValue' | 'curValue';
+  readonly statement:
+    'do' | 'switch' | 'forEach' | 'break' | 'continue' | 'nextValue' | 'curValue' | 'lookup' | 'cache';
 }
 
 export interface FunctionDefinition extends Described {

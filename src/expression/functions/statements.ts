@@ -2,6 +2,8 @@ import type { Parameter, StatementFunction } from './definition.js';
 
 const STEPS: Parameter = { name: 'step', takes: 'value', repeats: true };
 const CASES: Parameter = { name: '[test, value]', takes: 'value', repeats: true };
+const PIPE: Parameter = { name: 'pipe', takes: 'value' };
+const KEY: Parameter = { name: 'key', takes: 'value' };
 const SEQUENCE: Parameter = { name: 'sequence', takes: 'value' };
 
 export const STATEMENT_FUNCTIONS: readonly StatementFunction[] = [
@@ -44,6 +46,26 @@ export const STATEMENT_FUNCTIONS: readonly StatementFunction[] = [
     forms: [[]],
     help: "Goes on to the next pass of the forEach, and leaves this one out of the loop's list.",
     example: { expression: 'listToString(forEach($n, 1..4, if($n == 2, continue()), $n))', result: '1,3,4' },
+  },
+  {
+    name: 'lookup',
+    statement: 'lookup',
+    group: 'State',
+    forms: [[PIPE], [PIPE, { name: '$variable = value', takes: 'value', repeats: true }]],
+    help: "Sets the variables that a look-up's filter and index use, and gives the records that it then finds. Add a dot and an attribute's name.",
+    example: {
+      expression: 'lookup(rates, $code = "EUR").Rate',
+      result: '0.85',
+      given: 'a look-up rates whose index is Code = $code',
+    },
+  },
+  {
+    name: 'cache',
+    statement: 'cache',
+    group: 'State',
+    forms: [[KEY], [KEY, STEPS]],
+    help: "Keeps a value for each key from one record to the next. In the steps, _cacheValue is the old value; the last step's is stored and given. With no step it gives the stored value.",
+    example: { expression: 'cache("calls", _cacheValue + 1)', result: '3', given: "a table's third record" },
   },
   {
     name: 'nextValue',

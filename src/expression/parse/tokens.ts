@@ -1,4 +1,5 @@
 import type { Tree } from '@lezer/common';
+import { nameKey } from '../../platform/names.js';
 import type { Span } from '../errors.js';
 import { parser } from '../generated/parser.js';
 import { writeText } from './text-literal.js';
@@ -36,4 +37,12 @@ export function writeMember(name: string): string {
 /** `in.Qty`, `in."first name"`. */
 export function attributeReference(pipeName: string, attributeName: string): string {
   return `${pipeName}.${writeMember(attributeName)}`;
+}
+
+/** The `nameKey` of each function that the text calls. */
+export function namesCalled(text: string): string[] {
+  const tokens = tokensOf(parser.parse(text));
+  return tokens.flatMap(({ type, from, to }, index) =>
+    type === 'Name' && tokens[index + 1]?.type === '(' ? nameKey(text.slice(from, to)) : [],
+  );
 }

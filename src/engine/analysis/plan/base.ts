@@ -1,12 +1,20 @@
-import type { Bindings } from '../../../expression/bindings.js';
+import type { Bindings, InternalName } from '../../../expression/index.js';
 import type { Sql } from '../../../platform/sql.js';
 
 /** A table type's part of the statement: one row for each record to be built, with `_position` and `_source`. */
 export interface Base extends Pick<Bindings, 'value' | 'list' | 'recordCount' | 'key' | 'setCount'> {
+  /** The sort keys that put its rows in order, where `_position` alone does not. */
+  readonly order?: readonly Sql[];
+  /** The columns that tell one set from another. */
+  readonly partition: readonly Sql[];
   /** Whether `_source` can differ from `_position`, and so must be stored. */
   readonly hasSource: boolean;
-  /** No position is greater, given how many records came out. */
-  lastPosition(records: number): number;
+  /** Where positions have gaps, none is greater. Otherwise they count the rows. */
+  readonly lastPosition?: number;
+  /** How many rows it gives, where that is known beforehand. */
+  readonly rows?: number;
+  /** Those that belong to the input record or the set. */
+  internal(name: InternalName): Sql;
   relation(): Sql;
 }
 

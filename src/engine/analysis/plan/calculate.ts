@@ -1,24 +1,29 @@
 import { sql } from '../../../platform/sql.js';
 import { unavailable, type Base } from './base.js';
+import { over } from './clauses.js';
 import type { Pulled } from './pulled.js';
 
 /** One record for each input record. Unless a pipe sorts, a record takes its input's place, which needs no numbering. */
 export function calculateBase(pulled: Pulled): Base {
-  const sorts = pulled.pipes.some(({ reader: { pipe } }) => pipe.group.length + pipe.sort.length > 0);
+  const pipes = pulled.pipes.map(({ reader }) => reader.pipe);
+  const sorts = pipes.some(({ group, sort }) => group.length + sort.length > 0);
+  const round = pulled.round.length > 0 ? [sql`_round`] : [];
   const position = sorts
-    ? pulled.add(
-        pulled.pipes.map(
-          ({ reader }, index) => sql`${pulled.placesBefore(index)} + row_number() over (order by ${reader.order()})`,
-        ),
-      )
+    ? pulled.each((reader, index) => sql`${pulled.placesBefore(index)} + row_number() ${over(round, reader.order())}`)
     : sql`_source`;
+  const passesAll = pipes.every(
+    ({ filter, maxPerGroup, aggregates }) => !filter && maxPerGroup === null && aggregates.length === 0,
+  );
   return {
+    order: round.length > 0 ? [...pulled.round, sql`_position`] : undefined,
+    partition: [],
     hasSource: sorts,
-    lastPosition: () => pulled.placesBefore(pulled.pipes.length),
+    lastPosition: pulled.placesBefore(pipes.length),
+    rows: passesAll && round.length === 0 ? pulled.mostRecords : undefined,
     relation: () => sql`select ${position} as _position, * from ${pulled.relation()}`,
     value: (sources) => pulled.column(sources),
-    recordCount: (pipeId) =>
-      pulled.add(pulled.pipes.map(({ reader }) => sql`${Number(reader.pipe.id === pipeId)}::bigint`)),
+    recordCount: (pipeId) => pulled.each(({ pipe }) => sql`${Number(pipe.id === pipeId)}::bigint`),
+    internal: (name) => pulled.internal(name),
     list: unavailable,
     key: unavailable,
     setCount: unavailable,

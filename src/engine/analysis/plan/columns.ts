@@ -17,7 +17,7 @@ export class Names {
   }
 
   isOfBase(name: string): boolean {
-    return /^(in|set)\d/.test(name);
+    return this.family === '' && /^(in|set)\d/.test(name);
   }
 
   /** The quoted names in some SQL, outside its text literals. */

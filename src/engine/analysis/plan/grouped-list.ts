@@ -1,7 +1,8 @@
 import type { BoundList } from '../../../expression/bindings.js';
 import { emitFailure } from '../../../expression/index.js';
-import { join, sql, type Sql } from '../../../platform/sql.js';
+import { sql, type Sql } from '../../../platform/sql.js';
 import { storageType, type ValueType } from '../../../platform/value-type.js';
+import { clause, forKey } from './clauses.js';
 
 export interface Grouping {
   /** The list's name in a message, such as `pay.Amount`. */
@@ -10,7 +11,7 @@ export interface Grouping {
   /** The value on each record of the group. */
   readonly value: Sql;
   readonly keys: readonly Sql[];
-  readonly order: () => Sql;
+  readonly order: () => readonly Sql[];
   readonly count: () => Sql;
   /** Adds an aggregate over the group's records to the statement, and gives its column. */
   readonly add: (aggregate: Sql) => Sql;
@@ -19,22 +20,17 @@ export interface Grouping {
 /** A list whose values are the rows of a SQL group, so that a sum is an aggregate and no array is built for it. */
 export function groupedList({ label, valueType, value, keys, order, count, add }: Grouping): BoundList {
   const several = (): Sql => {
-    const forKey = keys.length === 0 ? '' : sql`concat(' for the key ', concat_ws(', ', ${join(keys.map(keyText))}))`;
     const advice = ', where one value is needed. Use sum, min, max or first to say which.';
-    return sql`concat(${`${label} has `}, ${count()}, ' values', ${forKey}, ${advice})`;
+    return sql`concat(${`${label} has `}, ${count()}, ' values', ${forKey(keys)}, ${advice})`;
   };
   return {
     count,
     several,
     aggregate: (call) => add(call(value)),
-    array: () => add(sql`array_agg(${value} order by ${order()})`),
+    array: () => add(sql`array_agg(${value} ${clause(sql`order by`, order())})`),
     only: (): Sql => {
       const single = add(valueType.type === 'trueFalse' ? sql`bool_or(${value})` : sql`min(${value})`);
       return sql`(case when ${count()} > 1 then ${emitFailure(several(), storageType(valueType))} else ${single} end)`;
     },
   };
-}
-
-function keyText(key: Sql): Sql {
-  return sql`coalesce('"' || (${key})::text || '"', 'null')`;
 }

@@ -1,5 +1,6 @@
 import { identifier, join, NOTHING, sql, type Sql } from '../../../platform/sql.js';
 import { carry } from './carrying.js';
+import { over } from './clauses.js';
 import { Columns, type Names } from './columns.js';
 
 /**
@@ -18,12 +19,18 @@ const isDeep = (level: number): boolean => level > 0 && level % MAX_NESTED === 0
 
 /** The name in `("value1")."field"`. */
 const ROW_COLUMN = /(?<=")\w+(?="\)\.")/g;
-const PLAIN_COLUMN = /^"\w+"$/;
+const PLAIN_COLUMN = /^\(*"\w+"\)*$/;
 
 /** A statement as a stack of relations. Each adds some columns, and passes on only those that are read above it. */
 export class Layers {
   private readonly layers: { write: Layer; columns: Columns | null; isJoin?: true }[] = [];
+  /** The sort keys that put the rows in the records' order. */
+  order: readonly Sql[] = [sql`_position`];
+  /** No row of the base has been repeated or dropped. */
+  hasBaseRows = true;
+  hasWindows = false;
   private open: Columns | null = null;
+  private openWindows: Columns | null = null;
   private isInOrder = false;
   private hasEffects = false;
 
@@ -35,9 +42,58 @@ export class Layers {
 
   /** Adds a join, after which the records may come in any order. */
   join(write: Layer, columns: Columns): void {
-    this.layers.push({ write, columns, isJoin: true });
-    this.open = null;
+    this.push({ write, columns, isJoin: true });
     this.isInOrder = false;
+  }
+
+  /** Says that the last layer repeats rows, which `ordinal` puts in order. */
+  multiplied(ordinal: Sql): void {
+    this.order = [...this.order, ordinal];
+    this.hasBaseRows = false;
+  }
+
+  /** Repeats each row for each of an array's elements, and gives the element. */
+  unnest(array: Sql): Sql {
+    const [whole, columns] = [this.define(array), new Columns(this.names, 'value')];
+    const element = columns.add(sql`unnest(${whole})`);
+    this.push({ write: fenced(columns), columns });
+    this.multiplied(columns.add(sql`generate_series(1, cardinality(${whole}))`));
+    return element;
+  }
+
+  filter(test: Sql): void {
+    const kept = this.condition(test);
+    this.push({ write: (below, passed) => sql`select ${passed} from ${below} where ${kept}`, columns: null });
+    this.hasBaseRows = false;
+  }
+
+  /** A window function over the rows in the records' order. Afterwards they may come in any order. */
+  window(call: Sql, partition: readonly Sql[], frame?: Sql): Sql {
+    const value = sql`${call} ${over(partition, this.order, frame)}`;
+    if (!this.openWindows || this.openWindows.mentionedIn(value)) {
+      const columns = new Columns(this.names, 'value');
+      this.push({ write: fenced(columns), columns });
+      this.openWindows = columns;
+      this.hasWindows = true;
+      this.isInOrder = false;
+    }
+    return this.openWindows.add(value);
+  }
+
+  /** The columns of the base and of the layers so far that some SQL reads. */
+  readIn(value: Sql): Sql[] {
+    const isOwn = (name: string): boolean =>
+      this.names.isOfBase(name) || this.layers.some(({ columns }) => columns?.names.includes(name));
+    return [...new Set(this.names.within(value))].filter(isOwn).map((name) => identifier(name));
+  }
+
+  /** A value that belongs to no record, with whatever layers it has asked for. */
+  subquery(value: Sql): Sql {
+    return sql`(${this.write(sql`select 1 as _position, 0 as _source`, (below) => sql`select ${value} from ${below}`)})`;
+  }
+
+  get isEmpty(): boolean {
+    return this.layers.length === 0;
   }
 
   /** `offset 0` stops PostgreSQL from copying the value into each place that uses it, which can grow exponentially. */
@@ -48,11 +104,18 @@ export class Layers {
   /** PostgreSQL computes a volatile column behind a fence even if nothing reads it. */
   perform(value: Sql): Sql {
     if (this.keepsOrder && !this.isInOrder) {
-      const write: Layer = (below, passed) => sql`select ${passed} from ${below} order by _position offset 0`;
-      this.layers.push({ write, columns: null });
-      this.open = null;
+      const order = join(this.order);
+      this.push({
+        write: (below, passed) => sql`select ${passed} from ${below} order by ${order} offset 0`,
+        columns: null,
+      });
       this.isInOrder = true;
     }
+    return this.note(value);
+  }
+
+  /** As `perform`, for an effect that may take place in any order. */
+  note(value: Sql): Sql {
     this.hasEffects = true;
     return this.columnsFor(value).addAgain(value);
   }
@@ -96,11 +159,17 @@ export class Layers {
   private columnsFor(value: Sql): Columns {
     if (this.open && !this.open.mentionedIn(value)) return this.open;
     const columns = new Columns(this.names, 'value');
-    this.layers.push({
-      write: (below, passed) => sql`select ${passed}, ${join(columns.selected)} from ${below} offset 0`,
-      columns,
-    });
+    this.push({ write: fenced(columns), columns });
     this.open = columns;
     return columns;
   }
+
+  private push(layer: (typeof this.layers)[number]): void {
+    this.layers.push(layer);
+    this.open = this.openWindows = null;
+  }
+}
+
+function fenced(columns: Columns): Layer {
+  return (below, passed) => sql`select ${passed}, ${join(columns.selected)} from ${below} offset 0`;
 }

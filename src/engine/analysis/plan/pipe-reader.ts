@@ -3,14 +3,15 @@ import { join, sql, type Sql } from '../../../platform/sql.js';
 import type { ScalarType } from '../../../platform/value-type.js';
 import { filterSql } from '../../filter/filter-sql.js';
 import type { Condition } from '../../filter/filter.js';
-import { byId, type Attribute, type Pipe, type SortKey } from '../../model.js';
+import { byId, UID, type Attribute, type Column, type Pipe, type SortKey } from '../../model.js';
 import { column } from '../../storage/physical.js';
 import type { Pin } from '../../storage/pin.js';
 import { orderColumn, recordsAtSql, recordsSql, segmentRecordsSql } from '../../storage/records.js';
+import { groupIds, passedAttributes, type Passed } from '../pipe-attributes.js';
 
-/** A few records by their version numbers, or every record whose group attributes have one of these values each. */
+/** A few records by their places, or every record whose group attributes have one of these values each. */
 export type Sample =
-  { readonly versions: readonly number[] } | { readonly keys: readonly (readonly (string | null)[])[] };
+  { readonly places: readonly number[] } | { readonly keys: readonly (readonly (string | null)[])[] };
 
 /** A pipe with the records that it reads in this run. */
 export interface PipeInput {
@@ -19,62 +20,82 @@ export interface PipeInput {
   readonly attributes: readonly Attribute[];
   /** For an In Memory source, whose own pin is empty: what its pipes read. */
   readonly feeds?: readonly PipeInput[];
+  /** For a Directed pipe: its first group attribute is indexed, and few of its records are wanted. */
+  readonly seeks?: boolean;
   readonly sample?: Sample;
 }
+
+/** What superseding needs of a record, asked for as if they were attributes that the pipe passes. */
+export const BOOKKEEPING = { version: -1_000_001, parent: -1_000_002, uid: -1_000_003 };
 
 /** How many places a pipe's records take up when the pull pipes' versions are laid end to end. */
 export function placesOf({ pinned }: PipeInput): number {
   return pinned.lastVersion - pinned.firstVersion + 1;
 }
 
-export function direction({ descending }: SortKey): Sql {
-  return descending ? sql`desc nulls last` : sql`asc`;
+export function directed(value: Sql, { descending }: SortKey): Sql {
+  return descending ? sql`${value} desc nulls last` : value;
 }
 
-/** A pipe's records as a relation with `_place` and just the attributes that have been asked for. */
+/** A pipe's stored records as a relation with `_place` and just the attributes that have been asked for. */
 export class PipeReader {
   readonly pipe: Pipe;
-  private readonly used = new Set<Attribute>();
+  /** Once it has aggregated, only its group attributes are left to sort by. */
+  readonly sort: readonly SortKey[];
+  private readonly passed: readonly Passed[];
+  private readonly used = new Set<Column>();
 
   constructor(readonly input: PipeInput) {
-    this.pipe = input.pipe;
+    const pipe = (this.pipe = input.pipe);
+    this.passed = passedAttributes(pipe, input.attributes);
+    this.sort = pipe.sort.filter(({ attributeId }) => pipe.aggregates.length === 0 || pipe.group.includes(attributeId));
+    for (const id of [...groupIds(pipe), ...[...pipe.sort, ...pipe.aggregates].map(({ attributeId }) => attributeId)])
+      this.attribute(id);
   }
 
+  /** One of the source's own. */
   attribute(attributeId: number): { sql: Sql; type: ScalarType } {
     const attribute = byId(this.input.attributes, attributeId);
     this.used.add(attribute);
     return { sql: column(attributeId), type: attribute.type };
   }
 
+  /** One that the pipe passes, by the id that expressions know it by. */
+  given(id: number): Column & { sql: Sql } {
+    const number = { id, name: UID.name, type: 'integer' } as const;
+    if (id === BOOKKEEPING.version) return { ...number, sql: sql`_version` };
+    if (id === BOOKKEEPING.parent) return { ...number, sql: sql`_parent` };
+    if (id === BOOKKEEPING.uid) return this.used.add(UID) && { ...number, sql: column(UID.id) };
+    const passed = byId(this.passed, id);
+    return { ...passed, sql: passed.columnId < 0 ? column(passed.columnId) : this.attribute(passed.columnId).sql };
+  }
+
   filter(expression: (condition: Condition) => TypedSql): Sql {
     return filterSql(this.pipe.filter, { attribute: (id) => this.attribute(id), expression });
   }
 
+  sortKeys(sort = this.sort): Sql[] {
+    return sort.map((key) => directed(column(key.attributeId), key));
+  }
+
   /** Group attributes, then sort attributes. Ties keep the source's order. */
-  order(): Sql {
-    const groups = this.pipe.group.map((id) => this.attribute(id).sql);
-    const sorts = this.pipe.sort.map((key) => sql`${this.attribute(key.attributeId).sql} ${direction(key)}`);
-    return join([...groups, ...sorts, sql`_place`]);
+  order(): Sql[] {
+    return [...this.pipe.group.map(column), ...this.sortKeys(), sql`_place`];
   }
 
   /** Call it after the last attribute has been asked for. */
   relation(): Sql {
     const { pinned, sample } = this.input;
-    const narrowing =
-      sample && 'keys' in sample
-        ? this.pipe.group.map((id, index) =>
-            this.isAmong(
-              id,
-              sample.keys.map((key) => key[index] ?? null),
-            ),
-          )
-        : [];
     const used = [...this.used];
     if (!sample) return sql`(${recordsSql(pinned, used)}) records`;
-    if ('keys' in sample) {
-      return sql`(select * from (${recordsSql(pinned, used)}) whole where ${join([true, ...narrowing], sql` and `)}) records`;
-    }
-    return sql`(${recordsAtSql(pinned, used, sample.versions)}) records`;
+    if ('places' in sample) return sql`(${recordsAtSql(pinned, used, sample.places)}) records`;
+    const narrowing = this.pipe.group.map((id, index) =>
+      isAmong(
+        column(id),
+        sample.keys.map((key) => key[index] ?? null),
+      ),
+    );
+    return sql`(select * from (${recordsSql(pinned, used)}) whole where ${join([true, ...narrowing], sql` and `)}) records`;
   }
 
   /** As `relation`, with only the first records that pass, found through each segment's index. */
@@ -86,10 +107,9 @@ export class PipeReader {
     });
     return sql`(select * from (${join(each, sql` union all `)}) segments order by _place limit ${count}) records`;
   }
+}
 
-  private isAmong(attributeId: number, values: readonly (string | null)[]): Sql {
-    const value = this.attribute(attributeId).sql;
-    const listed = sql`${value} in (${join([null, ...values])})`;
-    return values.includes(null) ? sql`(${listed} or ${value} is null)` : listed;
-  }
+function isAmong(value: Sql, values: readonly (string | null)[]): Sql {
+  const listed = sql`${value} in (${join([null, ...values])})`;
+  return values.includes(null) ? sql`(${listed} or ${value} is null)` : listed;
 }

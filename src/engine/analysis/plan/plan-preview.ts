@@ -1,13 +1,12 @@
 import { checkExpression, givesPipedList, inputsOf, type CheckedExpression } from '../../../expression/index.js';
 import { join, sql, type Sql } from '../../../platform/sql.js';
 import type { Attribute, Table } from '../../model.js';
-import type { CheckedTable } from '../check-table.js';
+import type { CheckedTable } from '../checked-table.js';
 import { unavailable } from './base.js';
 import type { PipeInput } from './pipe-reader.js';
-import { Planner } from './planner.js';
+import { Planner, type PlanOptions } from './planner.js';
 import type { Routines } from './routines.js';
 import { PREVIEW_RECORDS } from './sample.js';
-import type { Setting } from './stand-alone.js';
 
 const MAX_INPUTS = 12;
 const SHOWN_LENGTH = 200;
@@ -15,7 +14,7 @@ const SHOWN_LENGTH = 200;
 export interface PreviewRequest {
   readonly checked: CheckedTable;
   readonly inputs: readonly PipeInput[];
-  readonly setting: Setting;
+  readonly setting: PlanOptions;
   readonly owner: Attribute | Table;
   /** Just this one of the records, counted from 0. */
   readonly record?: number;
@@ -28,11 +27,12 @@ export function planPreview(request: PreviewRequest): { statement: Sql; labels: 
   const { checked, owner, record, inputsOnly } = request;
   const read = readBy(request);
   const planner = new Planner(checked, request.inputs, { ...request.setting, isSample: true }, [...read.values()]);
+  planner.multiply();
   const { attributes } = checked.table;
   // An earlier attribute is otherwise computed only if it is read, but variables must be followed in order.
   const earlier = 'pipes' in owner ? attributes : attributes.slice(0, attributes.indexOf(owner));
   if ([...checked.expressions.values()].some(assigns)) {
-    for (const attribute of earlier) if (checked.expressions.has(attribute)) planner.attribute(attribute);
+    for (const attribute of earlier) if (checked.expressions.has(attribute)) planner.step(attribute);
   }
   const values = new Map<string, Sql>();
   const show = (variables: boolean): void => {
@@ -44,14 +44,23 @@ export function planPreview(request: PreviewRequest): { statement: Sql; labels: 
   };
   // Variables are shown as the expression finds them. A look-up may need the ones that it sets.
   show(true);
-  const result = inputsOnly ? sql`null` : 'pipes' in owner ? planner.outputFilter() : planner.attribute(owner);
+  const result = inputsOnly ? sql`null` : planner.step(owner);
   show(false);
   const texts = [result, ...[...read.keys()].map((label) => values.get(label) ?? unavailable())].map(shortened);
   const chosen = record === undefined ? sql`limit ${PREVIEW_RECORDS}` : sql`limit 1 offset ${record}`;
-  const statement = planner.layers.write(
-    sql`select * from (${planner.base.relation()}) sampled order by _source ${chosen}`,
-    (below) => sql`select ${join(texts)} from ${below} order by _source`,
-  );
+  const { base, layers } = planner;
+  // Rows are chosen first where they can be, so that another record's failure cannot spoil this one.
+  const standsAlone = base.order === undefined && !layers.hasWindows && layers.hasBaseRows;
+  const statement = standsAlone
+    ? layers.write(
+        sql`select * from (${base.relation()}) sampled order by _source ${chosen}`,
+        (below) => sql`select ${join(texts)} from ${below} order by _source`,
+      )
+    : layers.write(
+        base.relation(),
+        (below) =>
+          sql`select ${join(texts)} from (select * from ${below} order by ${join(layers.order)} ${chosen}) chosen`,
+      );
   return { statement, labels: [...read.keys()], routines: planner.routines };
 }
 

@@ -1,41 +1,47 @@
 import {
   emitExpression,
+  emitFailure,
+  placeBetween,
   readsRecord,
+  RecordFold,
   Variables,
+  type Bindings,
+  type Carrying,
   type CheckedExpression,
   type InternalName,
-  type TypedSql,
+  type Place,
 } from '../../../expression/index.js';
 import { sql, type Sql } from '../../../platform/sql.js';
 import { UserError } from '../../../platform/user-error.js';
 import { columnType } from '../../../platform/value-type.js';
-import { conditionsOf, type Condition } from '../../filter/filter.js';
-import { byId, type Attribute, type IndexKey, type Pipe, type Problem, type TableType } from '../../model.js';
+import { enabledPipes, isPulled, type Pipe } from '../../model.js';
 import { describeProblem } from '../../problem.js';
-import type { CheckedTable, ExpressionOwner } from '../check-table.js';
+import { carriedIn, multipliesFirst, type Carried, type Span } from '../carried.js';
+import {
+  allExpressions,
+  nodesIn,
+  type CheckedTable,
+  type ExpressionOwner,
+  type Field,
+  type Step,
+} from '../checked-table.js';
+import { keyAttributesInMemory } from '../scope.js';
 import { unavailable, type Base } from './base.js';
-import { calculateBase } from './calculate.js';
+import { carryingBindings } from './carrying-bindings.js';
 import { Names } from './columns.js';
 import { Layers } from './layers.js';
-import { joinLookup, type Lookup } from './lookup.js';
-import { mergeBase } from './merge.js';
+import { Lookups, type Host } from './lookups.js';
 import { PipeReader, type PipeInput } from './pipe-reader.js';
 import { probedSql } from './probe.js';
 import { Pulled } from './pulled.js';
+import { Rounds, roundsBase } from './rounds.js';
 import { Routines } from './routines.js';
 import { standAlone, type Setting } from './stand-alone.js';
-
-const BASES: Record<TableType, (pulled: Pulled, names: Names) => Base> = {
-  calculate: calculateBase,
-  merge: mergeBase,
-  aggregate: mergeBase,
-  calculateBySet: mergeBase,
-  cartesian: calculateBase,
-};
-
-export type Step = Pick<Problem, 'objectId' | 'property'>;
+import { tableBase } from './table-base.js';
+import { Tallies, type Passing } from './tallies.js';
 
 export interface PlanOptions extends Setting {
+  readonly maxSetSize: number;
   /** The statement notes where it is as it goes. */
   readonly probing?: boolean;
   /** Only a few records are built, so a look-up reads only what they need. */
@@ -43,144 +49,242 @@ export interface PlanOptions extends Setting {
 }
 
 /** Adds a table's expressions to one statement, in the order in which a record computes them. */
-export class Planner {
+export class Planner implements Host {
   readonly routines = new Routines();
   /** The fields that a probe's step numbers stand for. */
-  readonly steps: Step[] = [];
+  readonly fields: Field[] = [];
+  readonly names = new Names();
+  readonly isSample: boolean;
   readonly layers: Layers;
+  readonly tallies: Tallies;
+  readonly lookups: Lookups;
   readonly pulled: Pulled;
   readonly base: Base;
-  private readonly names = new Names();
-  private readonly lookups = new Map<number, Lookup>();
-  private readonly values = new Map<Attribute, Sql>();
+  /** Whether each row of the base gives exactly one record. */
+  readonly keepsEveryRow: boolean;
+  private readonly values = new Map<Step, Sql>();
   private readonly variables: Variables;
+  private readonly carried: Carried;
+  private readonly carrying: Carrying;
+  private folding: { readonly span: Span; readonly fold: RecordFold } | undefined;
+  private element: Sql | undefined;
 
   /** `others` are any expressions that will be emitted besides the table's own. */
   constructor(
-    private readonly checked: CheckedTable,
-    private readonly inputs: readonly PipeInput[],
+    readonly checked: CheckedTable,
+    inputs: readonly PipeInput[],
     private readonly options: PlanOptions,
     others: readonly CheckedExpression[] = [],
   ) {
-    const expressions = [...checked.expressions.values(), ...others];
+    const { table } = checked;
+    const { names, routines } = this;
+    const expressions = [...allExpressions(checked), ...others];
+    this.isSample = options.isSample ?? false;
     this.variables = Variables.of(expressions);
-    this.layers = new Layers(
-      this.names,
+    this.carried = carriedIn(checked);
+    const layers = (this.layers = new Layers(
+      names,
       expressions.some(({ sequenceIds }) => sequenceIds.length > 0),
+    ));
+    this.carrying = carryingBindings(
+      layers,
+      routines,
+      (id) => this.out(id),
+      () => this.chain(),
     );
-    const pulls = inputs.filter(({ pipe }) => pipe.type === 'pull').map((input) => new PipeReader(input));
-    const pipes = pulls.map((reader) => ({
-      reader,
-      filter: reader.filter((condition) => this.constant(reader.pipe, condition)),
-    }));
-    this.pulled = new Pulled(pipes, this.names);
-    this.base = BASES[checked.table.type](this.pulled, this.names);
+    this.keepsEveryRow =
+      (table.outputFilter ?? table.outputMultiplier) === null &&
+      keyAttributesInMemory(table).length === 0 &&
+      !enabledPipes(table).some(({ multiplier }) => multiplier);
+    const tallies = (this.tallies = new Tallies(
+      routines,
+      !options.rehearses,
+      this.keepsEveryRow && !enabledPipes(table).some(({ mandatory }) => mandatory),
+    ));
+    this.lookups = new Lookups(this, inputs);
+    const rounds =
+      table.inputMultiplier === null
+        ? null
+        : new Rounds(
+            this.alone(
+              { objectId: table.id, property: 'inputMultiplier' },
+              this.expressionOf('inputMultiplier', table.id, 'inputMultiplier'),
+            ),
+            routines,
+          );
+    const pipes = inputs
+      .filter(({ pipe }) => isPulled(pipe))
+      .map((input) => new PipeReader(input))
+      .map((reader) => ({ reader, filter: this.pullFilter(reader, rounds) }));
+    const pulled = (this.pulled = new Pulled(pipes, names, pipes.length > 0 ? rounds : null));
+    this.base =
+      rounds && pipes.length === 0
+        ? roundsBase(rounds, names)
+        : tableBase({ ...options, table, pulled, names, layers, tallies });
+    if (this.base.order) layers.order = this.base.order;
   }
 
-  /** The attribute's value. Its expression is emitted when it is first asked for. */
-  attribute(attribute: Attribute): Sql {
-    const step = { objectId: attribute.id, property: 'expression' };
-    const value =
-      this.values.get(attribute) ??
-      (attribute.expression === null
-        ? sql`null::${columnType(attribute)}`
-        : this.emit(this.expressionOf(attribute, attribute.id), step));
-    this.values.set(attribute, value);
+  /** Adds the records that Multiplier look-ups and the Output Multiplier make. It comes before any step. */
+  multiply(): void {
+    const { checked } = this;
+    for (const pipe of enabledPipes(checked.table)) {
+      if (!isPulled(pipe) && pipe.multiplier && multipliesFirst(checked, pipe)) this.lookups.use(pipe.id);
+    }
+    if (checked.table.outputMultiplier === null) return;
+    const field = { objectId: checked.table.id, property: 'outputMultiplier' };
+    this.element = this.layers.unnest(
+      this.emit(this.expressionOf('outputMultiplier', field.objectId, field.property), field),
+    );
+  }
+
+  /** The step's value. Its expression is emitted when it is first asked for. */
+  step(owner: ExpressionOwner): Sql {
+    const step = this.checked.steps.find((each) => each.owner === owner) ?? unavailable();
+    const span = this.folding ? undefined : this.carried.spans.find(({ steps }) => steps.includes(step));
+    if (span && !this.values.has(step)) this.fold(span);
+    const value = this.values.get(step) ?? this.compute(step);
+    this.values.set(step, value);
     return value;
   }
 
-  outputFilter(): Sql {
-    const { table } = this.checked;
-    if (table.outputFilter === null) return sql`true`;
-    return this.emit(this.expressionOf(table, table.id), { objectId: table.id, property: 'outputFilter' });
-  }
-
-  emit(expression: CheckedExpression, step: Step, variables = this.variables): Sql {
-    const probe = this.probe(step, sql`_source`);
-    const { base, layers } = this;
-    return probe(
-      emitExpression(
-        expression,
-        {
-          value: (sources) => base.value(sources),
-          key: (position) => base.key(position),
-          setCount: () => base.setCount(),
-          recordCount: (pipeId) => this.lookup(pipeId)?.recordCount() ?? base.recordCount(pipeId),
-          list: (sources) => {
-            const { pipeId, attributeId } = sources[0] ?? unavailable();
-            return this.lookup(pipeId)?.list(attributeId) ?? base.list(sources);
-          },
-          out: (attributeId) => this.out(attributeId),
-          internal: (name) => this.internal(name, step),
-          define: (value) => layers.define(probe(value)),
-          perform: (value) => layers.perform(probe(value)),
-          routine: (definition) => this.routines.add(definition),
-          rehearses: this.options.rehearses,
-        },
-        variables,
-      ),
-    );
-  }
-
-  private expressionOf(owner: ExpressionOwner, objectId: number): CheckedExpression {
-    this.requireSound(objectId);
-    return this.checked.expressions.get(owner) ?? unavailable();
-  }
-
-  /** Only a preview plans a table that has problems. */
-  private requireSound(objectId: number): void {
-    const { table, problems } = this.checked;
-    const problem = problems.find((each) => each.objectId === objectId && each.property !== 'attributes');
-    if (problem) throw new UserError(describeProblem(table, problem));
-  }
-
-  private probe(step: Step, source: Sql): (value: Sql) => Sql {
-    const number = this.steps.push(step) - 1;
-    return (value) => (this.options.probing ? probedSql(value, source, number) : value);
-  }
-
-  private internal(name: InternalName, { objectId }: Step): Sql {
-    if (name === '_pipeName')
-      return this.pulled.add(this.pulled.pipes.map(({ reader }) => sql`${reader.pipe.name}::text`));
-    if (name !== '_fieldName') return this.options.user[name] ?? unavailable();
-    return sql`${this.checked.table.attributes.find(({ id }) => id === objectId)?.name ?? null}::text`;
-  }
-
   /** An attribute stays inline until a later expression uses it. */
-  private out(attributeId: number): Sql {
-    const attribute = byId(this.checked.table.attributes, attributeId);
-    const name = this.layers.define(this.attribute(attribute));
-    this.values.set(attribute, name);
+  out(attributeId: number): Sql {
+    const step = this.checked.steps.find(({ result }) => result.id === attributeId) ?? unavailable();
+    const name = this.layers.define(this.step(step.owner));
+    this.values.set(step, name);
     return name;
   }
 
-  private constant(pipe: Pipe, condition: Condition): TypedSql {
-    const expression = this.expressionOf(condition, pipe.id);
-    const probe = this.probe({ objectId: pipe.id, property: 'filter' }, sql`0`);
-    return { sql: standAlone(expression, this.options, this.routines, probe), type: expression.type };
+  emit(expression: CheckedExpression, field: Field): Sql {
+    const probe = this.probe(field, sql`_source`);
+    return probe(emitExpression(expression, this.bindings(field, probe), this.variables));
   }
 
-  /** Null for a pull pipe. A look-up joins the statement where it is first used. */
-  private lookup(pipeId: number): Lookup | null {
-    const input = this.inputs.find(({ pipe }) => pipe.id === pipeId) ?? unavailable();
-    if (input.pipe.type !== 'lookup' || this.lookups.has(pipeId)) return this.lookups.get(pipeId) ?? null;
-    this.requireSound(pipeId);
-    const isPerRecord = (owner: Condition): boolean =>
-      owner.expression !== null && readsRecord(this.expressionOf(owner, pipeId));
-    const evaluate = (owner: IndexKey | Condition): TypedSql => {
-      if ('comparator' in owner && !isPerRecord(owner)) return this.constant(input.pipe, owner);
-      const expression = this.expressionOf(owner, pipeId);
-      const step = { objectId: pipeId, property: 'comparator' in owner ? 'filter' : 'index' };
-      return { sql: this.layers.define(this.emit(expression, step, this.variables.lent())), type: expression.type };
-    };
-    const filtersPerRecord = conditionsOf(input.pipe.filter).some(isPerRecord);
-    const { isSample = false } = this.options;
-    const lookup = joinLookup(
-      { reader: new PipeReader(input), evaluate, filtersPerRecord, isSample },
-      this.layers,
-      this.names,
+  /** Fails the run, before anything is computed, unless the relation has a row. */
+  expect(pipe: Pipe, relation: () => Sql): void {
+    const probe = this.probe({ objectId: pipe.id, property: 'dataExpected' }, sql`0`);
+    const failure = probe(emitFailure(sql`'Data Expected is ticked, but the pipe gave no records'`, sql`text`));
+    this.routines.first(() => sql`select ${failure} where not exists (select from ${relation()})`);
+  }
+
+  placeFor(pipe: Pipe, property: string): Place {
+    if (this.folding?.span.lookups.has(pipe)) return this.folding.fold.place;
+    const field = { objectId: pipe.id, property };
+    return placeBetween(this.bindings(field, this.probe(field, sql`_source`)), this.variables);
+  }
+
+  constant(pipe: Pipe, expression: CheckedExpression): Sql {
+    return this.alone({ objectId: pipe.id, property: 'filter' }, expression);
+  }
+
+  probed(field: Field, value: Sql): Sql {
+    return this.probe(field, sql`_source`)(value);
+  }
+
+  passing(): Passing {
+    return this.keepsEveryRow ? 'output' : this.layers.hasBaseRows ? (this.base.rows ?? null) : null;
+  }
+
+  /** Only a preview plans a table that has problems. */
+  requireSound(objectId: number, property?: string): void {
+    const { table, problems } = this.checked;
+    const problem = problems.find(
+      (each) => each.objectId === objectId && (objectId !== table.id || each.property === property),
     );
-    this.lookups.set(pipeId, lookup);
-    return lookup;
+    if (problem) throw new UserError(describeProblem(table, problem));
+  }
+
+  private compute(step: Step): Sql {
+    if (step.text !== null)
+      return this.emit(
+        this.carried.runningSums.get(step) ?? this.expressionOf(step.owner, step.objectId, step.property),
+        step,
+      );
+    return step.property === 'expression'
+      ? sql`null::${columnType(step.result)}`
+      : sql`${step.property === 'outputFilter'}`;
+  }
+
+  private fold(span: Span): void {
+    const [first = unavailable()] = span.steps;
+    const partition = span.awaited.size > 0 ? this.chain() : [];
+    let field: Field = first;
+    const bindings: Bindings = {
+      ...this.bindings(first, (value) => value),
+      internal: (name) => this.internal(name, field),
+    };
+    const fold = new RecordFold(bindings, this.variables, [...span.awaited]);
+    this.folding = { span, fold };
+    for (const step of span.steps) {
+      field = step;
+      if (span.inside.has(step)) {
+        if (this.options.probing) fold.perform(sql`_source`, (source) => this.probe(step, source)(sql`1`));
+        fold.add(this.expressionOf(step.owner, step.objectId, step.property), step.result);
+      } else if (span.awaited.has(step.result)) fold.bring(step.result, this.out(step.result.id));
+      else this.step(step.owner);
+    }
+    const resultOf = fold.close(partition);
+    this.folding = undefined;
+    this.lookups.leaveFold();
+    for (const step of span.inside)
+      this.values.set(step, sql`(${resultOf(step.result.id) ?? unavailable()})::${columnType(step.result)}`);
+  }
+
+  /** The columns in which a record agrees with its previous one. */
+  private chain(): readonly Sql[] {
+    const byKey = nodesIn(allExpressions(this.checked)).some(
+      (node) => node.kind === 'previous' && node.of === '_cacheRecord',
+    );
+    return byKey ? keyAttributesInMemory(this.checked.table).map(({ id }) => this.out(id)) : this.base.partition;
+  }
+
+  private bindings(field: Field, probe: (value: Sql) => Sql): Bindings {
+    const { base, layers } = this;
+    return {
+      value: (sources) => base.value(sources),
+      list: (sources) => base.list(sources),
+      recordCount: (pipeId) => base.recordCount(pipeId),
+      key: (position) => base.key(position),
+      setCount: () => base.setCount(),
+      lookup: (pipeId, site, place, isCall) => this.lookups.use(pipeId, site, place, isCall),
+      carrying: this.carrying,
+      out: (attributeId) => this.out(attributeId),
+      internal: (name) => this.internal(name, field),
+      define: (value) => layers.define(probe(value)),
+      perform: (value) => layers.perform(probe(value)),
+      routine: (definition) => this.routines.add(definition),
+      rehearses: this.options.rehearses,
+    };
+  }
+
+  private expressionOf(owner: ExpressionOwner, objectId: number, property?: string): CheckedExpression {
+    this.requireSound(objectId, property);
+    return this.checked.expressions.get(owner) ?? unavailable();
+  }
+
+  private probe({ objectId, property }: Field, source: Sql): (value: Sql) => Sql {
+    if (!this.options.probing) return (value) => value;
+    const known = this.fields.findIndex((each) => each.objectId === objectId && each.property === property);
+    const number = known >= 0 ? known : this.fields.push({ objectId, property }) - 1;
+    return (value) => probedSql(value, source, number);
+  }
+
+  private internal(name: InternalName, { objectId }: Field): Sql {
+    if (name === '_outputMultiplier') return this.element ?? unavailable();
+    if (name !== '_fieldName') return this.options.user[name] ?? this.base.internal(name);
+    return sql`${this.checked.table.attributes.find(({ id }) => id === objectId)?.name ?? null}::text`;
+  }
+
+  private alone(field: Field, expression: CheckedExpression): Sql {
+    const user = { ...this.options.user, _inputMultiplier: sql`_element` };
+    return standAlone(expression, { ...this.options, user }, this.routines, this.probe(field, sql`0`));
+  }
+
+  private pullFilter(reader: PipeReader, rounds: Rounds | null): Sql {
+    return reader.filter((condition) => {
+      const expression = this.expressionOf(condition, reader.pipe.id);
+      const value = this.constant(reader.pipe, expression);
+      return { sql: rounds && readsRecord(expression) ? rounds.operand(value) : value, type: expression.type };
+    });
   }
 }

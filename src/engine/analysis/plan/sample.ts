@@ -1,10 +1,11 @@
 import type { Database } from '../../../platform/database/database.js';
 import { join, sql } from '../../../platform/sql.js';
-import type { CheckedTable } from '../check-table.js';
+import { isPulled, pullPipes } from '../../model.js';
+import { hasTolerance } from '../check-pipes.js';
+import type { CheckedTable } from '../checked-table.js';
 import { TABLE_TYPES } from '../table-types.js';
 import type { PipeInput, Sample } from './pipe-reader.js';
-import { Planner } from './planner.js';
-import type { Setting } from './stand-alone.js';
+import { Planner, type PlanOptions } from './planner.js';
 
 export const PREVIEW_RECORDS = 5;
 
@@ -17,22 +18,23 @@ export async function sampleInputs(
   db: Database,
   checked: CheckedTable,
   inputs: readonly PipeInput[],
-  setting: Setting,
+  setting: PlanOptions,
 ): Promise<PipeInput[]> {
+  if (!canSample(checked)) return [...inputs];
   const { formsSets } = TABLE_TYPES[checked.table.type];
   const { pulled, routines } = new Planner(checked, inputs, setting);
   const mandatory = pulled.pipes.filter(({ reader }) => formsSets && reader.pipe.mandatory);
   const leading = mandatory.length > 0 ? mandatory : pulled.pipes;
   const wanted = mandatory.length > 1 ? SPARE_KEYS : PREVIEW_RECORDS;
-  const found = new Map<string, { pipeId: number; version: number; key: (string | null)[] }>();
+  const found = new Map<string, { pipeId: number; place: number; key: (string | null)[] }>();
   await routines.during(db, async (trial) => {
     for (const { reader, filter } of leading) {
       if (found.size >= wanted) break;
       const keys = formsSets ? reader.pipe.group.map((id) => reader.attribute(id).sql) : [];
       const first = reader.first(filter, formsSets ? RECORDS_FOR_KEYS : wanted);
-      for (const [version, ...key] of await trial.textRows(sql`select ${join([sql`_place`, ...keys])} from ${first}`)) {
-        const identity = JSON.stringify(formsSets ? key : [reader.pipe.id, version]);
-        if (found.size < wanted) found.set(identity, { pipeId: reader.pipe.id, version: Number(version), key });
+      for (const [place, ...key] of await trial.textRows(sql`select ${join([sql`_place`, ...keys])} from ${first}`)) {
+        const identity = JSON.stringify(formsSets ? key : [reader.pipe.id, place]);
+        if (found.size < wanted) found.set(identity, { pipeId: reader.pipe.id, place: Number(place), key });
       }
     }
   });
@@ -40,6 +42,14 @@ export async function sampleInputs(
   const sampleOf = ({ pipe }: PipeInput): Sample =>
     formsSets
       ? { keys: records.map(({ key }) => key) }
-      : { versions: records.filter(({ pipeId }) => pipeId === pipe.id).map(({ version }) => version) };
-  return inputs.map((input) => (input.pipe.type === 'pull' ? { ...input, sample: sampleOf(input) } : input));
+      : { places: records.filter(({ pipeId }) => pipeId === pipe.id).map(({ place }) => place) };
+  return inputs.map((input) => (isPulled(input.pipe) ? { ...input, sample: sampleOf(input) } : input));
+}
+
+/** Not where a record's values depend on records with other keys, or where its first inputs may make no record. */
+function canSample({ table }: CheckedTable): boolean {
+  const { formsSets, pairsKeys } = TABLE_TYPES[table.type];
+  const pipes = pullPipes(table);
+  const isStaged = pipes.some(({ aggregates, maxPerGroup }) => aggregates.length > 0 || maxPerGroup !== null);
+  return table.inputMultiplier === null && !hasTolerance(table) && !isStaged && (formsSets || !pairsKeys);
 }

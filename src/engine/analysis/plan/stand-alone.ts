@@ -1,5 +1,5 @@
 import { emitExpression, type CheckedExpression } from '../../../expression/index.js';
-import { sql, type Sql } from '../../../platform/sql.js';
+import type { Sql } from '../../../platform/sql.js';
 import type { InternalValues } from '../user.js';
 import { unavailable } from './base.js';
 import { Names } from './columns.js';
@@ -34,5 +34,5 @@ export function standAlone(
     routine: (definition) => routines.add(definition),
     rehearses,
   });
-  return sql`(${layers.write(sql`select 1 as _position, 0 as _source`, (below) => sql`select ${wrap(value)} from ${below}`)})`;
+  return layers.subquery(wrap(value));
 }

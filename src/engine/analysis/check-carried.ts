@@ -1,0 +1,44 @@
+import { enabledPipes, isPulled, type Finding } from '../model.js';
+import { multipliesFirst } from './carried.js';
+import { nodesIn, withLookups, type CheckedTable, type Step } from './checked-table.js';
+import { keyAttributesInMemory } from './scope.js';
+
+/** What is wrong with the way that a table carries values from one record to the next. */
+export function checkCarried(checked: CheckedTable): Finding[] {
+  const { table, steps, expressions } = checked;
+  const uses = new Map<string, Step>();
+  for (const step of steps.toReversed()) {
+    for (const node of nodesIn(withLookups(checked, [expressions.get(step.owner) ?? []].flat()))) {
+      if (node.kind === 'previous' || node.kind === 'cache')
+        uses.set(node.kind === 'cache' ? 'cache()' : node.of, step);
+    }
+  }
+  if (uses.size === 0) return [];
+  const findings: Finding[] = enabledPipes(table)
+    .filter((pipe) => !isPulled(pipe) && pipe.multiplier && !multipliesFirst(checked, pipe))
+    .map(({ id }) => ({
+      objectId: id,
+      property: 'multiplier',
+      message: `The table uses ${[...uses.keys()].join(' and ')}, so this look-up must add its records first, and cannot read _out or variables. Match on the input pipe's attributes.`,
+    }));
+  const reader = uses.get('_cacheRecord');
+  if (!reader) return findings;
+  const { objectId, property } = reader;
+  const other = [...uses.keys()].find((name) => name !== '_cacheRecord');
+  if (other)
+    findings.push({
+      objectId,
+      property,
+      message: `One table cannot use both _cacheRecord and ${other}. Move one to a table of its own.`,
+    });
+  for (const key of keyAttributesInMemory(table).filter(
+    (each) => table.attributes.indexOf(each) >= steps.indexOf(reader),
+  )) {
+    findings.push({
+      objectId: key.id,
+      property: 'key',
+      message: 'A Key attribute must come before any attribute that reads _cacheRecord. Change their order.',
+    });
+  }
+  return findings;
+}

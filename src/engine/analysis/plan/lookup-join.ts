@@ -1,0 +1,102 @@
+import type { BoundRecords } from '../../../expression/index.js';
+import { join, sql, type Sql } from '../../../platform/sql.js';
+import { unavailable } from './base.js';
+import { allOf, clause, over, same, WHOLE } from './clauses.js';
+import { Columns, type Names } from './columns.js';
+import type { Layers } from './layers.js';
+import { candidates, keyTest, listOfMatches, narrowed, wantedValues, type Matching } from './matching.js';
+
+export interface Lookup extends BoundRecords {
+  /** How many records it found for this one; null on all but the first of the rows that a Multiplier makes. */
+  found(): Sql;
+}
+
+export interface Joining {
+  readonly layers: Layers;
+  readonly names: Names;
+  /** A row for each match, not a list of them. */
+  readonly multiplies: boolean;
+  /** Whether so few records are built that it pays to group only their keys' matches. */
+  readonly isSample: boolean;
+}
+
+/** The matches of all records, and how each record finds its own among them. */
+interface Matches {
+  /** The values that tell one record's matches from another's. */
+  readonly within: readonly Sql[];
+  relation(below: Sql): Sql;
+  /** `carried` gives the column of the result that holds one of `within`. */
+  on(carried: (value: Sql) => Sql): Sql[];
+}
+
+/** Joins a look-up onto the statement. Its matches are grouped first, so that it never adds or drops a record. */
+export function joinLookup(matching: Matching, joining: Joining): Lookup {
+  const { layers, names, multiplies } = joining;
+  const { reader, filtersPerRecord, extraction, prefix, reached } = matching;
+  const matches = (filtersPerRecord || extraction || prefix ? byQuestion : byKey)(matching, joining);
+  const { within } = matches;
+  const columns = new Columns(names, 'found');
+  const found = columns.add(multiplies ? sql`count(*) ${over(within, reader.order(), WHOLE)}` : sql`count(*)`);
+  const on = allOf([...matches.on((value) => columns.add(value)), ...(reached ? [reached] : [])]);
+  const grouping = clause(sql`group by`, multiplies ? [] : within);
+  layers.join(
+    (below, passed) => sql`select ${passed}, matches.* from ${below} left join (
+    select ${join(columns.selected)} from ${matches.relation(below)} ${grouping}
+  ) matches on ${on}`,
+    columns,
+  );
+  const count = (): Sql => sql`coalesce(${found}, 0)`;
+  const list: Lookup['list'] = (attributeId) =>
+    listOfMatches(matching, attributeId, count, (aggregate) => columns.add(aggregate));
+  if (!multiplies) return { home: undefined, list, count, found: count, value: unavailable };
+
+  const ordinal = columns.add(sql`row_number() ${over(within, reader.order())}`);
+  layers.multiplied(ordinal);
+  return {
+    home: undefined,
+    list: unavailable,
+    value: (attributeId) => columns.add(reader.given(attributeId).sql),
+    count: () => sql`least(${count()}, 1)`,
+    found: () => sql`case when coalesce(${ordinal}, 1) = 1 then ${count()} end`,
+  };
+}
+
+/** Where only the index depends on the record, the candidates are grouped without a look at the records. */
+function byKey(matching: Matching, { isSample }: Joining): Matches {
+  const { keys, nullsMatch } = matching;
+  const among = (below: Sql): Sql[] =>
+    isSample && !nullsMatch
+      ? keys.map(({ stored, wanted }) => sql`${stored} = any (array(select ${wanted} from ${below}))`)
+      : [];
+  return {
+    within: keys.map(({ stored }) => stored),
+    relation: (below) => narrowed(matching, candidates(matching), among(below), []),
+    on: (carried) => keys.map(({ stored, wanted }) => keyTest(matching, carried(stored), wanted)),
+  };
+}
+
+/** Otherwise each different question that the records ask is answered once: a million sales have few zones and days. */
+function byQuestion(matching: Matching, { layers }: Joining): Matches {
+  const { keys, prefix, filter, extraction, nullsMatch } = matching;
+  const wanted = join(wantedValues(matching));
+  const within = layers.readIn(sql`${wanted} ${filter} ${extraction ?? null}`);
+  const neverNull = nullsMatch ? [] : layers.readIn(wanted).map(({ text }) => text);
+  const tests = keys.map(({ stored, wanted }) => keyTest(matching, stored, wanted));
+  const relation = (below: Sql): Sql => {
+    const asked = within.length > 0 ? sql`select distinct ${join(within)} from ${below}` : sql`select`;
+    if (!prefix) return narrowed(matching, sql`(${asked}) asked, ${candidates(matching)}`, tests, within);
+    // Each beginning of a length that some candidate has can then be found by a hash.
+    const lengths = sql`array(select distinct length(${prefix.stored}) from ${candidates(matching)})`;
+    const cut = sql`(select *, unnest(${lengths}) as _length from (${asked}) asked) cut`;
+    const begins = [sql`_length <= length(${prefix.wanted})`, sql`${prefix.stored} = left(${prefix.wanted}, _length)`];
+    return narrowed(matching, sql`${cut}, ${candidates(matching)}`, [...tests, ...begins], within);
+  };
+  return {
+    within,
+    relation,
+    on: (carried) =>
+      within.map((value) =>
+        neverNull.includes(value.text) ? sql`${carried(value)} = ${value}` : same(carried(value), value),
+      ),
+  };
+}

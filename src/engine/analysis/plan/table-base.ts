@@ -1,0 +1,33 @@
+import type { Table } from '../../model.js';
+import type { Base } from './base.js';
+import { bySetBase } from './calculate-by-set.js';
+import { calculateBase } from './calculate.js';
+import { cartesianBase } from './cartesian.js';
+import type { Names } from './columns.js';
+import type { Layers } from './layers.js';
+import { mergeBase } from './merge.js';
+import type { Pulled } from './pulled.js';
+import { Sets, type SetOptions } from './sets.js';
+import type { Tallies } from './tallies.js';
+
+interface Parts extends SetOptions {
+  readonly pulled: Pulled;
+  readonly names: Names;
+  readonly layers: Layers;
+  readonly tallies: Tallies;
+}
+
+const merged = (parts: Parts): Base =>
+  mergeBase(new Sets(parts.pulled, parts.names, parts), parts.names, parts.tallies);
+
+const BASES: Record<Table['type'], (parts: Parts) => Base> = {
+  calculate: ({ pulled }) => calculateBase(pulled),
+  merge: merged,
+  aggregate: merged,
+  calculateBySet: (parts) => bySetBase(new Sets(parts.pulled, parts.names, parts), parts.names, parts.layers),
+  cartesian: ({ pulled, names }) => cartesianBase(pulled, names),
+};
+
+export function tableBase(parts: Parts): Base {
+  return BASES[parts.table.type](parts);
+}
