@@ -19,6 +19,10 @@ test('a copy takes the corrected records, by attribute name, and a preview chang
   expect([records, await ids('Wider')]).toEqual([2, []]);
   await send('Source', 'Wider', false, { previewed: digest });
   expect([await lines('Wider', 'Code,rate,Unit'), await lines('Source', 'Rate')]).toEqual(['A:11:kg B:20:kg', '11 20']);
+  await apply({ name: 'Edited', attributes: [CODE, RATE] });
+  await send('Source', 'Edited');
+  await update('Edited', { Code: 'B' }, { Rate: 21 });
+  expect((await send('Source', 'Edited', false, { preview: true })).warning).toContain('1 manual change');
 });
 
 test('what would be lost, cut or refused is named, and nothing moves', async () => {

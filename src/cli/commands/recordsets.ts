@@ -32,11 +32,12 @@ export function move(name: string, options: TransferOptions): Promise<void> {
 function copyOrMove(name: string, { recordset, to, dryRun }: TransferOptions, move: boolean): Promise<void> {
   return withApplication(async ({ services, context, table }) => {
     const request = { tableId: (await table(name)).id, recordsetId: recordset, targetId: (await table(to)).id, move };
-    const { records, tables, outdated } = await transfer(context, services.get(ModelService).source, request, {
+    const { records, tables, outdated, warning } = await transfer(context, services.get(ModelService).source, request, {
       preview: dryRun,
     });
     const verb = dryRun ? `Would ${move ? 'move' : 'copy'}` : move ? 'Moved' : 'Copied';
     say([`${verb} ${counted(records, 'record')}.`, ...tables.map((each) => describeOutcome(each, !dryRun))].join(' '));
+    if (warning) say(`warning: ${warning}`);
     if (outdated.length > 0) say(`warning: that leaves ${counted(outdated.length, 'recordset')} downstream out of date.`);
   });
 }

@@ -16,6 +16,7 @@ import { digestOf, outcomeOf, requireAsPreviewed, type TableOutcome } from '../r
 import { firstId } from '../rollback/refusals.js';
 import { closeReport, openReport } from '../rollback/report.js';
 import { takeOut, type RollbackPlan } from '../rollback/rollback.js';
+import { replacedChanges, replacedChangesWarning } from '../runs/replaced-changes.js';
 import { newSegmentId, segmentTable } from '../storage/physical.js';
 import { pin, type Pin } from '../storage/pin.js';
 import { recordsSql } from '../storage/records.js';
@@ -36,6 +37,8 @@ export interface Transfer {
   readonly tables: readonly TableOutcome[];
   /** What was built from a moved recordset. */
   readonly outdated: readonly Member[];
+  /** That it replaces a picture which holds manual changes. */
+  readonly warning: string | null;
   readonly digest: string;
 }
 
@@ -92,6 +95,7 @@ async function perform(
       { transaction: false },
     );
     const before = await pin(db, target.id, target.defaultDataRange);
+    const hidden = await replacedChanges(db, target);
     const built = { segmentId, records, firstPosition: 1, lastPosition: records, hasSource: false };
     await completeRecordset(db, target, copy, built);
     const gain = outcomeOf(target, { before, after: await pin(db, target.id, target.defaultDataRange) });
@@ -102,6 +106,7 @@ async function perform(
       records,
       tables: [gain, ...(loss?.tables ?? [])],
       outdated: inForce(loss?.outdated ?? []),
+      warning: hidden > 0 && gain.shownAgain ? replacedChangesWarning(target, hidden) : null,
       digest: digestOf([pinned.fingerprint, before.fingerprint, loss?.digest]),
     };
   });
