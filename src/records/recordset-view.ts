@@ -23,7 +23,8 @@ const STATUSES: Record<RecordsetStatus, Badge> = {
 
 export function recordsetView(recordset: Recordset): RecordsetView {
   const { id, tableId, completion, kind, deletedAt } = recordset;
-  const address = completion !== null && !deletedAt && gridAddress(`/tables/${tableId}`, { range: { recordsetId: id } });
+  const address =
+    completion !== null && !deletedAt && gridAddress(`/tables/${tableId}`, { range: { recordsetId: id } });
   return { ...recordset, kind: KINDS[kind], status: badgeOf(recordset), address };
 }
 

@@ -26,7 +26,9 @@ export async function recordsetViews(
 ): Promise<Listed[]> {
   const idsIn = (key: 'activityId' | 'rollbackId'): number[] => recordsets.flatMap((recordset) => recordset[key] ?? []);
   const logs = idsOf(
-    await db.rows<{ id: number }>(sql`select id from millrace.activity where id = any (${idArray(idsIn('activityId'))})`),
+    await db.rows<{ id: number }>(
+      sql`select id from millrace.activity where id = any (${idArray(idsIn('activityId'))})`,
+    ),
   );
   const open = await restorable(db, idsIn('rollbackId'));
   return recordsets.map((recordset) => {
@@ -64,7 +66,11 @@ export async function recordsetGroups(
       title,
       count: members.length,
       records: members.reduce((sum, { records }) => sum + records, 0),
-      recordsets: await recordsetViews(context, model, await recordsetsWithIds(context, idsOf(members.slice(0, MOST_LISTED)))),
+      recordsets: await recordsetViews(
+        context,
+        model,
+        await recordsetsWithIds(context, idsOf(members.slice(0, MOST_LISTED))),
+      ),
       unlisted: Math.max(0, members.length - MOST_LISTED),
     })),
   );

@@ -11,7 +11,12 @@ const FORMS = {
   toRun: { label: 'Back to and including run', name: 'Run', type: 'number' },
   after: { label: 'Those with a From Date after', name: 'Date', type: 'date' },
   recordset: { label: 'Only recordset', name: 'Recordset to roll back', type: 'number' },
-  revertTo: { label: 'Revert to recordset', unit: 'and remove all later ones', name: 'Recordset to keep', type: 'number' },
+  revertTo: {
+    label: 'Revert to recordset',
+    unit: 'and remove all later ones',
+    name: 'Recordset to keep',
+    type: 'number',
+  },
   all: { label: 'All recordsets' },
 };
 

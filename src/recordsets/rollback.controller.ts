@@ -29,7 +29,11 @@ export class RollbackController {
 
   @Get('tables/:id/rollback')
   @Requires('design')
-  async previewTable(@Req() request: Request, @Acting() context: Context, @Param('id', ID) id: number): Promise<string> {
+  async previewTable(
+    @Req() request: Request,
+    @Acting() context: Context,
+    @Param('id', ID) id: number,
+  ): Promise<string> {
     const model = await this.model.current(context);
     const { name } = tableWithId(model, id);
     return this.views.page(request, 'recordsets/rollback', {

@@ -32,7 +32,9 @@ export class TransferController {
     const model = await this.model.current(context);
     const table = tableWithId(model, id);
     const asked = askedIn(request, id, recordsetId);
-    const { preview, refusal } = asked ? await orRefusal(transfer(context, this.model.source, asked, { preview: true })) : {};
+    const { preview, refusal } = asked
+      ? await orRefusal(transfer(context, this.model.source, asked, { preview: true }))
+      : {};
     return this.views.page(request, 'recordsets/transfer', {
       title: `Copy or move recordset ${recordsetId} of ${table.name}`,
       ...preview,

@@ -20,17 +20,23 @@ export interface TaskReport {
 /** The two tasks that delete data. Each table is a transaction of its own, so `context.db` is the pool. */
 @Injectable()
 export class RetentionService {
-  constructor(private readonly model: ModelService, @Inject(SETTINGS) private readonly settings: Settings) {}
+  constructor(
+    private readonly model: ModelService,
+    @Inject(SETTINGS) private readonly settings: Settings,
+  ) {}
 
   /** Applies retention to these tables, or to all. */
   async tableDataDelete(context: Context, tableIds?: readonly number[]): Promise<TaskReport> {
     requirePrivilege(context, 'design');
     const model = await this.model.current(context);
-    const tables = tableIds?.map((id) => tableWithId(model, id)) ?? tablesByName(model).filter(({ retainAll }) => !retainAll);
+    const tables =
+      tableIds?.map((id) => tableWithId(model, id)) ?? tablesByName(model).filter(({ retainAll }) => !retainAll);
     return eachTable(tables, async (table) => {
       if (table.retainAll) return `${table.name} has Retain All Data ticked, so nothing was deleted.`;
       const pruning = await prune(context, model, table);
-      return pruning.losses.length > 0 ? `Deleted ${describePruning(table, pruning)}.` : `${table.name} has nothing to delete.`;
+      return pruning.losses.length > 0
+        ? `Deleted ${describePruning(table, pruning)}.`
+        : `${table.name} has nothing to delete.`;
     });
   }
 
@@ -45,7 +51,10 @@ export class RetentionService {
     });
     await dropDiscarded(context.db);
     const files = await removeUnreferencedFiles(context.db, this.settings);
-    return { done: [...done, `Deleted ${counted(logs, 'old log')} and ${counted(files, 'unreferenced file')}.`], skipped };
+    return {
+      done: [...done, `Deleted ${counted(logs, 'old log')} and ${counted(files, 'unreferenced file')}.`],
+      skipped,
+    };
   }
 }
 

@@ -10,7 +10,11 @@ const { apply, read, undo, recordsets, strays, context } = history;
 const key = fc.integer({ min: 1, max: 6 });
 const [pick, downstream] = [fc.nat(50), fc.boolean()];
 const shape = { range: fc.constantFrom('latest', 'all'), keyed: fc.boolean() };
-const limits = { keep: fc.constantFrom(1, 2), keepSuperseded: fc.constantFrom(null, 0, 2), above: fc.constantFrom(0, 0, 3) };
+const limits = {
+  keep: fc.constantFrom(1, 2),
+  keepSuperseded: fc.constantFrom(null, 0, 2),
+  above: fc.constantFrom(0, 0, 3),
+};
 const kinds = [
   [4, 'load', { keys: fc.array(key, { minLength: 1, maxLength: 3 }) }],
   [2, 'insert', { key }],
@@ -60,7 +64,14 @@ function take(name, state, kind, { keys, key, serial, count, id, downstream, ...
   const next = state.versions.length + 1;
   const actions = {
     define: () => define(name, { ...state, ...settings }),
-    load: () => history.load(name, csv('Key,Serial', keys.map((each, at) => [each, next + at]))),
+    load: () =>
+      history.load(
+        name,
+        csv(
+          'Key,Serial',
+          keys.map((each, at) => [each, next + at]),
+        ),
+      ),
     insert: () => history.insert(name, { Key: key, Serial: next }),
     update: () => history.update(name, { Serial: serial }, { Key: key, Serial: next }),
     remove: () => history.remove(name, { Serial: serial }),
@@ -84,7 +95,9 @@ async function expectSame(name, state) {
   const statusOf = ({ complete }) => (complete ? 'complete' : 'rolledBack');
   for (const range of [undefined, 'all']) {
     for (const history of [false, true])
-      expect(await read(name, ['Key', 'Serial', 'UID'], { range, history })).toEqual(values(shown(state, range, history)));
+      expect(await read(name, ['Key', 'Serial', 'UID'], { range, history })).toEqual(
+        values(shown(state, range, history)),
+      );
   }
   await history.expectSound(name);
   const found = (await recordsets(name)).reverse();
@@ -92,9 +105,9 @@ async function expectSame(name, state) {
     listed(state).map((set) => [statusOf(set), stored(state, set).length]),
   );
   listed(state).forEach((set, position) => (set.id = found[position].id));
-  expect((await recordsets(`${name}Read`)).reverse().map(({ status, outOfDate }) => [status, outOfDate !== null])).toEqual(
-    state.runs.filter(({ deleted }) => !deleted).map((run) => [statusOf(run), isOutOfDate(state, run)]),
-  );
+  expect(
+    (await recordsets(`${name}Read`)).reverse().map(({ status, outOfDate }) => [status, outOfDate !== null]),
+  ).toEqual(state.runs.filter(({ deleted }) => !deleted).map((run) => [statusOf(run), isOutOfDate(state, run)]));
   const newest = state.runs.findLast(({ complete }) => complete);
   expect((await read(`${name}Read`, ['Serial'])).map(Number)).toEqual(newest?.serials ?? []);
 }

@@ -8,7 +8,8 @@ const standing = ({ sets }) => sets.filter(({ complete }) => complete);
 const latest = (state) => standing(state).findLast(({ kind }) => kind === 'import');
 const isSuperseded = ({ versions }, version) =>
   version.marker || versions.some(({ replaces, set }) => replaces === version && set.complete);
-const inRange = (state, { family }, range) => family === LOOSE || (range === 'all' ? family.complete : family === latest(state));
+const inRange = (state, { family }, range) =>
+  family === LOOSE || (range === 'all' ? family.complete : family === latest(state));
 
 export function shown(state, range = state.range, history = false) {
   const stored = state.versions.filter((each) => each.set.complete && !each.gone && inRange(state, each, range));
@@ -48,7 +49,9 @@ function rollBack(state, chosen, downstream) {
   if (changes.some(({ set, replaces }) => set.complete && removed.includes(replaces.set))) return /has superseded/;
   const after = latest(state);
   const lostPicture = state.range === 'latest' && after !== before && (after?.deleted || after?.lostActive);
-  const lostVersion = changes.some(({ set, replaces }) => removed.includes(set) && replaces.gone && replaces.set.complete);
+  const lostVersion = changes.some(
+    ({ set, replaces }) => removed.includes(set) && replaces.gone && replaces.set.complete,
+  );
   return lostPicture || lostVersion ? /retention/ : clash(state);
 }
 
@@ -64,7 +67,8 @@ export const STEPS = {
   load(state, { keys }) {
     const replaced = state.keyed && state.range === 'latest' ? shown(state) : [];
     const set = addSet(state, 'import');
-    for (const key of keys) addVersion(state, { set, family: set, key, uid: replaced.find((old) => old.key === key)?.uid });
+    for (const key of keys)
+      addVersion(state, { set, family: set, key, uid: replaced.find((old) => old.key === key)?.uid });
     return clash(state);
   },
   insert(state, { key }) {
@@ -83,16 +87,25 @@ export const STEPS = {
     addVersion(state, { ...replaces, set: addSet(state, 'manual'), replaces, marker: true });
   },
   run(state) {
-    const read = state.versions.filter((each) => each.set.complete && inRange(state, each, state.range)).map(({ set }) => set);
+    const read = state.versions
+      .filter((each) => each.set.complete && inRange(state, each, state.range))
+      .map(({ set }) => set);
     const picture = state.range === 'latest' ? [latest(state)] : [];
     state.runs.push({ complete: true, read: [...picture, ...read], serials: shown(state).map(({ serial }) => serial) });
   },
   last(state, { count, downstream }) {
-    const chosen = standing(state).filter(({ deleted }) => !deleted).slice(-count);
+    const chosen = standing(state)
+      .filter(({ deleted }) => !deleted)
+      .slice(-count);
     return chosen.length < count ? /cannot be rolled back/ : rollBack(state, chosen, downstream);
   },
   one: (state, { made, downstream }) => rollBack(state, [state.sets[made]], downstream),
-  revert: (state, { made, downstream }) => rollBack(state, standing(state).filter((set) => set.made > made), downstream),
+  revert: (state, { made, downstream }) =>
+    rollBack(
+      state,
+      standing(state).filter((set) => set.made > made),
+      downstream,
+    ),
   all: (state, { downstream }) => rollBack(state, standing(state), downstream),
   restore(state) {
     const rollback = state.rollbacks.pop();
@@ -109,7 +122,9 @@ export const STEPS = {
   },
   prune(state) {
     const { keep, keepSuperseded, above } = state;
-    const old = standing(state).filter(({ kind }) => kind === 'import').slice(0, -keep);
+    const old = standing(state)
+      .filter(({ kind }) => kind === 'import')
+      .slice(0, -keep);
     const recent = keepSuperseded ? standing(state).slice(-keepSuperseded) : [];
     const due = (each) =>
       old.includes(each.family) || (keepSuperseded !== null && isSuperseded(state, each) && !recent.includes(each.set));
@@ -118,7 +133,9 @@ export const STEPS = {
       if (!isSuperseded(state, each)) each.family.lostActive = true;
       lose(state, (set) => state.versions.some((other) => other.set === set && other.replaces === each), /retention/);
     }
-    for (const parent of old.filter((set) => !set.deleted && !shown(state, 'all', true).some(({ family }) => family === set))) {
+    for (const parent of old.filter(
+      (set) => !set.deleted && !shown(state, 'all', true).some(({ family }) => family === set),
+    )) {
       const members = [parent, ...state.versions.filter(({ family }) => family === parent).map(({ set }) => set)];
       for (const set of members.filter(({ complete }) => complete)) set.deleted = true;
       lose(state, (set) => members.includes(set), /retention/);

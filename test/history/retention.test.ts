@@ -134,7 +134,9 @@ describe('superseded records', () => {
     await load('Aged', RATES);
     for (const Rate of [11, 12, 13]) await update('Aged', { Code: 'A' }, { Rate });
     expect((await prune('Aged')).losses).toEqual([]);
-    await pool.query(`update millrace.recordset set completed_at = now() - interval '6 days' where id = any ($1)`, [await ids('Aged')]);
+    await pool.query(`update millrace.recordset set completed_at = now() - interval '6 days' where id = any ($1)`, [
+      await ids('Aged'),
+    ]);
     await prune('Aged');
     expect(await lines('Aged', 'Rate', HISTORY)).toBe('20 11 12 13');
     await undo('Aged', { last: 2 });
@@ -163,7 +165,8 @@ test('the system task purges what was rolled back long ago, and old logs, but no
   expect(await segments('Purged')).toBe(2);
   await history.age('Purged', 15);
   await pool.query(`update millrace.activity set finished_at = now() - interval '91 days' where title <> 'Purged'`);
-  const count = async (from: string) => Number((await pool.query(`select count(*) from millrace.${from}`)).rows[0].count);
+  const count = async (from: string) =>
+    Number((await pool.query(`select count(*) from millrace.${from}`)).rows[0].count);
   const audited = await count('audit_entry');
   await retention.system(context);
   expect([await segments('Purged'), await ids('Purged'), await strays()]).toEqual([1, [], []]);

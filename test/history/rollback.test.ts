@@ -93,7 +93,9 @@ describe('manual changes', () => {
     await load('Twice', RATES);
     for (const Rate of [11, 12]) await update('Twice', { Code: 'A' }, { Rate });
     const [, earlier, later] = await ids('Twice');
-    expect(await refusal(undo('Twice', { recordset: earlier }))).toContain(`Recordset ${later} of Twice has superseded`);
+    expect(await refusal(undo('Twice', { recordset: earlier }))).toContain(
+      `Recordset ${later} of Twice has superseded`,
+    );
   });
 
   test('a key that would come back twice is named, also on the way back from a restore', async () => {
@@ -204,7 +206,11 @@ describe('downstream', () => {
       await run('Ledger');
     }
     expect(await refusal(undo('Ledger', { recordset: (await ids('Ledger'))[0] }))).toContain('rebuilt');
-    for (const [choice, left] of [[{ last: 1 }, '31'], [{ last: 2 }, '30'], [{ all: true }, '']]) {
+    for (const [choice, left] of [
+      [{ last: 1 }, '31'],
+      [{ last: 2 }, '30'],
+      [{ all: true }, ''],
+    ]) {
       await undo('Ledger', choice);
       expect(await lines('Ledger', 'Sum')).toBe(left);
       await restore('Ledger');
@@ -231,8 +237,13 @@ test('rollbacks and restores are audited, and recorded apart from the logs', asy
   await load('Noted', RATES);
   await undo('Noted', { all: true });
   await restore('Noted');
-  const audited = await pool.query(`select summary from millrace.audit_entry where kind = 'rollback' and object_name = 'Noted' order by id`);
-  expect(audited.rows.map(({ summary }) => summary.split(' of ')[0])).toEqual(['Rolled back 1 recordset', 'Restored 1 recordset']);
+  const audited = await pool.query(
+    `select summary from millrace.audit_entry where kind = 'rollback' and object_name = 'Noted' order by id`,
+  );
+  expect(audited.rows.map(({ summary }) => summary.split(' of ')[0])).toEqual([
+    'Rolled back 1 recordset',
+    'Restored 1 recordset',
+  ]);
   const recorded = await pool.query(
     `select time < restored_at as ordered from millrace.rollback join millrace.rollback_entry on rollback_id = id where recordset_id = $1`,
     await ids('Noted'),

@@ -3,7 +3,8 @@ import { transfer } from '../../src/engine/transfer/transfer.js';
 import { refusal } from '../support/engine.js';
 import { CODE, RATE, RATES, testHistory, total } from './support.js';
 
-const { apply, load, run, update, lines, ids, recordsets, restore, table, context, models, strays } = await testHistory();
+const { apply, load, run, update, lines, ids, recordsets, restore, table, context, models, strays } =
+  await testHistory();
 
 async function send(from: string, to: string, move = false, options = {}) {
   const [tableId, targetId] = [(await table(from)).id, (await table(to)).id];
@@ -27,13 +28,18 @@ test('a copy takes the corrected records, by attribute name, and a preview chang
 
 test('what would be lost, cut or refused is named, and nothing moves', async () => {
   await load('Odd', 'Code,Rate,Extra\nlong,1.5,x\nB,2,\nB,3,\n');
-  const [rate, extra] = [{ name: 'Rate', type: 'decimal' }, { name: 'Extra', type: 'string' }];
+  const [rate, extra] = [
+    { name: 'Rate', type: 'decimal' },
+    { name: 'Extra', type: 'string' },
+  ];
   await apply(
     { name: 'Narrow', attributes: [{ ...CODE, length: 2 }, RATE] },
     { name: 'Unique', attributes: [{ ...CODE, primaryKey: true }, rate, extra] },
     { name: 'Strict', attributes: [CODE, rate, { ...extra, mandatory: true }] },
   );
-  expect(await refusal(send('Odd', 'Narrow', true))).toMatch(/Code, such as "long"[^]*Rate, such as "1.5"[^]*Extra.*lost/);
+  expect(await refusal(send('Odd', 'Narrow', true))).toMatch(
+    /Code, such as "long"[^]*Rate, such as "1.5"[^]*Extra.*lost/,
+  );
   expect(await refusal(send('Odd', 'Unique', true))).toMatch(/primary key.*"B"/);
   expect(await refusal(send('Odd', 'Strict', true))).toContain('Record 2: Extra is mandatory');
   expect([await lines('Odd', 'Code'), await strays()]).toEqual(['long B B', []]);

@@ -8,7 +8,8 @@ import { RATES, total } from './support.js';
 const screens = await testScreens();
 const viewer = await screens.signIn('Viewer');
 
-const cell = (page: Page, column: number) => page.locator(`.data-grid tbody tr:first-child > :nth-child(${column + 1})`);
+const cell = (page: Page, column: number) =>
+  page.locator(`.data-grid tbody tr:first-child > :nth-child(${column + 1})`);
 const text = async (page: Page, selector: string) =>
   (await page.locator(selector).allInnerTexts()).map((each) => each.replace(/\s+/g, ' ').trim());
 

@@ -38,7 +38,8 @@ function copyOrMove(name: string, { recordset, to, dryRun }: TransferOptions, mo
     const verb = dryRun ? `Would ${move ? 'move' : 'copy'}` : move ? 'Moved' : 'Copied';
     say([`${verb} ${counted(records, 'record')}.`, ...tables.map((each) => describeOutcome(each, !dryRun))].join(' '));
     if (warning) say(`warning: ${warning}`);
-    if (outdated.length > 0) say(`warning: that leaves ${counted(outdated.length, 'recordset')} downstream out of date.`);
+    if (outdated.length > 0)
+      say(`warning: that leaves ${counted(outdated.length, 'recordset')} downstream out of date.`);
   });
 }
 

@@ -35,9 +35,14 @@ export function rollback(name: string | undefined, options: Options): Promise<vo
       ...revived.map((each) => [each, 'comes back'] as const),
       ...staying.map((each) => [each, 'stays, out of date'] as const),
     ]);
-    sayOutcome(`${dryRun ? 'Would roll back' : 'Rolled back'} ${counted(removed.length, 'recordset')}.`, tables, dryRun);
+    sayOutcome(
+      `${dryRun ? 'Would roll back' : 'Rolled back'} ${counted(removed.length, 'recordset')}.`,
+      tables,
+      dryRun,
+    );
     for (const [tableId, count] of preview?.reactivated ?? []) {
-      if (count > 0) say(`${counted(count, 'superseded record')} of ${tableOf(model, tableId).name} would be active again.`);
+      if (count > 0)
+        say(`${counted(count, 'superseded record')} of ${tableOf(model, tableId).name} would be active again.`);
     }
     if (staying.length === 0) return;
     const names = [...new Set(staying.map(({ tableId }) => tableOf(model, tableId).name))].join(', ');

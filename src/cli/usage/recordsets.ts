@@ -61,8 +61,10 @@ function addRollback(program: Command): void {
     .hook('preAction', (command) => {
       const [table] = command.args;
       const given = CHOICES.find((name) => command.getOptionValue(name) !== undefined);
-      if (!given) command.error('error: give one of --last, --to-run, --after, --all, --recordset, --revert-to and --run');
-      if (given === 'run' && table !== undefined) command.error('error: --run takes no table; for one table, use --to-run');
+      if (!given)
+        command.error('error: give one of --last, --to-run, --after, --all, --recordset, --revert-to and --run');
+      if (given === 'run' && table !== undefined)
+        command.error('error: --run takes no table; for one table, use --to-run');
       if (given !== 'run' && table === undefined) command.error("error: missing required argument 'table'");
     })
     .action(from(() => import('../commands/rollback.js'), 'rollback'));

@@ -21,7 +21,7 @@ export interface PipeCount {
   readonly unmatched?: readonly number[];
 }
 
-const AS_NUMBER = { from: Number, to: (count?: number) => count };
+const AS_NUMBER = { from: Number, to: (count?: number): number | undefined => count };
 
 /** Recordsets have no foreign key to their activity: they outlive the console's logs. */
 @Entity('recordset')

@@ -56,7 +56,8 @@ function boundsSql(tableId: number): Sql {
     from millrace.recordset where table_id = ${tableId} and not isempty(versions)`;
 }
 
-const holder = (byVersion: Sql): Sql => sql`(select ids from bounds)[width_bucket(${byVersion}, (select firsts from bounds))]`;
+const holder = (byVersion: Sql): Sql =>
+  sql`(select ids from bounds)[width_bucket(${byVersion}, (select firsts from bounds))]`;
 
 /** Each effect becomes what it would have been had the deleted versions never existed, so a rollback can still subtract it. */
 function adjustCountsSql(tableId: number, doomed: Sql): Sql {

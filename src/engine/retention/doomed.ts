@@ -39,7 +39,9 @@ export async function doomedVersions(context: Context, table: Table, expiry: Exp
     const facts = own ? await factsOf(db, table, own, expiry) : { inForce: true, hasSuperseded: true };
     if (!facts.inForce) continue;
     if (whole && !facts.hasSuperseded) {
-      branches.push(sql`select ${segment.id}, ${own.recordsetId}, ${own.recordsetId}, null::bigint, null::bigint, ${own.records}`);
+      branches.push(
+        sql`select ${segment.id}, ${own.recordsetId}, ${own.recordsetId}, null::bigint, null::bigint, ${own.records}`,
+      );
     } else if (facts.hasSuperseded || (own && old.has(own.recordsetId) && !expiry.keepsActive)) {
       if (!own || old.has(own.recordsetId) || expiry.supersededBelow)
         branches.push(scan(table, segment, expiry, matches(segment)));

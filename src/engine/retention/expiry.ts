@@ -20,7 +20,8 @@ export interface Expiry {
 export function expiryOf(db: Database, table: Table): Promise<Expiry> {
   const complete = sql`millrace.recordset where table_id = ${table.id} and status = 'complete'`;
   const byKey = sql`kind = 'import' and ordered_at is null`;
-  const versionsOf = (recordsets: Sql): Sql => sql`(select coalesce(range_agg(versions), '{}')::text from ${recordsets})`;
+  const versionsOf = (recordsets: Sql): Sql =>
+    sql`(select coalesce(range_agg(versions), '{}')::text from ${recordsets})`;
   return db.row<Expiry>(sql`
     with recursive ranked as (
       select id, kind, ordered_at, versions, deleted_at, to_date, max(to_date) over () as newest,
@@ -49,7 +50,9 @@ function supersededBelow({ keepSupersededDays: days, keepSupersededRecordsets: c
   if (days === null && count === null) return sql`null`;
   const endOf = (recordsets: Sql): Sql => sql`(select coalesce(max(upper(versions)), 0) from (${recordsets}) each)`;
   const outside = endOf(sql`select versions from ${complete} order by completion desc offset ${count}`);
-  const longAgo = endOf(sql`select versions from ${complete} and completed_at + make_interval(days => ${days}) < now()`);
+  const longAgo = endOf(
+    sql`select versions from ${complete} and completed_at + make_interval(days => ${days}) < now()`,
+  );
   const any = sql`last_version + 1`;
   return sql`array[${count === null ? any : outside}, ${days === null ? any : longAgo}]::float8[]`;
 }

@@ -58,7 +58,9 @@ export async function prune(context: Context, model: Model, table: Table, previe
     requireAsPreviewed(pruning.digest, previewed);
     if (pruning.losses.length > 0) {
       await deleteVersions(db, table.id, doomed.segments, listed);
-      await report({ ...context, db }, 'prune', [{ table, summary: `Retention deleted ${describePruning(table, pruning)}.` }]);
+      await report({ ...context, db }, 'prune', [
+        { table, summary: `Retention deleted ${describePruning(table, pruning)}.` },
+      ]);
     }
     await markDeleted(db, expiry.recordsetIds);
     await db.execute(sql`drop table ${listed}`);

@@ -54,7 +54,10 @@ async function last(db: Database, table: Table, count: number): Promise<Member[]
   const newest = (which: Sql): Sql => sql`(select id, completion from millrace.recordset
     where table_id = ${table.id} and ${which} and deleted_at is null order by completion desc limit ${count})`;
   const both = sql`${newest(sql`status = 'complete'`)} union all ${newest(sql`replaced_by is not null and rollback_id is null`)}`;
-  const found = await membersWhere(db, sql`r.id in (select id from (${both}) each order by completion desc limit ${count})`);
+  const found = await membersWhere(
+    db,
+    sql`r.id in (select id from (${both}) each order by completion desc limit ${count})`,
+  );
   if (found.length === count) return found;
   const held = found.length === 0 ? 'no complete recordset' : `only ${counted(found.length, 'complete recordset')}`;
   const { pruned } = await db.row<{ pruned: boolean }>(sql`

@@ -74,10 +74,14 @@ function requireRemovable(model: Model, choice: Choice, removed: readonly Remove
   for (const { id, tableId, cause, replacedBy, inPlace, families } of removed) {
     const subject = `Recordset ${id} of ${tableOf(model, tableId).name}`;
     if (cause === 'chosen' && replacedBy !== null && !ids.has(replacedBy)) {
-      throw new UserError(`${subject} has been rebuilt, and superseded by recordset ${replacedBy}. Roll that back first.`);
+      throw new UserError(
+        `${subject} has been rebuilt, and superseded by recordset ${replacedBy}. Roll that back first.`,
+      );
     }
     if (inPlace && !('all' in choice) && !families.every((parentId) => ids.has(parentId))) {
-      throw new UserError(`${subject} was changed in place, with Audit Manual Changes off, so it cannot be rolled back.`);
+      throw new UserError(
+        `${subject} was changed in place, with Audit Manual Changes off, so it cannot be rolled back.`,
+      );
     }
   }
 }

@@ -54,7 +54,10 @@ export async function requireNotDeleted(
   { table, leaving, entering }: Turnover,
   { before, after }: Pictures,
 ): Promise<void> {
-  const shownAgain = [...idsOf(entering), ...(after.recordsetId === before.recordsetId ? [] : [after.recordsetId ?? 0])];
+  const shownAgain = [
+    ...idsOf(entering),
+    ...(after.recordsetId === before.recordsetId ? [] : [after.recordsetId ?? 0]),
+  ];
   const id = await firstId(
     db,
     sql`select r.id from millrace.recordset r left join millrace.family f on f.parent_id = r.id
@@ -81,7 +84,9 @@ export async function requireStillApplies(db: Database, { table, entering }: Tur
       union all ${holderOf(table, sql`${superseded} and not (${among(sql`version`, others)})`)}`,
   );
   if (gone !== undefined) {
-    throw new UserError(`What would come back changes recordset ${gone} of ${table.name}, which is no longer in force.`);
+    throw new UserError(
+      `What would come back changes recordset ${gone} of ${table.name}, which is no longer in force.`,
+    );
   }
   const rivals = sql`select by_version from millrace.supersession
     where table_id = ${table.id} and version in (${superseded}) and ${among(sql`by_version`, others)}`;

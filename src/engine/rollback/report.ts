@@ -24,7 +24,13 @@ export async function closeReport(context: Context, activityId: number, deeds: r
     values ${join(deeds.map(({ summary }) => sql`(${activityId}, 'info', ${summary})`))}`);
   await finish(context.db, activityId, 'complete', null);
   for (const { table, summary } of deeds) {
-    await audit(context, { kind: 'rollback', objectType: 'table', objectId: table.id, objectName: table.name, summary });
+    await audit(context, {
+      kind: 'rollback',
+      objectType: 'table',
+      objectId: table.id,
+      objectName: table.name,
+      summary,
+    });
   }
 }
 

@@ -40,7 +40,9 @@ export async function requireNoLaterConflict(
   const overwritten = sql`select 1 from millrace.overwrite join millrace.supersession using (table_id, version)
     where table_id = ${table.id} and time > ${time} and ${among(sql`by_version`, own)}`;
   if ((await firstId(db, overwritten)) === undefined) return;
-  throw new UserError(`A later change conflicts with the restore: records of ${table.name} have been changed in place.`);
+  throw new UserError(
+    `A later change conflicts with the restore: records of ${table.name} have been changed in place.`,
+  );
 }
 
 function completeIn(table: Table): Sql {
@@ -58,7 +60,9 @@ function reloads(table: Table, importIds: readonly number[], since: Sql): Confli
 /** The ways in which another run may already have done the work of the restored ones. */
 function repeats(table: Table, runIds: readonly number[], since: Sql): Conflict[] {
   if (runIds.length === 0) return [];
-  const meeting = (condition: Sql): Sql => sql`${completeIn(table)} and other.kind = 'run' and other.id <> all (${idArray(runIds)})
+  const meeting = (
+    condition: Sql,
+  ): Sql => sql`${completeIn(table)} and other.kind = 'run' and other.id <> all (${idArray(runIds)})
     and exists (select from millrace.recordset restored where restored.id = any (${idArray(runIds)}) and ${condition})`;
   const sameOrigin = sql`${originSql(sql`other`)} = ${originSql(sql`restored`)}`;
   const overlaps = sql`other.from_date < restored.to_date and restored.from_date < other.to_date`;
@@ -67,5 +71,8 @@ function repeats(table: Table, runIds: readonly number[], since: Sql): Conflict[
       ? [meeting(sql`${sameOrigin} and restored.reads @> '[{"unread": true}]'`), 'it has read the same input again']
       : [meeting(table.period === 'variable' ? overlaps : sameOrigin), 'it has built the same period again'];
   if (!enabledPipes(table).some(({ sourceId }) => sourceId === table.id)) return [repeated];
-  return [repeated, [sql`${since} and other.kind = 'run'`, 'the table reads itself, and that ran without what would come back']];
+  return [
+    repeated,
+    [sql`${since} and other.kind = 'run'`, 'the table reads itself, and that ran without what would come back'],
+  ];
 }

@@ -54,7 +54,10 @@ export async function restore(
     for (const each of claim(restored.map(({ tableId }) => tableId).reverse())) {
       tables.push(await restoreIn(db, each, { rollback, restored, swappedOut }));
     }
-    const digest = digestOf([rollback.id, tables.map(({ recordsBefore, recordsAfter }) => [recordsBefore, recordsAfter])]);
+    const digest = digestOf([
+      rollback.id,
+      tables.map(({ recordsBefore, recordsAfter }) => [recordsBefore, recordsAfter]),
+    ]);
     requireAsPreviewed(digest, previewed);
     await recordRestore(locked, rollback.id);
     const describe = (each: Table): string => `Restored ${describeRecordsets(each, inTable(restored, each))}.`;
@@ -68,7 +71,12 @@ export async function restore(
 }
 
 /** What `restore` would do, or its refusal. */
-export function previewRestore(context: Context, model: Model, table: Table, rollbackId?: number): Promise<RestorePlan> {
+export function previewRestore(
+  context: Context,
+  model: Model,
+  table: Table,
+  rollbackId?: number,
+): Promise<RestorePlan> {
   return dryRun(context, (trial) => restore(trial, model, table, { rollbackId }));
 }
 
@@ -77,7 +85,8 @@ async function toRestore(db: Database, table: Table, id: number | undefined): Pr
   if (!rollback) throw new NotFoundError(`${table.name} has no rollback to restore.`);
   if (rollback.restoredAt) throw new UserError('That rollback has already been restored.');
   if (rollback.isMove) throw new UserError('That recordset was moved to another table. Move it back from there.');
-  if (rollback.lostTo) throw new UserError(`The rollback of ${table.name} cannot be restored: ${LOST_TO[rollback.lostTo]}.`);
+  if (rollback.lostTo)
+    throw new UserError(`The rollback of ${table.name} cannot be restored: ${LOST_TO[rollback.lostTo]}.`);
   return rollback;
 }
 

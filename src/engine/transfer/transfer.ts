@@ -141,7 +141,13 @@ async function build(context: Context, model: Model, source: Table, target: Tabl
   const converted = await newSegmentId(db);
   await db.execute(sql`create table ${segmentTable(converted)} as ${convertedRecordsSql(target, pairs, records)}`);
   const filled = await fillSegment(context, model, target, converted);
-  const failures = await ruleFailures(context, model, target, sql`select * from ${segmentTable(filled)}`, FAILURES_SHOWN);
+  const failures = await ruleFailures(
+    context,
+    model,
+    target,
+    sql`select * from ${segmentTable(filled)}`,
+    FAILURES_SHOWN,
+  );
   if (failures.length === 0) return filled;
   return refuse(
     failures.map(({ position, attribute, value, reason }) =>
