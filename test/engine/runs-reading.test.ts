@@ -1,0 +1,195 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { refusal } from '../support/engine.js';
+import { copy, number, runsEngine } from './runs-support.js';
+
+const engine = await runsEngine();
+const { apply, feed, run, numbers, statuses, recordsets, rollback, insert, update, remove, pool } = engine;
+const ALL = { defaultDataRange: 'all' };
+const standing = async (name) => (await statuses(name)).filter((status) => status === 'complete').length;
+
+describe('Data to Read', () => {
+  beforeAll(async () => {
+    await apply({ name: 'Source', attributes: [{ name: 'N', type: 'integer' }] });
+    await insert('Source', 100);
+    await apply({ name: 'Source', defaultDataRange: 'latest', attributes: [{ name: 'N', type: 'integer' }] });
+    await feed('Source', 1, 2, 3);
+    await update('Source', 3, 30);
+    await feed('Source', 4, 99);
+    await rollback('Source');
+  });
+
+  test.each([
+    [{ dataToRead: 'latest' }, [4, 100]],
+    [{ dataToRead: 'all' }, [1, 2, 4, 30, 100]],
+    [{ dataToRead: 'previous' }, [30, 100]],
+    [{ dataToRead: 'previous', includeHistory: true }, [3, 30, 100]],
+    [{ dataToRead: 'allPrevious' }, [1, 2, 30, 100]],
+    [{ dataToRead: 'sameRun' }, []],
+    [{ dataToRead: 'custom', fromOffset: -2, toOffset: -1 }, [2, 30, 100]],
+    [{ dataToRead: 'custom', toOffset: -2 }, [1, 2, 100]],
+    [{ dataToRead: 'custom', fromOffset: -9, maxRecordsets: 2 }, [4, 30, 100]],
+  ])('%j', async (pipe, expected) => {
+    await apply(copy('Out', 'Source', pipe));
+    await run('Out');
+    expect(await numbers('Out')).toEqual(expected);
+  });
+
+  test('Previous on a pipe to itself is the last finished', async () => {
+    await feed('One', 1);
+    const pipes = [{ from: 'One' }, { name: 'was', from: 'Count', type: 'lookup', dataToRead: 'previous' }];
+    await apply({ name: 'Count', pipes, attributes: [number('N', 'in.N + was.N')] });
+    for (let runs = 0; runs < 3; runs++) await run('Count');
+    expect(await numbers('Count')).toEqual([3]);
+  });
+});
+
+describe('Unread', () => {
+  test('delivers typed records, and takes in each correction without adding a record', async () => {
+    await apply(
+      { name: 'Typed', ...ALL, attributes: [{ name: 'N', type: 'integer' }] },
+      copy('Book', 'Typed', {}, ALL),
+    );
+    await insert('Typed', 1);
+    await feed('Typed', '2\n3');
+    await insert('Typed', 4);
+    await run('Book');
+    expect([await engine.values('Book', 'N'), await standing('Book')]).toEqual([['1', '2', '3', '4'], 3]);
+    await update('Typed', 1, 10);
+    await remove('Typed', 2);
+    expect((await run('Book')).join()).toContain('was rebuilt, to take in a correction');
+    expect([await numbers('Book'), await standing('Book')]).toEqual([[3, 4, 10], 3]);
+    expect(await run('Book')).toEqual(['Book is up to date, and was skipped.']);
+    await rollback('Typed');
+    await run('Book');
+    expect(await numbers('Book')).toEqual([2, 3, 4, 10]);
+  });
+
+  test('rebuilds with the look-ups that it first read', async () => {
+    await feed('Sales', 1);
+    await feed('Rate', 10);
+    const pipes = [{ from: 'Sales' }, { name: 'rate', from: 'Rate', type: 'lookup' }];
+    await apply({ name: 'Priced', ...ALL, pipes, attributes: [number('N', 'in.N * rate.N')] });
+    await run('Priced');
+    await feed('Rate', 1000);
+    await update('Sales', 1, 2);
+    await feed('Sales', 3);
+    await run('Priced');
+    expect(await numbers('Priced')).toEqual([20, 3000]);
+  });
+
+  test.each([
+    ['adds up', ALL],
+    ['is Latest', {}],
+  ])('counts nothing twice through tables between, where one %s', async (title, range) => {
+    const [In, A, B, Out] = ['In', 'A', 'B', 'Out'].map((name) => name + title.replace(' ', ''));
+    await feed(In, 1);
+    await apply(copy(A, In, {}, range), copy(B, A, {}, range), copy(Out, B, {}, ALL));
+    const after = async (work) => {
+      await work;
+      await run(Out);
+      return numbers(Out);
+    };
+    expect([await after(null), await after(null), await after(feed(In, 2))]).toEqual([[1], [1], [1, 2]]);
+    expect(await after(update(In, 2, 20))).toEqual([1, 20]);
+    expect(await after(update(In, 20, 21))).toEqual([1, 21]);
+    expect(await after(rollback(B))).toEqual([1, 21]);
+    expect(await after(feed(In, 3))).toEqual([1, 3, 21]);
+    expect(await after(rollback(B))).toEqual([1, 3, 21]);
+  });
+
+  test('warns when a source is run again with nothing changed', async () => {
+    await feed('Once', 1);
+    await apply(copy('Again', 'Once'), copy('Twice', 'Again', {}, ALL));
+    await run('Twice');
+    expect((await run('Again')).join()).toContain('Twice reads each of its recordsets, and so counts them again');
+    await run('Twice');
+    expect(await numbers('Twice')).toEqual([1, 1]);
+  });
+
+  test('does not deliver what the table read before it added up', async () => {
+    await feed('Old', 1);
+    await apply(copy('Turned', 'Old'));
+    await run('Turned');
+    await feed('Old', 2);
+    await apply(copy('Turned', 'Old', {}, ALL));
+    await run('Turned');
+    expect(await numbers('Turned')).toEqual([1, 2]);
+  });
+
+  test('marks a table that reads itself out of date, and names the rollback', async () => {
+    await feed('Moves', 1);
+    const pipes = [{ from: 'Moves' }, { name: 'all', from: 'Running', type: 'lookup' }];
+    await apply({ name: 'Running', ...ALL, pipes, attributes: [number('N', 'in.N + sum(all.N)')] });
+    await run('Running');
+    const [{ activityId }] = await recordsets('Running');
+    await update('Moves', 1, 5);
+    expect((await run('Running')).join()).toContain(`millrace rollback Running --to-run ${activityId}`);
+    expect([await numbers('Running'), (await recordsets('Running'))[0].outOfDate]).toEqual([
+      [1],
+      expect.stringContaining('reads itself'),
+    ]);
+    await rollback('Moves');
+    await run('Running');
+    expect((await recordsets('Running'))[0].outOfDate).toBeNull();
+    await update('Moves', 1, 6);
+    await rollback('Running');
+    await run('Running');
+    expect(await numbers('Running')).toEqual([6]);
+  });
+
+  test('keeps records that were changed by hand, and goes on with later recordsets', async () => {
+    await feed('Bank', '1\n2');
+    await apply(copy('Noted', 'Bank', {}, { ...ALL, auditManualChanges: true }));
+    await run('Noted');
+    const [{ id }] = await recordsets('Noted');
+    await update('Noted', 1, 10);
+    await update('Bank', 2, 20);
+    await feed('Bank', 3);
+    expect((await run('Noted')).join()).toContain(`millrace rollback Noted --recordset ${id}`);
+    expect(await numbers('Noted')).toEqual([2, 3, 10]);
+  });
+
+  test('loses no change that is made during a rebuild', async () => {
+    await feed('Busy', '1\n2');
+    await apply(copy('Raced', 'Busy', {}, { ...ALL, auditManualChanges: true }));
+    await run('Raced');
+    await update('Busy', 2, 20);
+    const held = await engine.hold('Busy', 'access exclusive');
+    const outcome = refusal(run('Raced'));
+    await held.reached();
+    await update('Raced', 1, 10);
+    await held.release();
+    expect([await outcome, await numbers('Raced')]).toEqual([expect.stringContaining('changed by hand'), [2, 10]]);
+  });
+
+  test('rebuilds records that hold a Kept comment, and keeps it', async () => {
+    await feed('Items', '1\n2');
+    const attributes = [
+      { ...number('N', 'in.N'), primaryKey: true },
+      { name: 'Note', kept: true },
+    ];
+    await apply(copy('Commented', 'Items', {}, { ...ALL, attributes }));
+    await run('Commented');
+    const comment = { action: 'update', where: [['N', '1']], set: [['Note', 'seen']] } as const;
+    await engine.changes.change(engine.context, (await engine.table('Commented')).id, comment);
+    await update('Items', 2, 20);
+    await run('Commented');
+    expect(await engine.read('Commented', ['N', 'Note'])).toEqual([
+      ['1', 'seen'],
+      ['20', null],
+    ]);
+  });
+
+  test('neither delivers nor rebuilds what retention has deleted', async () => {
+    const markDeleted = async (name) =>
+      pool.query('update millrace.recordset set deleted_at = now() where id = $1', [(await recordsets(name))[0].id]);
+    await feed('Aged', 1);
+    await apply(copy('Pruned', 'Aged', {}, ALL));
+    await run('Pruned');
+    await markDeleted('Pruned');
+    await update('Aged', 1, 5);
+    await feed('Aged', 2);
+    await markDeleted('Aged');
+    expect(await run('Pruned')).toEqual(['Pruned is up to date, and was skipped.']);
+  });
+});
