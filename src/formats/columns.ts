@@ -47,6 +47,9 @@ export function findColumns(source: TableSource, request: ReadRequest, notes: st
     const placed = problems.map((problem) => `${where}: ${problem}`);
     throw fileRefusal(request.fileName, placed);
   }
+  const names = new Set(columns.map(({ name }) => nameKey(name)));
+  const unused = request.options.columns?.find(({ header }) => !names.has(nameKey(header)));
+  if (unused) notes.push(`The file has no column ${shown(unused.header)}, so the choice for it had no effect.`);
   for (const { name, passedOver } of columns) {
     if (passedOver === 'leftOut') notes.push(`The column "${name}" was left out.`);
     else if (passedOver) notes.push(`The column "${name}" was passed over: Millrace generates its values.`);

@@ -20,7 +20,11 @@ export interface Header {
 }
 
 /** Finds the header among a file's first rows: the one that names most attributes, or else the first below any title. */
-export function findHeader(rows: readonly Row[], attributeNames: readonly string[], needed: number): Header | undefined {
+export function findHeader(
+  rows: readonly Row[],
+  attributeNames: readonly string[],
+  needed: number,
+): Header | undefined {
   const filled = rows.filter((row) => extent(row) > 0);
   const contenders = filled.slice(0, MAX_TITLE_ROWS + 1);
   const keys = new Set(attributeNames.map(looseKey));

@@ -114,7 +114,10 @@ export class Footer {
 
 function shapeOf({ cells }: NumberedRow): string {
   const words = (filledCells(cells)[0] ?? '').toLowerCase().match(/\p{L}+/u) ?? '';
-  return `${cells.slice(0, extent(cells)).map((cell) => Number(cell !== '')).join('')} ${words[0] ?? ''}`;
+  return `${cells
+    .slice(0, extent(cells))
+    .map((cell) => Number(cell !== ''))
+    .join('')} ${words[0] ?? ''}`;
 }
 
 function batchOf(rows: readonly NumberedRow[], fractionRead: number): RowBatch {

@@ -21,9 +21,12 @@ export async function openSource(request: ReadRequest, evidence: Evidence): Prom
   if (/^\s*<(?:!doctype html|html|table)[\s>]/i.test(file.start) && /<(?:tr|body|head)\b/i.test(file.start)) {
     throw refusal('a web page');
   }
-  if (JSON_START.test(file.start) || (/\.json$/i.test(request.fileName) && /^\s*[[{]/.test(file.start))) {
+  // A broken start would otherwise pass for a column of text.
+  const claims = (ending: RegExp, mark: RegExp): boolean => ending.test(request.fileName) && mark.test(file.start);
+  if (JSON_START.test(file.start) || claims(/\.(?:jsonl?|ndjson)$/i, /[[{]/)) {
     return (await import('./nested/open-json.js')).openJson(file, request, evidence);
   }
-  if (XML_START.test(file.start)) return (await import('./nested/open-xml.js')).openXml(file, request, evidence);
+  if (XML_START.test(file.start) || claims(/\.xml$/i, /<\//))
+    return (await import('./nested/open-xml.js')).openXml(file, request, evidence);
   return (await openFixedWidth(file, request)) ?? openDelimited(file, request);
 }

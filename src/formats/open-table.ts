@@ -73,7 +73,8 @@ export function optionsToKeep({ options, kept }: ReadRequest, { source, footer }
   };
 }
 
-function hasGeneratedColumns({ header }: TableSource, { attributes = [], generatedNames = [] }: ReadRequest): boolean {
+function hasGeneratedColumns({ header }: TableSource, { attributes, generatedNames = [] }: ReadRequest): boolean {
+  if (!attributes) return header.at(-1) === 'UID';
   const names = new Set(header.map(headerName));
   const expected = [...attributes.map(({ name }) => name), ...generatedNames];
   return generatedNames.length > 0 && expected.every((name) => names.has(name));

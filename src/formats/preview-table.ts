@@ -92,7 +92,9 @@ async function fill(preview: Preview, file: OpenFile, evidence: Evidence): Promi
       cells: preview.columns.map(({ index }): PreviewCell => {
         const columnPlan = plans.get(index);
         const value = columnPlan ? valueIn(cells, columnPlan) : cells[index] || null;
-        return typeof value === 'object' && value ? { text: cells[index] ?? '', problem: value.reason } : { text: value };
+        return typeof value === 'object' && value
+          ? { text: cells[index] ?? '', problem: value.reason }
+          : { text: value };
       }),
     }));
   };

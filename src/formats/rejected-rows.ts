@@ -26,11 +26,12 @@ async function* rejectedText({ source }: OpenFile, rejections: Rejections): Asyn
   const safe = (cell: string): string =>
     isValue(cell) ? cell : escapeFormula(format === 'delimited' ? unescapeFormula(cell) : cell);
   const lineOf = (cells: readonly string[]): string => `${cells.map(safe).map(csvCell).join(separator)}\r\n`;
-  yield BYTE_ORDER_MARK + lineOf([PROBLEM_COLUMN, ...header]);
+  const first = header[0] === PROBLEM_COLUMN ? 1 : 0;
+  yield BYTE_ORDER_MARK + lineOf([PROBLEM_COLUMN, ...header.slice(first)]);
   for await (const { rows, lines } of source.batches()) {
     const text = rows.map((cells, at) => {
       const problem = rejections.get(lines[at] ?? 0);
-      return problem === undefined ? '' : lineOf([problem, ...cells]);
+      return problem === undefined ? '' : lineOf([problem, ...cells.slice(first)]);
     });
     yield text.join('');
   }

@@ -38,6 +38,7 @@ export async function addsUp(source: TableSource, total: Row, beforeLine: number
     }
   }
   return sums.some(
-    ({ stated, sum, count }) => count > 1 && Math.abs(sum - stated) < ABSOLUTE_SLACK + Math.abs(stated) * RELATIVE_SLACK,
+    ({ stated, sum, count }) =>
+      count > 1 && Math.abs(sum - stated) < ABSOLUTE_SLACK + Math.abs(stated) * RELATIVE_SLACK,
   );
 }

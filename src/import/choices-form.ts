@@ -38,7 +38,8 @@ function postedColumns(request: Request): ColumnChoice[] {
     const field = (name: string): string => formField(request, `${name}-${at}`);
     const [header, name, type] = [field('header'), field('name'), field('type')];
     if (name === LEFT_OUT || type === LEFT_OUT) columns.push({ header, name: null });
-    else if (Object.hasOwn(SCALAR_TYPES, type)) columns.push({ header, name: name || header, type: type as ScalarType });
+    else if (Object.hasOwn(SCALAR_TYPES, type))
+      columns.push({ header, name: name || header, type: type as ScalarType });
     else if (name !== '' && (name !== header || field('kept') !== '')) columns.push({ header, name });
   }
   return columns;

@@ -49,7 +49,8 @@ export class FileLoad {
   /** `context` has the transaction, which holds the table's shape. */
   run(context: Context, model: Definitions): Promise<Imported & { summary: string }> {
     const { path = '', upload } = this.request;
-    if (upload) return this.store.withLocalPath(upload.file.key, (local) => this.load(context, model, local, upload.file));
+    if (upload)
+      return this.store.withLocalPath(upload.file.key, (local) => this.load(context, model, local, upload.file));
     // The copy is made while the file is read.
     return this.load(context, model, path, this.put(bytesOf(path)));
   }
@@ -92,7 +93,9 @@ export class FileLoad {
 
     const { attributes, segmentId, rowsHash } = read.loaded;
     const tableId =
-      existing && reading.attributes ? existing.id : await defineTable(context, this.models, existing, attributes, request);
+      existing && reading.attributes
+        ? existing.id
+        : await defineTable(context, this.models, existing, attributes, request);
     const model = reading.attributes ? before : await this.models.source(db);
     const table = tableWithId(model, tableId);
     const key = keyAttributesNamed(table, request.key);
@@ -103,7 +106,12 @@ export class FileLoad {
       await lockStoredTable(db, tableId);
       await requireNewContent(db, table, fileName, content);
     }
-    const recordset = await beginRecordset(context, tracker, { tableId, kind: 'import', definitionId: definition, fileName });
+    const recordset = await beginRecordset(context, tracker, {
+      tableId,
+      kind: 'import',
+      definitionId: definition,
+      fileName,
+    });
     const rejections = new Map(read.rejections);
     const { rows, detail } = await storeRecords(context, tracker, {
       ...read,
@@ -115,14 +123,22 @@ export class FileLoad {
     await noteImportFiles(db, recordset.id, { ...content, original, rejected, rejectedRows: rejections.size });
     await keepChoices(db, table, { options: read.kept, keyIds: key.map(({ id }) => id) });
     if (request.upload) await deleteUpload(db, request.upload.id);
-    await auditImport(context, table, `Imported ${counted(rows, 'record')} from ${fileName}${detail ? `: ${detail}` : ''}`);
+    await auditImport(
+      context,
+      table,
+      `Imported ${counted(rows, 'record')} from ${fileName}${detail ? `: ${detail}` : ''}`,
+    );
     await queuePush(context, model, tableId, recordset.id);
     tracker.signal.throwIfAborted();
     const summary = `Loaded ${counted(rows, 'record')} into ${table.name}${detail ? `: ${detail}` : ''}.`;
     return { tableId, recordsetId: recordset.id, rejectedRows: rejections.size, summary };
   }
 
-  private async keepRejected(reading: ReadRequest, loaded: number, rejections: Rejections): Promise<StoredFile | undefined> {
+  private async keepRejected(
+    reading: ReadRequest,
+    loaded: number,
+    rejections: Rejections,
+  ): Promise<StoredFile | undefined> {
     if (rejections.size === 0) return undefined;
     const first = [...rejections].sort(([a], [b]) => a - b).slice(0, REJECTIONS_LOGGED);
     const reasons = first.map(([, reason]) => reason);

@@ -55,7 +55,10 @@ export function previewView(preview: ImportPreview, choices: ImportChoices, fail
 
 function asFailure(problem: NonNullable<Preview['problem']>): Failure {
   // Nothing has been tried yet, so nothing has failed to load.
-  const message = problem.message.replace(/^Nothing was loaded from (.*?)\. (?=It has|These are)/, '$1 cannot be loaded as it is. ');
+  const message = problem.message.replace(
+    /^Nothing was loaded from (.*?)\. (?=It has|These are)/,
+    '$1 cannot be loaded as it is. ',
+  );
   return { message, details: problem.details, question: problem instanceof AmbiguousFileError ? problem : undefined };
 }
 
@@ -104,7 +107,10 @@ function optionFields({ format, found, offered }: Preview, chosen: ReadOptions):
   };
   const names = (Object.keys(OPTION_LABELS) as OptionName[]).filter((name) => applies[name] || name in chosen);
   return names.map((name) => {
-    const [value, proposed] = [String(chosen[name] ?? ''), String(found[name] ?? (name === 'widths' ? 'None' : 'Automatic'))];
+    const [value, proposed] = [
+      String(chosen[name] ?? ''),
+      String(found[name] ?? (name === 'widths' ? 'None' : 'Automatic')),
+    ];
     const listed: (readonly [string, string])[] | undefined =
       name === 'decimal'
         ? [

@@ -1,7 +1,11 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { copyRows } from '../engine/importing/copy-rows.js';
 import { matchByKey, requireUsableKeys } from '../engine/importing/match-by-key.js';
-import { hasManualChanges, overwrittenChanges, type OverwrittenChanges } from '../engine/importing/overwritten-changes.js';
+import {
+  hasManualChanges,
+  overwrittenChanges,
+  type OverwrittenChanges,
+} from '../engine/importing/overwritten-changes.js';
 import { withPublished } from '../engine/publishing/with-published.js';
 import { replacedChanges } from '../engine/runs/replaced-changes.js';
 import { pin } from '../engine/storage/pin.js';
@@ -79,7 +83,12 @@ export class PreviewsService {
   }
 
   /** Loads the file and matches it, in a transaction that is then undone. */
-  private tryKey(context: Context, { id }: TableDefinition, choices: ImportChoices, request: ReadRequest): Promise<KeyEffect> {
+  private tryKey(
+    context: Context,
+    { id }: TableDefinition,
+    choices: ImportChoices,
+    request: ReadRequest,
+  ): Promise<KeyEffect> {
     return withPublished(
       context.db,
       this.model.source,

@@ -128,7 +128,8 @@ export class UploadsService {
     if (choices.chosenId) {
       const table = await this.model.table(context, choices.chosenId);
       if (!takesFiles(table)) throw new UserError(`${table.name} is computed, so a file cannot be imported into it.`);
-      const append = table.attributes.length === 0 && table.rangeAssumed ? choices.append : table.defaultDataRange === 'all';
+      const append =
+        table.attributes.length === 0 && table.rangeAssumed ? choices.append : table.defaultDataRange === 'all';
       return { ...choices, tableName: table.name, append };
     }
     if (!context.actor.privileges.includes('design')) throw new UserError('Choose a table for the file.');
@@ -136,7 +137,11 @@ export class UploadsService {
     const existing = findNamed(tablesByName(model), name);
     if (existing)
       throw new UserError(`There is already a table ${existing.name}. Give another name, or import into that table.`);
-    const coming = await context.db.manager.findBy(Activity, { kind: 'import', finishedAt: IsNull(), tableId: IsNull() });
+    const coming = await context.db.manager.findBy(Activity, {
+      kind: 'import',
+      finishedAt: IsNull(),
+      tableId: IsNull(),
+    });
     if (coming.some(({ request }) => nameKey((request as ImportRequest).tableName.trim()) === nameKey(name)))
       throw new UserError(`Another import is making a table ${name}. Give another name, or wait for it.`);
     return { ...choices, chosenId: null, key: [] };

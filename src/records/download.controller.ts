@@ -4,7 +4,7 @@ import { Acting, Requires } from '../access/guard.js';
 import { select } from '../engine/reading/selection.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
-import { choiceParameter, ID, textParameter } from '../platform/web/parameters.js';
+import { choiceParameter, ID } from '../platform/web/parameters.js';
 import { EXPORT_FORMAT_NAMES, prepareExport } from './export.js';
 import { readGridState } from './grid-state.js';
 import { sendDownload } from './send-download.js';
@@ -22,8 +22,7 @@ export class DownloadController {
     @Param('id', ID) id: number,
   ): Promise<void> {
     const table = await this.model.table(context, id);
-    const history = textParameter(request.query, 'history') !== undefined;
-    const selection = await select(context, table, { history, ...readGridState(request.query) });
+    const selection = await select(context, table, readGridState(request.query));
     const format = choiceParameter(request.query, 'format', EXPORT_FORMAT_NAMES) ?? 'csv';
     const { timeZone } = (await this.model.current(context)).system;
     const file = await prepareExport(context, selection, format, { timeZone, title: table.name });

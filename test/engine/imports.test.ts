@@ -3,7 +3,7 @@ import { OWN_SEGMENT_RECORDS } from '../../src/engine/recordsets/complete.js';
 import { refusal, testEngine } from '../support/engine.js';
 
 const engine = await testEngine();
-const { pool, context, imports, table, apply, importRequest, load, read, values, recordsets, strays } = engine;
+const { pool, context, imports, table, apply, importRequest, load, read, values, strays } = engine;
 
 async function everything() {
   const tables = ['"table"', 'attribute', 'stored_table', 'recordset', 'segment', 'definition', 'audit_entry'];

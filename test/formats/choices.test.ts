@@ -4,10 +4,13 @@ import { declared, read, refusal } from './read.js';
 describe('a footer', () => {
   const records = 'Item,Kind,N\na,x,1\nb,y,2\n';
 
-  it.each(['Total,,3', 'Total,x,3\n\nPrinted by the bank', 'Total,9', '\nEnd of report,,'])('%j is found', async (end) => {
-    const { rows, warnings } = await read(records + end);
-    expect([rows.length, warnings]).toEqual([2, [expect.stringContaining('footer')]]);
-  });
+  it.each(['Total,,3', 'Total,x,3\n\nPrinted by the bank', 'Total,9', '\nEnd of report,,'])(
+    '%j is found',
+    async (end) => {
+      const { rows, warnings } = await read(records + end);
+      expect([rows.length, warnings]).toEqual([2, [expect.stringContaining('footer')]]);
+    },
+  );
 
   it('is found below many rows, and does not spoil their types', async () => {
     const result = await read(`Id,N\n${'7,1\n'.repeat(40_000)}Total,40000\n${'\n'.repeat(70_000)}`);
@@ -23,7 +26,10 @@ describe('a footer', () => {
   it('that was chosen is kept, but takes no record from a file without one', async () => {
     const { kept, records: count } = await read(`${records}Closing balance,,90`, { options: { footerRows: 1 } });
     expect([count, (await read(`${records}Closing balance,,70`, { kept })).records]).toEqual([2, 2]);
-    expect(await read(records, { kept })).toMatchObject({ records: 2, warnings: [expect.stringContaining('every row')] });
+    expect(await read(records, { kept })).toMatchObject({
+      records: 2,
+      warnings: [expect.stringContaining('every row')],
+    });
   });
 });
 
@@ -60,11 +66,16 @@ it('takes a chosen header row, names and types, and leaves a column out', async 
     types: ['integer', 'string'],
     rows: [['1', '2']],
   });
-  expect((await refusal('a,b\n1,2', { options: { columns: [{ header: 'b', name: 'A' }] } })).text).toContain('two columns');
+  expect((await refusal('a,b\n1,2', { options: { columns: [{ header: 'b', name: 'A' }] } })).text).toContain(
+    'two columns',
+  );
 });
 
 it('lets what a file proves overrule what was kept', async () => {
-  const request = { ...declared({ S: 'string', N: 'decimal' }), kept: { decimal: ',', encoding: 'windows-1252', headerRow: 3 } } as const;
+  const request = {
+    ...declared({ S: 'string', N: 'decimal' }),
+    kept: { decimal: ',', encoding: 'windows-1252', headerRow: 3 },
+  } as const;
   expect((await read('S;N\né;1.234\n', request)).rows).toEqual([['é', '1234']]);
   expect((await read('S,N\né,1.234\n', request)).rows).toEqual([['é', '1.234']]);
 });

@@ -75,17 +75,21 @@ it('never takes an error or a missing result for an empty cell', async () => {
   expect((await refusal(await sheetOf([['N'], [{ formula: '1+1' }]]))).text).toContain('formula in A2 has no value');
 });
 
-it('takes the named sheet, or the one that fits the table, or the first that shows something', async () => {
+it('takes the named sheet, or the one that fits the table, or the first that holds a table', async () => {
   const file = await workbook((book) => {
     book.addWorksheet('Secret', { state: 'hidden' }).addRows([['S'], [0]]);
     book.addWorksheet('Empty');
-    book.addWorksheet('Jan').addRows([['A'], [1]]);
+    book.addWorksheet('Cover').addRows([['Printed by the bank']]);
+    book.addWorksheet('Jan').addRows([
+      ['A', 'C'],
+      [1, 1],
+    ]);
     book.addWorksheet('P&L').addRows([['B'], [2]]);
   });
   const firsts = [{}, { options: { sheet: 'p&l' } }, declared({ B: 'integer' })];
   const rows = [];
   for (const request of firsts) rows.push((await read(file, request)).rows.flat());
-  expect(rows).toEqual([['1'], ['2'], ['2']]);
+  expect(rows).toEqual([['1', '1'], ['2'], ['2']]);
   expect(await refusal(file, { options: { sheet: 'Feb' } })).toMatchObject({ option: 'sheet' });
 });
 

@@ -8,7 +8,11 @@ import { declared, read } from './read.js';
 const NAMES = ['Name', 'Amount', 'Day'];
 const name = fc.string({ maxLength: 6, unit: fc.constantFrom(...`ab é,;"'<&\\`) }).map((rest) => `x${rest}y`);
 const day = fc.date({ min: new Date('1905-01-01'), max: new Date('2100-01-01'), noInvalidDate: true });
-const record = fc.tuple(name, fc.integer(), day.map((date) => new Date(date.toISOString().slice(0, 10))));
+const record = fc.tuple(
+  name,
+  fc.integer(),
+  day.map((date) => new Date(date.toISOString().slice(0, 10))),
+);
 
 const escaped = (text: string) => text.replace(/[<&"]/g, (special) => `&#${special.charCodeAt(0)};`);
 const object = (row: string[]) => JSON.stringify(Object.fromEntries(NAMES.map((key, at) => [key, row[at]])));
@@ -66,17 +70,33 @@ it('reads a table the same in every format, encoding, locale and archive', async
 });
 
 it('imports what it exported, in every format and time zone, also when the clocks change', async () => {
-  const table = declared({ s: 'string', i: 'integer', d: 'decimal', f: 'float', day: 'date', at: 'datetime', b: 'trueFalse' });
+  const table = declared({
+    s: 'string',
+    i: 'integer',
+    d: 'decimal',
+    f: 'float',
+    day: 'date',
+    at: 'datetime',
+    b: 'trueFalse',
+  });
   const anyTime = fc.date({ min: new Date('0001-01-01'), max: new Date('9999-12-31'), noInvalidDate: true });
   const nearChange = fc
-    .tuple(fc.constantFrom('2026-10-25T01:00Z', '2026-03-29T01:00Z', '2026-11-01T06:00Z', '2026-04-04T15:00Z'), fc.integer({ min: -8, max: 8 }))
+    .tuple(
+      fc.constantFrom('2026-10-25T01:00Z', '2026-03-29T01:00Z', '2026-11-01T06:00Z', '2026-04-04T15:00Z'),
+      fc.integer({ min: -8, max: 8 }),
+    )
     .map(([change, quarters]) => new Date(Date.parse(change) + quarters * 900_000));
   const row = fc.tuple(
     ...[
       fc.string({ minLength: 1, maxLength: 6, unit: fc.constantFrom(...`a1 \t\r\n,"'=<&😀\x01`, '_x0041_') }),
       fc.oneof(fc.integer(), fc.bigInt({ min: -(2n ** 63n), max: 2n ** 63n - 1n })).map(String),
       fc.tuple(fc.integer(), fc.stringMatching(/^\d{1,12}$/)).map((parts) => parts.join('.')),
-      fc.oneof(fc.double({ noNaN: true, noDefaultInfinity: true }), fc.integer().map((n) => n / 8)).map(String),
+      fc
+        .oneof(
+          fc.double({ noNaN: true, noDefaultInfinity: true }),
+          fc.integer().map((n) => n / 8),
+        )
+        .map(String),
       anyTime.map((date) => date.toISOString().slice(0, 10)),
       fc.oneof(anyTime, day, nearChange).map((date) => date.toISOString().replace('T', ' ').replace('Z', '+00')),
       fc.constantFrom('t', 'f'),

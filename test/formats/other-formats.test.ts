@@ -34,6 +34,11 @@ describe('JSON', () => {
     expect([names, rows.length, rows.at(-1)]).toEqual([['a', 'l', 'b'], 9001, ['2', null, 'x']]);
   });
 
+  it("goes by the content, and by a name's ending only to refuse a broken start", async () => {
+    expect((await read('[{"a": 1}]', { fileName: 'in.jsonl' })).names).toEqual(['a']);
+    expect((await refusal('// note\n[{"a": 1}]', { fileName: 'in.json' })).text).toContain('"/" is out of place');
+  });
+
   it('takes an empty list as no records of a table', async () => {
     expect((await read('[]\n', declared({ a: 'string' }))).records).toBe(0);
   });
@@ -62,7 +67,8 @@ describe('XML', () => {
 });
 
 describe('fixed width', () => {
-  const report = 'Stock\n\nItem name    Unit Count  Day\n----------   ----------  ---\nBig nail          1,200  2026-03-31\nAxe                   7\n';
+  const report =
+    'Stock\n\nItem name    Unit Count  Day\n----------   ----------  ---\nBig nail          1,200  2026-03-31\nAxe                   7\n';
 
   it('finds columns that are lined up', async () => {
     expect(await read(report, { options: { decimal: '.' } })).toMatchObject({
@@ -92,7 +98,12 @@ describe('archives', () => {
 
   it('reads the file inside, and leaves nothing behind', async () => {
     const scratchFolder = mkdtempSync(join(tmpdir(), 'millrace-scratch-'));
-    const book = await workbook((each) => each.addWorksheet('S').addRows([['a', 'b'], [1, 'x']]));
+    const book = await workbook((each) =>
+      each.addWorksheet('S').addRows([
+        ['a', 'b'],
+        [1, 'x'],
+      ]),
+    );
     for (const file of [
       gzipSync(csv),
       gzipSync(await tar({ './._a.csv': 'junk', './a.csv': csv })),

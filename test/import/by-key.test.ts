@@ -7,7 +7,11 @@ const { apply, load, logged, read, values, recordsets, rollback, update, remove,
 const BY_K = { key: ['k'] };
 
 test.each(['latest', 'all'])('an update by key amends a picture of range %s, and can be rolled back', async (range) => {
-  const attributes = [{ name: 'K', primaryKey: true }, { name: 'N', type: 'integer' }, { name: 'Note', kept: true }];
+  const attributes = [
+    { name: 'K', primaryKey: true },
+    { name: 'N', type: 'integer' },
+    { name: 'Note', kept: true },
+  ];
   await apply({ name: range, defaultDataRange: range, attributes });
   await load(range, 'K,N\na,1\nb,2\nc,3\nd,4\n', BY_K);
   await update(range, { K: 'a' }, { Note: 'mine', N: 9 });
@@ -28,7 +32,9 @@ test.each(['latest', 'all'])('an update by key amends a picture of range %s, and
 test('a key that is empty, repeated, unknown or not unique in the table is refused', async () => {
   await apply({ name: 'T', attributes: [{ name: 'Id', primaryKey: true }, { name: 'K' }] });
   await load('T', 'Id,K\n1,a\n2,a\n3,b\n');
-  expect(await refusal(load('T', 'Id,K\n4,x\n5,\n6,x\n', BY_K))).toMatch(/line 3.*no value.*line 4.*"x" is also on line 2/s);
+  expect(await refusal(load('T', 'Id,K\n4,x\n5,\n6,x\n', BY_K))).toMatch(
+    /line 3.*no value.*line 4.*"x" is also on line 2/s,
+  );
   expect(await refusal(load('T', 'Id,K\n1,a\n', BY_K))).toContain('"a" matches 2 records');
   expect(await refusal(load('T', 'Id,K\n1,b\n', BY_K))).toContain('primary key');
   expect(await refusal(load('T', 'Id,K\n1,b\n', { key: ['Nope'] }))).toContain('no attribute "Nope"');
@@ -36,7 +42,13 @@ test('a key that is empty, repeated, unknown or not unique in the table is refus
 });
 
 test('the key may be the UID, and the table large', async () => {
-  await load('Large', csv('N', Array.from({ length: OWN_SEGMENT_RECORDS }, (_, at) => [at])));
+  await load(
+    'Large',
+    csv(
+      'N',
+      Array.from({ length: OWN_SEGMENT_RECORDS }, (_, at) => [at]),
+    ),
+  );
   await load('Large', 'UID,N\n2,-7\n', { key: ['UID'] });
   const all = await values('Large', 'N');
   expect([all.length, ...all.slice(0, 3)]).toEqual([OWN_SEGMENT_RECORDS, '0', '-7', '2']);

@@ -13,7 +13,11 @@ const store = new FolderStore(root);
 
 test('a file is put under a directory, read in part, listed by age and removed', async () => {
   const { key, size } = await store.put(newFileKey('/secure/2026'), Readable.from(['hello ', 'world']));
-  expect([key.startsWith('secure/2026/'), size, await text(await store.get(key, { start: 6, end: 8 }))]).toEqual([true, 11, 'wor']);
+  expect([key.startsWith('secure/2026/'), size, await text(await store.get(key, { start: 6, end: 8 }))]).toEqual([
+    true,
+    11,
+    'wor',
+  ]);
   const listed = (time: number) => Readable.from(store.list('secure', new Date(time))).toArray();
   expect([await listed(Date.now() + 5000), await listed(0)]).toEqual([[key], []]);
   await store.remove(key);
@@ -21,7 +25,8 @@ test('a file is put under a directory, read in part, listed by age and removed',
 });
 
 test('no directory leads outside the store', () => {
-  for (const directory of ['..', 'a/../../b', '..\\b']) expect(() => newFileKey(directory)).toThrow('not a place inside');
+  for (const directory of ['..', 'a/../../b', '..\\b'])
+    expect(() => newFileKey(directory)).toThrow('not a place inside');
 });
 
 test('a write that meets a full disk says so, and leaves nothing', async () => {

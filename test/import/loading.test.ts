@@ -20,7 +20,10 @@ test('the same content is added once, unless it is forced or was rolled back', a
 });
 
 test("choices are kept for the table's next file, but not applied to its own export", async () => {
-  const columns = [{ header: 'Betrag', name: 'Sum' }, { header: 'Junk', name: null }];
+  const columns = [
+    { header: 'Betrag', name: 'Sum' },
+    { header: 'Junk', name: null },
+  ];
   const options = { dateFormat: 'dd/MM/yyyy', decimal: ',', timeZone: 'Asia/Tokyo', columns } as const;
   const file = 'At;Betrag;Junk\n03/04/2026 09:00;1.234;x\n';
   await load('Monthly', file, { options });
@@ -71,7 +74,10 @@ test.each([[[]], [['K']]])('with the key %j, good rows are loaded and the rest k
 
 test('a computed table takes a file only when forced, and an In Memory one never', async () => {
   await load('Source', 'N\n1\n');
-  const computed = { pipes: [{ name: 'in', from: 'Source' }], attributes: [{ name: 'N', type: 'integer', expression: 'in.N' }] };
+  const computed = {
+    pipes: [{ name: 'in', from: 'Source' }],
+    attributes: [{ name: 'N', type: 'integer', expression: 'in.N' }],
+  };
   await apply({ name: 'Computed', ...computed }, { name: 'Memory', storageType: 'inMemory', ...computed });
   expect(await refusal(load('Computed', 'N\n2\n'))).toContain('is computed');
   expect(await refusal(load('Memory', 'N\n2\n', { force: true }))).toContain('In Memory');

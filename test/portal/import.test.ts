@@ -26,7 +26,8 @@ async function upload(client: typeof editor, text: string, name = 'file.csv', ta
   form.append('file', new Blob([text]), name);
   const answer = await client.post(table ? `/import?table=${table}` : '/import', form, { ...HTMX, ...headers });
   const address = `/import/uploads/${/id="upload-(\d+)"/.exec(answer.text)?.[1]}`;
-  const choose = (fields: Record<string, string>) => client.post(address, { table: `${table ?? 'new'}`, ...fields }, HTMX);
+  const choose = (fields: Record<string, string>) =>
+    client.post(address, { table: `${table ?? 'new'}`, ...fields }, HTMX);
   const start = async (fields: Record<string, string> = {}) => {
     const card = await choose({ ...fields, action: 'import' });
     return { ...card, id: /id="import-poll-(\d+)"/.exec(card.text)?.[1] };
@@ -42,10 +43,7 @@ function begin(length: number) {
     'Content-Type': 'multipart/form-data; boundary=b',
     'Content-Length': length,
   };
-  const sending = request(`${screens.baseUrl}/import`, { method: 'POST', headers }).on(
-    'error',
-    () => undefined,
-  );
+  const sending = request(`${screens.baseUrl}/import`, { method: 'POST', headers }).on('error', () => undefined);
   sending.write(`--b\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n${'1\n'.repeat(5000)}`);
   return sending;
 }
@@ -72,8 +70,14 @@ test('a file becomes a table, with its count, notes, a link to its records and i
   expect(preview + text).not.toMatch(/<script>|<img src=x/);
   const [recordset] = await rows('select id from millrace.recordset where file_name = $1', name);
   const original = await editor.get(`/tables/${table}/recordsets/${recordset.id}/original`);
-  expect([original.text, original.headers.get('Content-Type'), stored().length]).toEqual([content, 'application/octet-stream', 1]);
-  expect((await editor.get(`/tables/${await load('Other', 'N\n1')}/recordsets/${recordset.id}/original`)).status).toBe(404);
+  expect([original.text, original.headers.get('Content-Type'), stored().length]).toEqual([
+    content,
+    'application/octet-stream',
+    1,
+  ]);
+  expect((await editor.get(`/tables/${await load('Other', 'N\n1')}/recordsets/${recordset.id}/original`)).status).toBe(
+    404,
+  );
 });
 
 test('an editor replaces the picture of a Latest table, and adds to an All table once', async () => {
@@ -117,7 +121,9 @@ test('a double click imports once, and two files cannot both make the same new t
   const file = await upload(designer, 'N\n1', 'Twice.csv');
   const [first, second] = await Promise.all([file.start({ range: 'all' }), file.start({ range: 'all' })]);
   expect(second.id).toBe(first.id);
-  expect(words((await (await upload(designer, 'N\n2', 'twice.csv')).start()).text)).toContain('Another import is making');
+  expect(words((await (await upload(designer, 'N\n2', 'twice.csv')).start()).text)).toContain(
+    'Another import is making',
+  );
   await work();
   expect(await records(await idOf('Twice'), 'N')).toEqual(['1']);
 });
@@ -132,8 +138,7 @@ test('an upload that is broken off, or too large, leaves no file', async () => {
   const huge = begin(3 * 1024 ** 3);
   const status = await new Promise((resolve) => huge.on('response', ({ statusCode }) => resolve(statusCode)));
   huge.destroy();
-  const modelFile = screens.app.get((await built('model-file/model-file.service')).ModelFileService);
-  await modelFile.apply(screens.context, 'millrace: 1\nsystem: { maximumUploadSize: 1 }', 'model.yaml');
+  await rows('update millrace.system set max_upload_megabytes = 1, revision = revision + 1');
   const justOver = await upload(designer, 'x'.repeat(1024 ** 2 + 1));
   expect([status, words(justOver.text), stored()]).toEqual([422, expect.stringContaining('larger than 1 MB'), before]);
 });
@@ -149,7 +154,7 @@ test('a failure shows its details and changes nothing, and then the good rows ca
   await work();
   const { text } = await editor.get(`/import/${id}`);
   expect(words(text)).toContain('Read 2 rows: 1 loaded and 1 rejected.');
-  expect((await editor.get(link(text, 'Download 1 rejected row'))).text).toMatch(/Line 3: N:.*,<b>many/);
+  expect((await editor.get(link(text, 'Download 1 rejected row'))).text).toMatch(/Line 3: N:.*,"<b>many"/);
 });
 
 test('an editor sees and cancels their own imports, and no one else’s', async () => {
@@ -183,7 +188,9 @@ test('a question from the command line cannot be answered here, so its file is l
 });
 
 test('a download for Excel is refused, with the reason, before any of it is sent', async () => {
-  const { status, text } = await editor.get(`/tables/${await load('Long', `Essay\n${'x'.repeat(40_000)}`)}/download?format=xlsx`);
+  const { status, text } = await editor.get(
+    `/tables/${await load('Long', `Essay\n${'x'.repeat(40_000)}`)}/download?format=xlsx`,
+  );
   expect([status, words(text)]).toEqual([422, expect.stringContaining('Essay has a value longer')]);
 });
 
@@ -201,21 +208,18 @@ test("in a browser, a bank's statement goes through the preview, and next month'
   await page.reload();
   await card.getByText('Which is right?').waitFor();
   await expectAccessible(page);
-  await page.screenshot({ path: '/tmp/readers-1.png' }); // SHOT
   await card.getByRole('button', { name: /Day first/ }).click();
   await card.getByRole('cell', { name: '2026-04-03' }).waitFor();
   await card.getByLabel('Name of Betrag').fill('Amount');
   await card.getByLabel('Name of Betrag').press('Enter');
   await card.getByLabel('Type of Beleg').selectOption('string');
   await card.getByRole('cell', { name: '17', exact: true }).and(page.locator(':not(.number)')).waitFor();
-  await page.screenshot({ path: '/tmp/readers-2.png' }); // SHOT
   await centre.getByRole('button', { name: 'Import all' }).click();
   await expect.poll(() => centre.locator('[data-status="queued"]').count(), { timeout: 20_000 }).toBe(2);
   await work();
   await card.getByText('Loaded 2 records into Giro.').waitFor();
   await page.locator('#repository-tree').getByRole('link', { name: 'Fees' }).waitFor();
   await expectAccessible(page);
-  await page.screenshot({ path: '/tmp/readers-3.png' }); // SHOT
   const giro = await idOf('Giro');
   expect(await records(giro, 'Buchung', 'Amount')).toEqual(['2026-04-01', '-1200.50', '2026-04-03', '-4.10']);
 
@@ -231,7 +235,6 @@ test("in a browser, a bank's statement goes through the preview, and next month'
   await page.emulateMedia({ colorScheme: 'dark' });
   await next.getByRole('button', { name: 'Import', exact: true }).scrollIntoViewIfNeeded();
   await expectAccessible(page);
-  await page.screenshot({ path: '/tmp/readers-4.png' }); // SHOT
   await next.getByRole('button', { name: 'Import', exact: true }).click();
   await next.getByText('Queued').waitFor();
   await work();

@@ -13,7 +13,10 @@ interface ExportOptions {
   readonly recordset?: number;
 }
 
-export async function exportTable(name: string, { format, output, all, history, recordset }: ExportOptions): Promise<void> {
+export async function exportTable(
+  name: string,
+  { format, output, all, history, recordset }: ExportOptions,
+): Promise<void> {
   const chosen = format ?? EXPORT_FORMAT_NAMES.find((each) => output?.toLowerCase().endsWith(`.${each}`)) ?? 'csv';
   if (chosen === 'xlsx' && output === undefined && process.stdout.isTTY)
     throw new UserError('A workbook cannot be shown in a terminal. Name a file with --output.');

@@ -6,7 +6,13 @@ export function addExportCommands(program: Command): void {
     .command('export')
     .description("write a table's records")
     .argument('<table>')
-    .addOption(new Option('--format <format>', 'csv, unless the output file ends in .json or .xlsx').choices(['csv', 'json', 'xlsx']))
+    .addOption(
+      new Option('--format <format>', 'csv, unless the output file ends in .json or .xlsx').choices([
+        'csv',
+        'json',
+        'xlsx',
+      ]),
+    )
     .option('--output <file>', 'write to a file and not to standard output')
     .option('--all', 'read every complete recordset')
     .option('--history', 'add superseded versions and DELETE markers')

@@ -14,7 +14,8 @@ export interface OverwrittenChange {
   readonly key: string;
   readonly actorName: string;
   /** Null for a deletion. */
-  readonly values: readonly { readonly name: string; readonly now: string | null; readonly file: string | null }[] | null;
+  readonly values:
+    readonly { readonly name: string; readonly now: string | null; readonly file: string | null }[] | null;
 }
 
 export interface OverwrittenChanges {

@@ -22,7 +22,9 @@ export async function tarNames(request: ReadRequest): Promise<string[]> {
 
 export async function* readTarEntry(request: ReadRequest, name: string): AsyncIterable<Buffer> {
   for await (const entry of entries(request)) {
-    if (entry.name === name) return yield* entry.bytes;
+    if (entry.name !== name) continue;
+    yield* entry.bytes;
+    return;
   }
 }
 

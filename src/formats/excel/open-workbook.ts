@@ -7,6 +7,10 @@ import { type Evidence, filledCells, type RowBatch, rowsBelow, type TableSource,
 import { SheetRows } from './sheet-rows.js';
 import { readWorkbook, type Sheet, type Workbook } from './workbook.js';
 
+interface SheetHeading extends Heading {
+  readonly hasRecords: boolean;
+}
+
 /** Opens a sheet of an Excel workbook. */
 export async function openWorkbook(request: ReadRequest, evidence: Evidence): Promise<TableSource> {
   const workbook = await readWorkbook(request);
@@ -61,18 +65,21 @@ async function chooseSheet(workbook: Workbook, request: ReadRequest): Promise<{ 
     const readings = sheets.map((sheet) => ({ value: sheet.name, label: `Read the sheet ${quoted(sheet.name)}` }));
     throw new AmbiguousFileError(`${request.fileName} has no sheet ${quoted(name)}.`, 'sheet', readings);
   }
-  let best: { sheet: Sheet; heading: Heading } | undefined;
+  // A cover sheet has a few lines in one column, or a heading and nothing below it.
+  const merit = ({ matches, header, hasRecords }: SheetHeading): number =>
+    2 * matches + Number(hasRecords && filledCells(header).length > 1);
+  let best: { sheet: Sheet; heading: SheetHeading } | undefined;
   for (const sheet of named ? [named] : sheets.filter(({ isHidden }) => !isHidden)) {
     const heading = await headingOf(workbook, sheet, request);
-    if (heading && (!best || heading.matches > best.heading.matches)) best = { sheet, heading };
-    if (best && best.heading.matches >= (request.attributes?.length ?? 0)) break;
+    if (heading && (!best || merit(heading) > merit(best.heading))) best = { sheet, heading };
+    if (best && merit(best.heading) > 2 * (request.attributes?.length ?? 0)) break;
   }
   if (best) return best;
   throw noHeading(request, named && `The sheet ${quoted(named.name)} of ${request.fileName}`);
 }
 
 /** The rows are made as wide as each other, as in a CSV file that Excel saves, but for a title in merged cells. */
-async function headingOf(workbook: Workbook, sheet: Sheet, request: ReadRequest): Promise<Heading | undefined> {
+async function headingOf(workbook: Workbook, sheet: Sheet, request: ReadRequest): Promise<SheetHeading | undefined> {
   const reading = new SheetRows(workbook, sheet);
   const { rows, lines } = await readHeadingSample(reading.batches(), request);
   const width = rows.reduce((widest, row) => Math.max(widest, row.length), 0);
@@ -83,5 +90,6 @@ async function headingOf(workbook: Workbook, sheet: Sheet, request: ReadRequest)
     return Array.from({ length: width }, (_, column) => row[column] ?? '');
   });
   const headerRow = workbook.isExport ? 1 : undefined;
-  return findHeading({ rows: evened, lines }, { ...request, options: { headerRow, ...request.options } });
+  const heading = findHeading({ rows: evened, lines }, { ...request, options: { headerRow, ...request.options } });
+  return heading && { ...heading, hasRecords: evened.slice(heading.bodyIndex).some((row) => row.length > 0) };
 }

@@ -109,7 +109,9 @@ export class SheetRows implements PartListener {
     const { t: type = 'n' } = cell;
     if (value === '') {
       if (!this.hasFormula || type === 'str' || type === 'inlineStr') return '';
-      this.refuse(`the formula in ${cell.r ?? 'a cell'} has no value yet. Open the workbook in Excel and save it again`);
+      this.refuse(
+        `the formula in ${cell.r ?? 'a cell'} has no value yet. Open the workbook in Excel and save it again`,
+      );
     }
     switch (type) {
       case 'n':

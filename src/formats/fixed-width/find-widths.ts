@@ -3,7 +3,7 @@ import { characters, LINE_END, textLines } from './text-lines.js';
 
 const TITLE_LINES = 10;
 const MAX_WIDTH = 10_000;
-const GAP = /\S {2,}\S/;
+const GAP = /\S\s{2,}\S/;
 const SEPARATOR = /[\t;|,"]/;
 /** The dashes that reports draw under a header. */
 export const RULE = /^[-=\s]*[-=]{3}[-=\s]*$/;
@@ -30,7 +30,7 @@ export async function findWidths(file: TextFile, fileName: string, headerRow?: n
       if (firstLine + index <= headerIndex || RULE.test(text) || !text.trim()) continue;
       const line = characters(text);
       if (line.length > MAX_WIDTH || text.includes('\t')) return undefined;
-      for (let at = 0; at < line.length; at++) if (line[at] !== ' ') used[at] = 1;
+      for (let at = 0; at < line.length; at++) if (!isSpace(line[at])) used[at] = 1;
       end = Math.max(end, line.length);
       count++;
     }
@@ -40,6 +40,10 @@ export async function findWidths(file: TextFile, fileName: string, headerRow?: n
   return count > 1 ? widths : undefined;
 }
 
+function isSpace(character: string | undefined): boolean {
+  return character === ' ' || character === '\u00a0';
+}
+
 /** A column starts after a gutter, where the header has a name that stands two spaces from the one before. */
 function widthsBetweenGutters(used: Uint8Array, header: string | string[]): number[] {
   const starts = [0];
@@ -47,7 +51,7 @@ function widthsBetweenGutters(used: Uint8Array, header: string | string[]): numb
   let nameEnd = -1;
   for (let at = 0; at < header.length; at++) {
     if (used[at] && !used[at - 1]) start = at;
-    if (header[at] === ' ') continue;
+    if (isSpace(header[at])) continue;
     if (nameEnd >= 0 && at - nameEnd > 2 && start > nameEnd) starts.push(start);
     nameEnd = at;
   }

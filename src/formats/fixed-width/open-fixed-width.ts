@@ -1,5 +1,6 @@
 import { UserError } from '../../platform/user-error.js';
 import { quoted } from '../../platform/wording.js';
+import { PROBLEM_COLUMN } from '../columns.js';
 import { findHeading, headingNotes, noHeading, readHeadingSample } from '../heading.js';
 import type { ReadRequest } from '../table-reader.js';
 import { type Row, type RowBatch, rowsBelow, type TableSource } from '../table-source.js';
@@ -39,10 +40,10 @@ export async function openFixedWidth(file: TextFile, request: ReadRequest): Prom
   };
 }
 
-/** The first line names an attribute between separators, as an export's does. */
+/** The first line names an attribute between separators, as an export's does, or is that of rejected rows. */
 function looksDelimited({ start }: TextFile, { attributes = [] }: ReadRequest): boolean {
   const cells = start.split(/[\r\n]/, 1)[0]?.split(/"?[\t;|,]"?/) ?? [];
-  return cells.length > 1 && attributes.some(({ name }) => cells.includes(name));
+  return cells.length > 1 && (cells[0] === PROBLEM_COLUMN || attributes.some(({ name }) => cells.includes(name)));
 }
 
 function parseWidths(text: string): number[] {

@@ -76,7 +76,7 @@ export async function* streamJson(file: TextFile, fileName: string, listener: Js
     sinceToken += text.length;
     try {
       // The tokenizer counts no lines, so it gets one at a time.
-      for (let start = 0; start < bytes.length; ) {
+      for (let start = 0; start < bytes.length;) {
         const end = bytes.indexOf(LINE_FEED, start) + 1;
         tokenizer.write(bytes.subarray(start, end || bytes.length));
         if (end) line++;
@@ -86,8 +86,8 @@ export async function* streamJson(file: TextFile, fileName: string, listener: Js
       if (isLast) tokenizer.end();
     } catch (error) {
       if (error instanceof UserError || error instanceof WrongGuess) throw error;
-      const cause = /^Unexpected .{1,60}?(?= at position| in state)/.exec((error as Error).message)?.[0];
-      throw refusal(`this is not valid JSON${cause ? ` (${cause.replace('U', 'u')})` : ''}`);
+      const found = /^Unexpected [^"]*("[^]{1,40}?")/.exec((error as Error).message)?.[1];
+      throw refusal(`this is not valid JSON${found ? `, since ${found} is out of place` : ''}`);
     }
     if (sinceToken > MAX_ROW_LENGTH)
       throw refusal(`a value is longer than the limit of ${formatCount(MAX_ROW_LENGTH)} characters`);

@@ -23,9 +23,9 @@ export async function openJson(file: TextFile, request: ReadRequest, evidence: E
 
 /** An object that stands alone is a wrapper around its list of objects, or one record if it has none. */
 async function findLayout(file: TextFile, request: ReadRequest): Promise<{ layout: JsonLayout; paths: string[] }> {
-  const isLines = /\.(?:jsonl|ndjson)$/i.test(request.fileName) || /^\s*\[[^{\n]*\]\r?\n\[/.test(file.start);
-  if (isLines) return { layout: 'values', paths: [] };
-  if (/^\s*\[/.test(file.start)) return { layout: { listAt: '' }, paths: [] };
+  const isLinesOfLists = /^\s*\[[^{\n]*\]\r?\n\[/.test(file.start);
+  if (/^\s*\[/.test(file.start)) return { layout: isLinesOfLists ? 'values' : { listAt: '' }, paths: [] };
+  if (/\.(?:jsonl|ndjson)$/i.test(request.fileName)) return { layout: 'values', paths: [] };
   const counts = new Map<string, number>();
   const path: string[] = [];
   let list: { path: string; depth: number } | undefined;
