@@ -1,9 +1,10 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { prune } from '../../src/engine/retention/prune.js';
 import { refusal } from '../support/engine.js';
 import { copy, number, runsEngine } from './runs-support.js';
 
 const engine = await runsEngine();
-const { apply, feed, run, numbers, statuses, recordsets, rollback, insert, update, remove, pool } = engine;
+const { apply, feed, run, numbers, statuses, recordsets, rollback, insert, update, remove } = engine;
 const ALL = { defaultDataRange: 'all' };
 const standing = async (name) => (await statuses(name)).filter((status) => status === 'complete').length;
 
@@ -181,15 +182,33 @@ describe('Unread', () => {
   });
 
   test('neither delivers nor rebuilds what retention has deleted', async () => {
-    const markDeleted = async (name) =>
-      pool.query('update millrace.recordset set deleted_at = now() where id = $1', [(await recordsets(name))[0].id]);
-    await feed('Aged', 1);
-    await apply(copy('Pruned', 'Aged', {}, ALL));
+    const retention = { keepRecordsets: 1 };
+    const pruned = async (name) =>
+      prune(engine.context, await engine.models.current(engine.context), await engine.table(name));
+    await apply({ name: 'Aged', ...ALL, retention, attributes: [{ name: 'N', type: 'integer' }] });
+    await apply(copy('Pruned', 'Aged', {}, { ...ALL, retention }), copy('Whole', 'Aged', {}, ALL));
+    await feed('Aged', 1, 2);
     await run('Pruned');
-    await markDeleted('Pruned');
+    await run('Whole');
+    await pruned('Pruned');
     await update('Aged', 1, 5);
-    await feed('Aged', 2);
-    await markDeleted('Aged');
-    expect(await run('Pruned')).toEqual(['Pruned is up to date, and was skipped.']);
+    await run('Pruned');
+    expect(await numbers('Pruned')).toEqual([2]);
+    await run('Whole');
+    await feed('Aged', 3, 4);
+    await pruned('Aged');
+    await run('Whole');
+    expect(await numbers('Whole')).toEqual([2, 4, 5]);
+  });
+
+  test('keeps what it read of a source that is rolled back, and warns', async () => {
+    await feed('Wrong', 1);
+    await apply(copy('Stale', 'Wrong', {}, ALL));
+    await run('Stale');
+    await rollback('Wrong');
+    expect([(await run('Stale')).join(), await numbers('Stale')]).toEqual([
+      expect.stringContaining('of Stale is out of date'),
+      [1],
+    ]);
   });
 });
