@@ -19,7 +19,15 @@ const VERSIONS = 10;
 /** A prime, so that its multiples reach every record once. */
 const STRIDE = 104_729;
 
-const TYPES = { Invoice: 'string', Account: 'string', Code: 'string', Day: 'date', Qty: 'integer', Price: 'decimal', Note: 'string' };
+const TYPES = {
+  Invoice: 'string',
+  Account: 'string',
+  Code: 'string',
+  Day: 'date',
+  Qty: 'integer',
+  Price: 'decimal',
+  Note: 'string',
+};
 
 interface Edited {
   readonly tableId: number;
@@ -38,7 +46,9 @@ export async function changes(harness: Harness): Promise<void> {
   for (let done = 0; done < VERSIONS; done++)
     await millrace.command('update', TABLE, '--where', 'UID=1', '--set', `Qty=${100 + done}`);
   const tableId = await millrace.tableId(TABLE);
-  const ids = await millrace.value(`select array_agg(id order by "order") from millrace.attribute where table_id = ${tableId}`);
+  const ids = await millrace.value(
+    `select array_agg(id order by "order") from millrace.attribute where table_id = ${tableId}`,
+  );
   let taken = 0;
   const edited = { tableId, ids: ids.split(',').map(Number), untouched: (): number => ((++taken * STRIDE) % rows) + 1 };
   await millrace.withPortal(async (portal) => {
@@ -67,9 +77,14 @@ async function reportEdits(portal: Portal, edited: Edited, when: string): Promis
 }
 
 async function reportPastes(harness: Harness, portal: Portal, edited: Edited): Promise<void> {
-  for (const [name, change] of [['new', newSale], ['changed', correction]] as const) {
+  for (const [name, change] of [
+    ['new', newSale],
+    ['changed', correction],
+  ] as const) {
     const paste = (): Promise<string> =>
-      portal.postJson(`/tables/${edited.tableId}/changes`, { changes: Array.from({ length: PASTED }, () => change(edited)) });
+      portal.postJson(`/tables/${edited.tableId}/changes`, {
+        changes: Array.from({ length: PASTED }, () => change(edited)),
+      });
     report({
       work: `A pasted save of ${formatCount(PASTED)} ${name} records`,
       through: 'portal',

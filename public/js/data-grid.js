@@ -15,4 +15,6 @@ document.getElementById('centre').addEventListener('click', async (event) => {
   document.getElementById('grid-records')?.scrollTo({ top: 0 });
 });
 
-document.addEventListener('click', ({ target }) => target.closest('#download-formats > a')?.parentElement.hidePopover());
+document.addEventListener('click', ({ target }) =>
+  target.closest('#download-formats > a')?.parentElement.hidePopover(),
+);

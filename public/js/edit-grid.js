@@ -21,7 +21,8 @@ function changed() {
   drawBar();
 }
 
-const isWritable = (cell) => cell.cellIndex > 0 && !columnOf(cell).fixed && changeOf(cell.parentElement)?.action !== 'delete';
+const isWritable = (cell) =>
+  cell.cellIndex > 0 && !columnOf(cell).fixed && changeOf(cell.parentElement)?.action !== 'delete';
 const firstWritable = (row) => [...row.cells].find(isWritable) ?? row.cells[1];
 
 /** With `typed`, that replaces the value, and the arrow keys then leave the cell as they do in a spreadsheet. */
@@ -36,7 +37,12 @@ function openEditor(cell, typed) {
   const list = Object.assign(document.createElement('datalist'), { id: 'cell-choices' });
   const offers = choices.length > 0 && !isBox;
   // A browser offers only the choices that match what is in the box, so it starts empty.
-  Object.assign(editor, { className: 'cell-editor', ariaLabel: name, autocomplete: 'off', value: typed ?? (offers ? '' : before) });
+  Object.assign(editor, {
+    className: 'cell-editor',
+    ariaLabel: name,
+    autocomplete: 'off',
+    value: typed ?? (offers ? '' : before),
+  });
   if (offers) {
     list.append(...choices.map((choice) => new Option(choice, choice)));
     editor.setAttribute('list', list.id);
@@ -131,9 +137,12 @@ function misfit(rows, corner) {
   const hasLater = document.querySelector('a[aria-label="Next page"][href]') && !corner.closest('.inserted');
   if (rows.some((cells) => cells.slice(editing().columns.length - column + 1).some(Boolean)))
     return 'The block is wider than the columns from here to the right.';
-  if (rows.length > MOST_PASTED_ROWS) return `Paste up to ${MOST_PASTED_ROWS.toLocaleString('en')} rows. For more, import a file.`;
+  if (rows.length > MOST_PASTED_ROWS)
+    return `Paste up to ${MOST_PASTED_ROWS.toLocaleString('en')} rows. For more, import a file.`;
   if (beyond > 0 && !editing().addsRecords) return 'The block is longer than the records from here down.';
-  return beyond > 0 && hasLater ? "The block runs past this page's last record. To add it as new records, press New record first." : null;
+  return beyond > 0 && hasLater
+    ? "The block runs past this page's last record. To add it as new records, press New record first."
+    : null;
 }
 
 function paste(text) {
@@ -150,7 +159,8 @@ function paste(text) {
     const cells = [...(targets[down] ?? addRow()).cells].slice(corner.cellIndex);
     texts.slice(0, cells.length).forEach((value, across) => {
       if (isWritable(cells[across])) setCell(cells[across], value);
-      else if (value !== '' && value !== textOf(cells[across]) && columnOf(cells[across]).fixed) skipped.add(columnOf(cells[across]).name);
+      else if (value !== '' && value !== textOf(cells[across]) && columnOf(cells[across]).fixed)
+        skipped.add(columnOf(cells[across]).name);
     });
   });
   changed();
@@ -176,7 +186,8 @@ document.addEventListener('keydown', (event) => {
   else if (event.altKey && !command && event.code === 'KeyN' && !target.matches('input, textarea')) insert();
   else if (!cell) return;
   else if (command && key === 'z') undo();
-  else if (key === 'Tab' && cell[event.shiftKey ? 'previousElementSibling' : 'nextElementSibling']) moveBy(0, event.shiftKey ? -1 : 1);
+  else if (key === 'Tab' && cell[event.shiftKey ? 'previousElementSibling' : 'nextElementSibling'])
+    moveBy(0, event.shiftKey ? -1 : 1);
   else if (key === 'Delete' || key === 'Backspace') (command || cell.cellIndex === 0 ? remove : fill)('');
   else if (key === 'Enter' || key === 'F2') openEditor(cell);
   // AltGr counts as Ctrl and Alt on Windows.

@@ -90,17 +90,19 @@ export function toggleDeleted(rows) {
 }
 
 function remember(cell) {
-  if (!originals.has(cell)) originals.set(cell, { text: textOf(cell), html: cell.innerHTML, className: cell.className });
+  if (!originals.has(cell))
+    originals.set(cell, { text: textOf(cell), html: cell.innerHTML, className: cell.className });
 }
 
 function appendRow(key) {
-  const row = body().insertRow();
+  const row = document.createElement('tr');
   row.dataset.seen = key;
   row.className = 'inserted';
   row.append(Object.assign(document.createElement('th'), { scope: 'row', textContent: 'New' }));
-  for (const head of [...row.closest('table').tHead.rows[0].cells].slice(1)) {
+  for (const head of [...body().previousElementSibling.firstElementChild.cells].slice(1)) {
     row.insertCell().classList.toggle('number', head.classList.contains('number'));
   }
+  body().append(row);
   document.getElementById('grid-records').hidden = false;
   return row;
 }
@@ -120,11 +122,14 @@ function drawCell(cell, change) {
     cell.classList.add('edited');
     cell.classList.toggle('null', text === '');
     const isLong = text.length > 48 || text.includes('\n');
-    const value = isLong ? Object.assign(document.createElement('div'), { className: 'long', textContent: text }) : text;
+    const value = isLong
+      ? Object.assign(document.createElement('div'), { className: 'long', textContent: text })
+      : text;
     cell.replaceChildren(value || 'null');
   }
   cell.ariaInvalid = problem ? 'true' : null;
-  if (problem) cell.append(Object.assign(document.createElement('div'), { className: 'cell-problem', textContent: problem }));
+  if (problem)
+    cell.append(Object.assign(document.createElement('div'), { className: 'cell-problem', textContent: problem }));
 }
 
 function drawRow(row) {

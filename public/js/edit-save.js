@@ -33,7 +33,10 @@ export async function save() {
     toast(answer.message);
     if (address) await reload(address, answer.inserted > 0);
   } catch {
-    toast('Millrace did not answer. Your changes are still here: check whether they were saved before you try again.', 'error');
+    toast(
+      'Millrace did not answer. Your changes are still here: check whether they were saved before you try again.',
+      'error',
+    );
   } finally {
     isSaving = false;
     drawBar();
@@ -58,7 +61,9 @@ function refuse(table, sent, { objections }, isShown) {
   }
   table.refusal = [
     'Nothing was saved.',
-    objections.every(({ current }) => current) ? 'Save again to put your changes over theirs, or discard them.' : 'Correct the marked cells.',
+    objections.every(({ current }) => current)
+      ? 'Save again to put your changes over theirs, or discard them.'
+      : 'Correct the marked cells.',
     elsewhere ? `In a record that is not shown: ${elsewhere.message}` : '',
   ].join(' ');
   if (!isShown) return;

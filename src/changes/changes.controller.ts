@@ -38,7 +38,10 @@ export class ChangesController {
       response.status(200).json({ ...saved, message: `${describeSaved(saved)}.` });
     } catch (error) {
       if (!(error instanceof ChangesRefusedError)) throw error;
-      const objections = error.objections.map(({ current, ...rest }) => ({ ...rest, current: current && writeSeen(current) }));
+      const objections = error.objections.map(({ current, ...rest }) => ({
+        ...rest,
+        current: current && writeSeen(current),
+      }));
       response.status(422).json({ message: error.message, objections });
     }
   }
@@ -52,6 +55,9 @@ export class ChangesController {
     @Param('id', ID) tableId: number,
   ): Promise<void> {
     await this.changes.turnOnAuditing(context, tableId);
-    trigger(response, { toast: 'Audit Manual Changes is on, so the records can now be changed.', 'model-changed': true });
+    trigger(response, {
+      toast: 'Audit Manual Changes is on, so the records can now be changed.',
+      'model-changed': true,
+    });
   }
 }

@@ -22,7 +22,12 @@ export interface EditingView {
 }
 
 /** Null where this user can change nothing in the table. */
-export function editingView(model: Model, table: Table, actor: Actor, attributes: readonly Attribute[]): EditingView | null {
+export function editingView(
+  model: Model,
+  table: Table,
+  actor: Actor,
+  attributes: readonly Attribute[],
+): EditingView | null {
   if (!actor.privileges.includes('edit') || whyReadOnly(table)) return null;
   const fixed = fixedAttributes(model, table);
   return {

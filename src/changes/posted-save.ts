@@ -37,7 +37,9 @@ export function readSave(body: unknown): Pick<TableChanges, 'range'> & { changes
   const changes = data.changes.map((change): Change => {
     if (change.action === 'delete') return { action: 'delete', ...readSeen(change.seen) };
     const values = new Map(Object.entries(change.values).map(([id, text]) => [Number(id), text || null]));
-    return change.action === 'insert' ? { action: 'insert', values } : { action: 'update', values, ...readSeen(change.seen) };
+    return change.action === 'insert'
+      ? { action: 'insert', values }
+      : { action: 'update', values, ...readSeen(change.seen) };
   });
   return { ...data, changes };
 }

@@ -23,7 +23,9 @@ export function recordView(record: OpenRecord, actor: Actor, isPaged: boolean, a
   const address = `/tables/${table.id}/records/${uid}`;
   const editing = editingView(model, table, actor, attributes);
   const canChange = editing !== null && !editing.needsAuditing;
-  const key = attributes.flatMap((each, at) => (each.primaryKey ? (shown(each, current.values[at], timeZone) ?? []) : []));
+  const key = attributes.flatMap((each, at) =>
+    each.primaryKey ? (shown(each, current.values[at], timeZone) ?? []) : [],
+  );
   const fields = attributes.map((attribute, at) => {
     const [column, stored] = [editing?.columns[at], shown(attribute, current.values[at], timeZone)];
     const value = attempt?.values.has(attribute.id) ? attempt.values.get(attribute.id) : stored;
@@ -43,6 +45,7 @@ export function recordView(record: OpenRecord, actor: Actor, isPaged: boolean, a
     canDelete: canChange && range !== null && editing.addsRecords,
     needsAuditing: editing?.needsAuditing,
     isEarlier: range === 'all' && table.defaultDataRange !== 'all',
+    isStale: attempt?.objections.some((objection) => objection.current),
     refusal: attempt && `Nothing was saved. ${problemsOf(attempt, null)}`,
     versions: versions.slice(0, VERSIONS_SHOWN).map((entry, at) => ({
       ...entry,
@@ -64,13 +67,21 @@ function problemsOf(attempt: Attempt | undefined, attributeId: number | null): s
     .join(' ');
 }
 
-function versionView({ model, table, attributes, uid }: OpenRecord, entry: HistoryEntry, before?: HistoryEntry): object {
+function versionView(
+  { model, table, attributes, uid }: OpenRecord,
+  entry: HistoryEntry,
+  before?: HistoryEntry,
+): object {
   const { timeZone } = model.system;
   const unlisted = new Set([UID.id, ...[...auditAttributesOf(table).keys()].map(({ id }) => id)]);
   const isFirst = !before || before.isMarker;
   const differences = attributes.flatMap((attribute, at) => {
-    const [from, to] = [isFirst ? null : before.values[at], entry.values[at]].map((value) => shown(attribute, value, timeZone));
-    return from === to || unlisted.has(attribute.id) ? [] : { name: attribute.name, from: { text: from }, to: { text: to } };
+    const [from, to] = [isFirst ? null : before.values[at], entry.values[at]].map((value) =>
+      shown(attribute, value, timeZone),
+    );
+    return from === to || unlisted.has(attribute.id)
+      ? []
+      : { name: attribute.name, from: { text: from }, to: { text: to } };
   });
   const isInsert = before ? before.isMarker : entry.version === uid;
   const byHand = isInsert ? { label: 'Inserted', tone: 'success' } : { label: 'Updated', tone: 'info' };

@@ -40,7 +40,11 @@ export class RecordController {
     @Param('id', ID) tableId: number,
   ): Promise<void> {
     const body = request.body as Record<string, unknown> | undefined;
-    const [seen, note, values] = [readSeen(formField(request, 'seen')), formField(request, 'note'), typedValues(request)];
+    const [seen, note, values] = [
+      readSeen(formField(request, 'seen')),
+      formField(request, 'note'),
+      typedValues(request),
+    ];
     const action = choiceParameter(body, 'action', ['update', 'delete']) ?? 'update';
     const changes: Change[] = [{ action, values, ...seen }];
     const range = choiceParameter(body, 'range', ['latest', 'all']);
@@ -48,7 +52,9 @@ export class RecordController {
       done(request, response, await this.changes.saveTable(context, { tableId, range, changes }, note));
     } catch (error) {
       if (!(error instanceof ChangesRefusedError)) throw error;
-      response.status(422).send(await this.page(request, context, tableId, { values, note, objections: error.objections }));
+      response
+        .status(422)
+        .send(await this.page(request, context, tableId, { values, note, objections: error.objections }));
     }
   }
 
@@ -80,9 +86,13 @@ function uidOf(request: Request): number {
 /** Only the fields that differ from what the form first showed. A browser changes line endings, which is no edit. */
 function typedValues(request: Request): Values {
   const text = (name: string): string => formField(request, name).replace(/\r\n?/g, '\n');
-  const ids = Object.keys((request.body as object | undefined) ?? {}).flatMap((name) => /^value\.(\d{1,9})$/.exec(name)?.[1] ?? []);
+  const ids = Object.keys((request.body as object | undefined) ?? {}).flatMap(
+    (name) => /^value\.(\d{1,9})$/.exec(name)?.[1] ?? [],
+  );
   return new Map(
-    ids.filter((id) => text(`value.${id}`) !== text(`stored.${id}`)).map((id) => [Number(id), text(`value.${id}`) || null]),
+    ids
+      .filter((id) => text(`value.${id}`) !== text(`stored.${id}`))
+      .map((id) => [Number(id), text(`value.${id}`) || null]),
   );
 }
 
@@ -90,5 +100,9 @@ function typedValues(request: Request): Values {
 function done(request: Request, response: Response, saved: Saved): void {
   const table = `/tables/${saved.tableId}`;
   trigger(response, { toast: `${describeSaved(saved)}.` });
-  goTo(request, response, saved.deleted > 0 && saved.recordsetId === null ? table : `${table}/records/${uidOf(request)}`);
+  goTo(
+    request,
+    response,
+    saved.deleted > 0 && saved.recordsetId === null ? table : `${table}/records/${uidOf(request)}`,
+  );
 }

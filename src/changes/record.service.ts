@@ -44,7 +44,8 @@ export class RecordService {
     const pinned = await withAllVersions(db, all);
     const size = VERSIONS_SHOWN + 1;
     const newest = await readHistory(db, pinned, attributes, uid, { size });
-    if (!newest[0]) throw new NotFoundError(`${table.name} has no such record. It may have been rolled back or deleted.`);
+    if (!newest[0])
+      throw new NotFoundError(`${table.name} has no such record. It may have been rolled back or deleted.`);
     const latestId = table.defaultDataRange === 'latest' ? (await pin(db, tableId, 'latest')).recordsetId : null;
     const isShown = ({ parentId, isReplaced }: HistoryEntry): boolean =>
       !isReplaced && (table.defaultDataRange === 'all' || parentId < 0 || parentId === latestId);
@@ -71,7 +72,12 @@ export class RecordService {
       }),
     );
     const note = `Restored the version of recordset ${wanted.recordsetId}`;
-    if (range) return this.changes.saveTable(context, { tableId, range, changes: [{ action: 'update', values, ...seen }] }, note);
+    if (range)
+      return this.changes.saveTable(
+        context,
+        { tableId, range, changes: [{ action: 'update', values, ...seen }] },
+        note,
+      );
     const revive = async (db: Context['db']): Promise<Change[]> => {
       const now = await this.open({ ...context, db }, tableId, uid);
       if (now.range || now.current.version !== seen.version)

@@ -46,7 +46,8 @@ export class RecordsService {
       const publishing = !fitsShape(table, selection.pinned.shape);
       return { model, table, errors, page, rolledBack, publishing, ...(await runWarnings(context.db, table)) };
     } catch (error) {
-      if (error instanceof ProblemsError || error instanceof NotFoundError) return { model, table, errors, page: error };
+      if (error instanceof ProblemsError || error instanceof NotFoundError)
+        return { model, table, errors, page: error };
       throw error;
     }
   }

@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { amendRecords } from '../../src/engine/recordsets/amend.js';
 import { OWN_SEGMENT_RECORDS } from '../../src/engine/recordsets/complete.js';
+import { sql } from '../../src/platform/sql.js';
 import { csv, refusal, testEngine } from '../support/engine.js';
 import { changing } from './support.js';
 
@@ -12,14 +14,23 @@ const COMMENT = { name: 'Comment', type: 'string', kept: true };
 
 async function checks(name: string, more: object = {}) {
   const feed = async (...codes: string[]) => {
-    await load(`${name} feed`, csv('Code,N', codes.map((code) => [code, 1])));
+    await load(
+      `${name} feed`,
+      csv(
+        'Code,N',
+        codes.map((code) => [code, 1]),
+      ),
+    );
   };
   await feed('A', 'B');
   const pipes = [{ name: 'in', from: `${name} feed` }];
   await apply({ name, pipes, attributes: [{ ...CODE, expression: 'in.Code' }, COMMENT], ...more });
   await run(name);
   const comments = async () => (await read(name, ['Code', 'Comment'])).filter(([, comment]) => comment !== null);
-  const rerun = (...codes: string[]) => feed(...codes).then(() => run(name)).then(comments);
+  const rerun = (...codes: string[]) =>
+    feed(...codes)
+      .then(() => run(name))
+      .then(comments);
   return { feed, comments, rerun, comment: (Code: string, Comment: string) => update(name, { Code }, { Comment }) };
 }
 
@@ -34,7 +45,7 @@ test('a comment outlives runs without its key, until it is emptied', async () =>
   expect(await engine.strays()).toEqual([]);
 });
 
-test('a comment outlives a rebuild, and one that was rolled back is not carried', async () => {
+test('a comment outlives a forced run, and one that was rolled back is not carried', async () => {
   const { rerun, comment, comments } = await checks('Undone');
   await comment('A', 'first');
   await run('Undone', { force: true });
@@ -42,6 +53,20 @@ test('a comment outlives a rebuild, and one that was rolled back is not carried'
   await comment('A', 'second');
   await rollback('Undone');
   expect(await rerun('A', 'C')).toEqual([['A', 'first']]);
+});
+
+test('a comment outlives a rebuild, after which its old version cannot be amended', async () => {
+  const { comment, comments } = await checks('Rebuilt', { defaultDataRange: 'all' });
+  await comment('A', 'first');
+  const [, parent] = await engine.recordsets('Rebuilt');
+  await update('Rebuilt feed', { Code: 'B' }, { N: 2 });
+  await run('Rebuilt');
+  expect(await engine.statuses('Rebuilt')).toEqual(['complete', 'complete', 'rolledBack']);
+  expect(await comments()).toEqual([['A', 'first']]);
+  const [table, staged] = [await engine.table('Rebuilt'), sql`select 3::bigint as _version, ${parent.id} as _parent`];
+  expect(await refusal(engine.db.transaction((db) => amendRecords(db, table, 0, staged)))).toContain(
+    'replaced meanwhile',
+  );
 });
 
 test('a comment that is made while a run is going is carried', async () => {

@@ -44,7 +44,11 @@ test('an audited change supersedes, keeps the place and the UID, and is labelled
     ['C', '4', 'INSERT', 'cli'],
   ]);
   await remove('Audited', { Code: 'B' });
-  expect((await read('Audited', ['Code', 'Rate', 'UpdateAction'], { history: true })).at(-1)).toEqual(['B', '20', 'DELETE']);
+  expect((await read('Audited', ['Code', 'Rate', 'UpdateAction'], { history: true })).at(-1)).toEqual([
+    'B',
+    '20',
+    'DELETE',
+  ]);
   expect(await update('Audited', { Code: 'A' }, { Rate: '11' })).toMatchObject({ recordsetId: null, updated: 0 });
   expect((await recordsets('Audited')).map(({ kind }) => kind)).toEqual(['manual', 'manual', 'manual', 'import']);
   expect(await refusal(remove('Audited', { Code: 'B' }))).toContain('No record of Audited has Code = "B"');
@@ -86,26 +90,33 @@ test('a record that an import has replaced cannot be changed unawares', async ()
   const { save, seen, typed } = await rates('Replaced');
   const [a] = await seen();
   await load('Replaced', 'Code,Rate\nA,15\n');
-  expect(await refusal(save({ action: 'update', ...a, values: typed(undefined, '12') }))).toContain('Rate is now 15.00');
+  expect(await refusal(save({ action: 'update', ...a, values: typed(undefined, '12') }))).toContain(
+    'Rate is now 15.00',
+  );
 });
 
-test.each([2, OWN_SEGMENT_RECORDS])('a key stays unique among %i records, and can be swapped or reused', async (count) => {
-  const name = `Keys ${count}`;
-  const rows = Array.from({ length: count }, (_, at) => [`K${at}`, at]);
-  const { save, seen, typed } = await rates(name, {}, csv('Code,Rate', rows));
-  expect(await refusal(insert(name, { Code: 'K1' }))).toContain(`Code is the primary key of ${name}, and another record has "K1"`);
-  expect(await refusal(update(name, { Code: 'K0' }, { Code: 'K1' }))).toContain('"K1"');
-  expect(await refusal(update(name, { Code: 'K0' }, { Code: '' }))).toContain('needs a value');
-  const twice = { action: 'insert', values: typed('new') } as const;
-  expect(await refusal(save(twice, twice))).toContain('Change 2: Code is the primary key');
-  const [a, b] = await seen();
-  await save({ action: 'update', ...a, values: typed('K1') }, { action: 'update', ...b, values: typed('K0') });
-  await remove(name, { Code: 'K1' });
-  await insert(name, { Code: 'K1', Rate: 7 });
-  await insert(name, { Code: 'x'.repeat(9000) });
-  expect(await total(name)).toBe(count + 1);
-  expect((await read(name, ['Code', 'Rate']))[0]).toEqual(['K0', '1']);
-});
+test.each([2, OWN_SEGMENT_RECORDS])(
+  'a key stays unique among %i records, and can be swapped or reused',
+  async (count) => {
+    const name = `Keys ${count}`;
+    const rows = Array.from({ length: count }, (_, at) => [`K${at}`, at]);
+    const { save, seen, typed } = await rates(name, {}, csv('Code,Rate', rows));
+    expect(await refusal(insert(name, { Code: 'K1' }))).toContain(
+      `Code is the primary key of ${name}, and another record has "K1"`,
+    );
+    expect(await refusal(update(name, { Code: 'K0' }, { Code: 'K1' }))).toContain('"K1"');
+    expect(await refusal(update(name, { Code: 'K0' }, { Code: '' }))).toContain('needs a value');
+    const twice = { action: 'insert', values: typed('new') } as const;
+    expect(await refusal(save(twice, twice))).toContain('Change 2: Code is the primary key');
+    const [a, b] = await seen();
+    await save({ action: 'update', ...a, values: typed('K1') }, { action: 'update', ...b, values: typed('K0') });
+    await remove(name, { Code: 'K1' });
+    await insert(name, { Code: 'K1', Rate: 7 });
+    await insert(name, { Code: 'x'.repeat(9000) });
+    expect(await total(name)).toBe(count + 1);
+    expect((await read(name, ['Code', 'Rate']))[0]).toEqual(['K0', '1']);
+  },
+);
 
 test.each([2, OWN_SEGMENT_RECORDS])('without auditing, %i records are changed in place', async (count) => {
   const name = `In place ${count}`;
@@ -133,7 +144,11 @@ test('the generator fills a missing key, and never gives one twice', async () =>
   await insert('Internal', { Rate: 3 });
   expect(await values('Internal', 'Id')).toEqual(['41', '43']);
   const tables = [{ name: 'Drawn', attributes, primaryKeyGenerator: 'sequence', primaryKeyGeneratorSequence: 'Ids' }];
-  await engine.modelFiles.apply(context, JSON.stringify({ millrace: 1, sequences: [{ name: 'Ids', startValue: 700 }], tables }), 'm.json');
+  await engine.modelFiles.apply(
+    context,
+    JSON.stringify({ millrace: 1, sequences: [{ name: 'Ids', startValue: 700 }], tables }),
+    'm.json',
+  );
   await insert('Drawn', { Rate: 1 });
   await insert('Drawn', { Id: 5 });
   await insert('Drawn', { Rate: 1 });
@@ -146,7 +161,11 @@ test('Defaults, expressions, Mandatory, Choices and Validation Expressions are h
     attributes: [
       { name: 'Item', type: 'string', mandatory: true, choices: ['nut', 'bolt'] },
       { name: 'Qty', type: 'integer', default: '1', validationExpression: '_out.Qty < 100' },
-      { name: 'Price', type: 'decimal', validationExpression: 'if(_out.Price < 0, error("no " + _out.Item + " pays us")) // why' },
+      {
+        name: 'Price',
+        type: 'decimal',
+        validationExpression: 'if(_out.Price < 0, error("no " + _out.Item + " pays us")) // why',
+      },
       { name: 'Each', type: 'decimal', decimalPlaces: 2, expression: '_out.Price / _out.Qty' },
       { name: 'By', type: 'string', default: '_user.name' },
     ],
@@ -154,17 +173,38 @@ test('Defaults, expressions, Mandatory, Choices and Validation Expressions are h
   await insert('Orders', { Item: 'nut', Price: 10 });
   await update('Orders', { Item: 'nut' }, { Qty: 3, By: '' });
   await insert('Orders', { Item: 'bolt' });
-  expect(await read('Orders', ['Qty', 'Each', 'By'])).toEqual([['3', '3.33', null], ['1', null, 'cli']]);
+  expect(await read('Orders', ['Qty', 'Each', 'By'])).toEqual([
+    ['3', '3.33', null],
+    ['1', null, 'cli'],
+  ]);
   expect((await refusal(insert('Orders', { Item: 'cog', Qty: 100, Price: -1 }))).split('\n').slice(1)).toEqual([
     'Item: "cog" is not one of its Choices: "nut", "bolt".',
     'Qty: "100" fails its Validation Expression, "_out.Qty < 100".',
     'Price: "-1" is refused: no cog pays us.',
   ]);
   expect(await refusal(update('Orders', { Item: 'nut' }, { Item: '' }))).toContain('Item is mandatory');
-  expect(await refusal(update('Orders', { Item: 'nut' }, { Qty: 0 }))).toContain('UID 1: Each cannot be computed: division by zero');
+  expect(await refusal(update('Orders', { Item: 'nut' }, { Qty: 0 }))).toContain(
+    'UID 1: Each cannot be computed: division by zero',
+  );
   expect(await refusal(update('Orders', { Item: 'nut' }, { Each: 1 }))).toContain('Each is computed');
   expect(await refusal(update('Orders', { Item: 'nut' }, { UID: 9 }))).toContain('UID is filled in');
-  expect(await refusal(apply({ name: 'Bad', attributes: [{ ...RATE, default: '_out.Nope', choices: ['x'] }] }))).toMatch(/Nope[^]*"x"/);
+  expect(
+    await refusal(apply({ name: 'Bad', attributes: [{ ...RATE, default: '_out.Nope', choices: ['x'] }] })),
+  ).toMatch(/Nope[^]*"x"/);
+});
+
+test('rules follow a rename, and hold on an import', async () => {
+  const attributes = [
+    { name: 'Net', type: 'integer', validationExpression: '_out.Net > 0' },
+    { name: 'Tax', type: 'integer', default: '_out.Net / 10' },
+    { name: 'Gross', type: 'integer', expression: '_out.Net + _out.Tax' },
+  ];
+  await apply({ name: 'Renamed', attributes });
+  await engine.editAttribute('Renamed', 'Net', { name: 'Amount' });
+  expect(await refusal(load('Renamed', 'Amount\n10\n-10\n'))).toContain('_out.Amount > 0');
+  await load('Renamed', 'Amount\n10\n');
+  await insert('Renamed', { Amount: 20 });
+  expect(await values('Renamed', 'Gross')).toEqual(['11', '22']);
 });
 
 test('a computed table needs auditing, and recomputes only what uses nothing but _out', async () => {
@@ -189,25 +229,39 @@ test('a computed table needs auditing, and recomputes only what uses nothing but
   expect((await read('Doubled', ['Twice', 'Mixed', 'State']))[0]).toEqual(['2', '20', 'done']);
 });
 
-test.each([true, false])('concurrent writers lose no update and duplicate no key (audited: %s)', async (auditManualChanges) => {
-  const name = `Busy ${auditManualChanges}`;
-  const { save, typed } = await rates(name, { auditManualChanges }, 'Code,Rate\nA,0\n');
-  const increment = async (): Promise<unknown> => {
-    const [record] = await readPage(context.db, await select(context, await table(name), {}), { backwards: false }, 1);
-    const next = typed(undefined, String(Number(record.values[1]) + 1));
-    return save({ action: 'update', version: record.version, stamp: stampOf(record.values), values: next }).catch(
-      (error) => (/meanwhile/.test(error.details) ? increment() : Promise.reject(error)),
-    );
-  };
-  const writer = async () => {
-    let won = 0;
-    for (let round = 0; round < 4; round++) {
-      await increment();
-      won += await insert(name, { Code: `N${round}` }).then(() => 1, (error) => (/primary key/.test(error.details) ? 0 : NaN));
-    }
-    return won;
-  };
-  const wins = await Promise.all([writer(), writer(), writer(), writer()]);
-  expect(wins.reduce((sum, each) => sum + each)).toBe(4);
-  expect(await read(name, ['Code', 'Rate'])).toEqual([['A', '16'], ...[0, 1, 2, 3].map((round) => [`N${round}`, null])]);
-});
+test.each([true, false])(
+  'concurrent writers lose no update and duplicate no key (audited: %s)',
+  async (auditManualChanges) => {
+    const name = `Busy ${auditManualChanges}`;
+    const { save, typed } = await rates(name, { auditManualChanges }, 'Code,Rate\nA,0\n');
+    const increment = async (): Promise<unknown> => {
+      const [record] = await readPage(
+        context.db,
+        await select(context, await table(name), {}),
+        { backwards: false },
+        1,
+      );
+      const next = typed(undefined, String(Number(record.values[1]) + 1));
+      return save({ action: 'update', version: record.version, stamp: stampOf(record.values), values: next }).catch(
+        (error) => (/meanwhile/.test(error.details) ? increment() : Promise.reject(error)),
+      );
+    };
+    const writer = async () => {
+      let won = 0;
+      for (let round = 0; round < 4; round++) {
+        await increment();
+        won += await insert(name, { Code: `N${round}` }).then(
+          () => 1,
+          (error) => (/primary key/.test(error.details) ? 0 : NaN),
+        );
+      }
+      return won;
+    };
+    const wins = await Promise.all([writer(), writer(), writer(), writer()]);
+    expect(wins.reduce((sum, each) => sum + each)).toBe(4);
+    expect(await read(name, ['Code', 'Rate'])).toEqual([
+      ['A', '16'],
+      ...[0, 1, 2, 3].map((round) => [`N${round}`, null]),
+    ]);
+  },
+);

@@ -25,14 +25,16 @@ async function rates(name: string, more: object = {}) {
 }
 
 const stored = async (path: string) => cells((await viewer.get(path)).text).map((row) => row.slice(1, 5).join(' '));
-const cell = (on: Page, row: number, column: number) => on.locator(`.data-grid tbody tr:nth-child(${row}) > :nth-child(${column + 1})`);
+const cell = (on: Page, row: number, column: number) =>
+  on.locator(`.data-grid tbody tr:nth-child(${row}) > :nth-child(${column + 1})`);
 const shot = async (name: string, on = page) => {
   await expectAccessible(on);
   if (process.env.SCREENSHOTS) await on.screenshot({ path: `${process.env.SCREENSHOTS}/${name}.png` });
 };
 
 async function keys(on: Page, ...presses: string[]) {
-  for (const press of presses) await (/^[A-Z]\w+(\+\w+)*$/.test(press) ? on.keyboard.press(press) : on.keyboard.type(press));
+  for (const press of presses)
+    await (/^[A-Z]\w+(\+\w+)*$/.test(press) ? on.keyboard.press(press) : on.keyboard.type(press));
 }
 
 function paste(text: string) {
@@ -49,7 +51,21 @@ test('the keyboard edits, adds and deletes in one save, and a bad value is refus
   await cell(page, 1, 1).click();
   await keys(page, 'ArrowRight', '99', 'Escape', '1.234', 'Tab', 'Enter');
   expect(await page.locator('#cell-choices option').allTextContents()).toEqual(['open', 'closed']);
-  await keys(page, 'closed', 'Tab', 'one', 'Enter', 'two', 'Control+Enter', 'Control+Delete', 'Alt+n', 'D', 'Tab', '4', 'Enter');
+  await keys(
+    page,
+    'closed',
+    'Tab',
+    'one',
+    'Enter',
+    'two',
+    'Control+Enter',
+    'Control+Delete',
+    'Alt+n',
+    'D',
+    'Tab',
+    '4',
+    'Enter',
+  );
   await page.getByLabel('Note', { exact: true }).fill('month end');
   await page.keyboard.press('Enter');
   await centre.getByText('Rate: "1.234" has more than 2 decimal places.').waitFor();
@@ -101,7 +117,12 @@ test('records are typed into an empty table, and Discard drops them', async () =
 
 test('the second of two users is refused with both values, and History shows who changed what', async () => {
   const path = await rates('Shared');
-  const other = await (await page.context().browser()!.newContext({ colorScheme: 'dark', viewport: { width: 1280, height: 800 } })).newPage();
+  const other = await (
+    await page
+      .context()
+      .browser()!
+      .newContext({ colorScheme: 'dark', viewport: { width: 1280, height: 800 } })
+  ).newPage();
   await other.goto(screens.baseUrl + path);
   await signInOn(other, await screens.addUser('Editor'));
   await page.goto(screens.baseUrl + path);
@@ -186,7 +207,8 @@ test('a Viewer sees History but no editing controls', async () => {
 
 test("History follows a key through imports, a page at a time, in the system's zone", async () => {
   await apply({ name: 'Daily file', attributes: [ATTRIBUTES[0], { name: 'At', type: 'datetime' }] });
-  for (let minute = 10; minute < 32; minute++) await load('Daily file', `Code,At\nA,2026-07-01 12:${minute}:00.000001Z\n`);
+  for (let minute = 10; minute < 32; minute++)
+    await load('Daily file', `Code,At\nA,2026-07-01 12:${minute}:00.000001Z\n`);
   await rows(`update millrace.system set time_zone = 'Europe/Paris', revision = revision + 1`);
   const path = `/tables/${await idOf('Daily file')}`;
   const grid = (await viewer.get(path)).text;

@@ -8,8 +8,13 @@ const pairs = (cells: Cells) => Object.entries(cells).map(([name, value]) => [na
 /** Manual changes as the command line makes them. Empty text stands for null. */
 export function changing({ context, services, table }: Awaited<ReturnType<typeof testEngine>>) {
   const changes = services.get(ChangesService);
-  const change = async (name: string, action: 'insert' | 'update' | 'delete', where: Cells, set: Cells, note?: string) =>
-    changes.change(context, (await table(name)).id, { action, where: pairs(where), set: pairs(set), note });
+  const change = async (
+    name: string,
+    action: 'insert' | 'update' | 'delete',
+    where: Cells,
+    set: Cells,
+    note?: string,
+  ) => changes.change(context, (await table(name)).id, { action, where: pairs(where), set: pairs(set), note });
   return {
     changes,
     insert: (name: string, set: Cells) => change(name, 'insert', {}, set),

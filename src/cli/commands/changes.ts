@@ -25,7 +25,11 @@ function command(action: NamedChange['action']): ChangeCommand {
       const change = { action, where: pairsOf(target, where), set: pairsOf(target, set), note };
       const saved = await services.get(ChangesService).change(context, target.id, change);
       const isSame = saved.inserted + saved.updated + saved.deleted === 0;
-      say(isSame ? 'Nothing changed: the records already have those values.' : `${describeSaved(saved)} in ${target.name}.`);
+      say(
+        isSame
+          ? 'Nothing changed: the records already have those values.'
+          : `${describeSaved(saved)} in ${target.name}.`,
+      );
       await services.get(RunsService).finishPushes(context, target.id, terminalWatcher());
     });
 }

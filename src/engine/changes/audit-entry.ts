@@ -47,7 +47,9 @@ function fieldChanges({ editing, drafts }: Written, where: string): FieldChange[
     fields
       .flatMap(({ attribute, at, show }) => {
         const value = values[at];
-        return value == null ? [] : `${attribute.name} = ${isText(attribute.type) ? JSON.stringify(value) : show(value)}`;
+        return value == null
+          ? []
+          : `${attribute.name} = ${isText(attribute.type) ? JSON.stringify(value) : show(value)}`;
       })
       .join(', ');
   return drafts.flatMap((draft) => {

@@ -48,7 +48,9 @@ export function wordValue({ model }: Editing, attribute: Attribute, value: strin
 /** `Code = "A"`, or `UID 7` where there is no key. Null for a new record that has neither. */
 export function nameOf(editing: Editing, values: TextRow, uid?: string): string | null {
   const key = editing.attributes.flatMap((attribute, at) =>
-    attribute.primaryKey && values[at] != null ? `${attribute.name} = ${wordValue(editing, attribute, values[at])}` : [],
+    attribute.primaryKey && values[at] != null
+      ? `${attribute.name} = ${wordValue(editing, attribute, values[at])}`
+      : [],
   );
   if (key.length > 0) return key.join(', ');
   return uid === undefined ? null : `UID ${uid}`;

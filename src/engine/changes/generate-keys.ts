@@ -52,7 +52,10 @@ async function highestKey(db: Database, stored: StoredTable, key: Attribute): Pr
     : value;
   const maxima = (await segmentsOf(db, stored.id))
     .filter(({ own, attributeIds }) => attributeIds.includes(key.id) && (!own || own.lastVersion > seen))
-    .map(({ id, own }) => sql`(select max(${number})::numeric from ${segmentTable(id)} where ${own ? true : sql`_version > ${seen}`})`);
+    .map(
+      ({ id, own }) =>
+        sql`(select max(${number})::numeric from ${segmentTable(id)} where ${own ? true : sql`_version > ${seen}`})`,
+    );
   const { highest } = await db.row<{ highest: string }>(sql`
     insert into millrace.key_counter (table_id, attribute_id, highest, seen_version)
     values (${stored.id}, ${key.id}, trunc(greatest(${join([sql`${known?.highest ?? 0}::numeric`, ...maxima])})), ${stored.lastVersion})

@@ -7,13 +7,16 @@ import { column, segmentTable } from '../storage/physical.js';
 import { idArray, type Segment } from '../storage/segment.js';
 import { withoutQueueing } from '../storage/table-locks.js';
 import { changesValue, keyPlaces, type Draft, type Editing } from './draft.js';
-import { attributeColumns, listedSql, WHOLE } from './listed.js';
+import { attributeColumns, listedSql, WHOLE, type ListedColumn } from './listed.js';
+
+const VERSION: ListedColumn<Draft> = { name: 'version', type: WHOLE, of: ({ old }) => old?.version };
 
 /** Overwrites and deletes stored records, for a table whose changes are not audited. Every draft has an old version. */
 export async function writeInPlace(db: Database, editing: Editing, drafts: readonly Draft[]): Promise<void> {
   const { table, pinned, actor, time } = editing;
   const holderOf = ({ old }: Draft): number | undefined =>
-    pinned.segments.find(({ own }) => own && old && own.recordsetId === old.parentId && old.version <= own.lastVersion)?.id;
+    pinned.segments.find(({ own }) => own && old && own.recordsetId === old.parentId && old.version <= own.lastVersion)
+      ?.id;
   for (const segment of new Map(pinned.segments.map((each) => [each.id, each])).values()) {
     const held = drafts.filter((draft) => holderOf(draft) === (segment.own ? segment.id : undefined));
     const [updates, deletes] = (['update', 'delete'] as const).map((action) =>
@@ -32,7 +35,7 @@ export async function writeInPlace(db: Database, editing: Editing, drafts: reado
 }
 
 function versionsSql(drafts: readonly Draft[]): Sql {
-  return listedSql(drafts, [{ name: 'version', type: WHOLE, of: ({ old }) => old?.version }]);
+  return listedSql(drafts, [VERSION]);
 }
 
 function isVersion({ own }: Segment): Sql {
@@ -53,10 +56,7 @@ async function overwrite(db: Database, editing: Editing, segment: Segment, draft
     await db.execute(sql`
       update millrace.segment set attribute_ids = attribute_ids || ${idArray(lacking.map(({ id }) => id))} where id = ${segment.id}`);
   }
-  const listed = listedSql(drafts, [
-    { name: 'version', type: WHOLE, of: ({ old }) => old?.version },
-    ...attributeColumns(attributes).filter(isChanged),
-  ]);
+  const listed = listedSql(drafts, [VERSION, ...attributeColumns(attributes).filter(isChanged)]);
   await db.execute(sql`
     update ${segmentTable(segment.id)} set ${join(changed.map(({ id }) => sql`${column(id)} = changed.${column(id)}`))}
     from (${listed}) changed where ${isVersion(segment)}`);

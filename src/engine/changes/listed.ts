@@ -18,7 +18,9 @@ export const TRUTH: ValueType = { type: 'trueFalse' };
 export function listedSql<Row>(rows: readonly Row[], columns: readonly ListedColumn<NoInfer<Row>>[]): Sql {
   const names = columns.map(({ name }) => identifier(name));
   const selected = columns.map(({ name, type }) => sql`${identifier(name)}::${columnType(type)}`);
-  const arrays = columns.map((each) => sql`unnest(${arrayText(rows.map((row) => each.of(row)))}::${storageType(each.type)}[])`);
+  const arrays = columns.map(
+    (each) => sql`unnest(${arrayText(rows.map((row) => each.of(row)))}::${storageType(each.type)}[])`,
+  );
   return sql`select ${join(selected)} from rows from (${join(arrays)}) listed (${join(names)})`;
 }
 

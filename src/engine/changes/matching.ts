@@ -32,6 +32,8 @@ export async function versionsMatching(
     select _version from (select * from (${recordsSql(pinned, attributes)}) records where ${join(tests, sql` and `)} offset 0) found
     order by _place limit ${MOST_RECORDS + 1}`);
   if (rows.length > 0) return rows.map(([version]) => Number(version));
-  const words = pairs.map(({ attribute, text }) => (text === null ? `no ${attribute.name}` : `${attribute.name} = ${quoted(text)}`));
+  const words = pairs.map(({ attribute, text }) =>
+    text === null ? `no ${attribute.name}` : `${attribute.name} = ${quoted(text)}`,
+  );
   throw new UserError(`No record of ${table.name} has ${words.join(' and ')}, so nothing was changed.`);
 }

@@ -51,7 +51,7 @@ export class RuleStatement {
     private readonly probing: boolean,
     draws: boolean,
   ) {
-    this.layers = new Layers(this.names, draws);
+    this.layers = new Layers(this.names, draws ? 'effects' : 'nothing');
     for (const attribute of storedAttributes(table)) this.values.set(attribute, this.given(column(attribute.id)));
   }
 

@@ -59,7 +59,9 @@ export function fillRecords<T>(context: Context, model: Model, table: Table, fil
     const selected = [
       sql`_position`,
       ...(filling.others ?? []).map((name) => sql`${statement.given(identifier(name))} as ${identifier(name)}`),
-      ...storedAttributes(table).map((each) => sql`${statement.value(each)}::${columnType(each)} as ${column(each.id)}`),
+      ...storedAttributes(table).map(
+        (each) => sql`${statement.value(each)}::${columnType(each)} as ${column(each.id)}`,
+      ),
     ];
     return statement.write((below) => sql`select ${join(selected)} from ${below}`);
   };
@@ -83,7 +85,8 @@ export async function fillSegment(context: Context, model: Model, table: Table, 
     records: sql`select ${join([sql`*`, ...absent])} from ${segment}`,
     isNew: names.includes('_version') ? sql`_version is null` : sql`true`,
     others: names.filter((name) => name.startsWith('_') && name !== '_position'),
-    perform: (db, filled) => db.execute(sql`create table ${segmentTable(filledId)} as ${filled}; drop table ${segment}`),
+    perform: (db, filled) =>
+      db.execute(sql`create table ${segmentTable(filledId)} as ${filled}; drop table ${segment}`),
   });
   return filledId;
 }

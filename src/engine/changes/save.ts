@@ -81,7 +81,9 @@ async function writeAll(context: Context, ready: readonly Ready[], note: string 
   }
   const ids = written.flatMap(({ saved }) => saved.recordsetId ?? []);
   if (ids.length > 1)
-    await context.db.execute(sql`update millrace.recordset set save_id = ${ids[0] ?? null} where id = any (${idArray(ids)})`);
+    await context.db.execute(
+      sql`update millrace.recordset set save_id = ${ids[0] ?? null} where id = any (${idArray(ids)})`,
+    );
   const [first, ...others] = written.filter(({ drafts }) => drafts.length > 0);
   if (first) await audit(context, auditEntryOf(first, others, note));
   return written.map(({ saved }) => saved);
@@ -95,5 +97,10 @@ function refusalOf({ editing, drafts, objections }: Ready): ChangesRefusedError 
     return record ? `${record}: ${message}` : message;
   });
   const more = objections.length > first.length ? ` Here are the first ${FAILURES_SHOWN} problems.` : '';
-  return new ChangesRefusedError(`Nothing was saved in ${editing.table.name}.${more}`, details, editing.table.id, first);
+  return new ChangesRefusedError(
+    `Nothing was saved in ${editing.table.name}.${more}`,
+    details,
+    editing.table.id,
+    first,
+  );
 }

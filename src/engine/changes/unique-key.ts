@@ -70,9 +70,13 @@ async function clashes(
 ): Promise<Draft[]> {
   const { table, attributes } = editing;
   const key = keyAttributes(table);
-  const segments = await indexByHash(db, pinned, key.map(({ id }) => id));
+  const segments = await indexByHash(
+    db,
+    pinned,
+    key.map(({ id }) => id),
+  );
   const listed = listedSql(drafts, [
-    { name: '_position', type: WHOLE, of: ({ index }) => index },
+    { name: '_position', type: WHOLE, of: ({ index }): number => index },
     ...attributeColumns(attributes).filter((_, at) => attributes[at]?.primaryKey),
   ]);
   const ofDraft = key.map(({ id }) => sql`draft.${column(id)}`);

@@ -1,5 +1,6 @@
 import type { Database } from '../../platform/database/database.js';
 import { sql, type Sql } from '../../platform/sql.js';
+import type { Model } from '../model.js';
 import { writeAmendment } from '../recordsets/amend.js';
 import { definitionId } from '../recordsets/definition.js';
 import type { StoredTable } from '../storage/stored-table.js';
@@ -28,18 +29,32 @@ export async function write(
   await noteKept(db, editing, added, recordsetId);
   await noteKept(db, editing, inPlace, null);
   const count = (action: string): number => drafts.filter(({ change }) => change.action === action).length;
-  return { tableId: table.id, recordsetId, inserted: count('insert'), updated: count('update'), deleted: count('delete') };
+  return {
+    tableId: table.id,
+    recordsetId,
+    inserted: count('insert'),
+    updated: count('update'),
+    deleted: count('delete'),
+  };
 }
+
+/** The version of each table's definition, by model. It may be one whose transaction did not commit. */
+const definitions = new WeakMap<Model, Map<number, number>>();
 
 async function begin(db: Database, editing: Editing, drafts: readonly Draft[], note: string | null): Promise<number> {
   const { model, table, actor, time } = editing;
-  const { id } = await db.row<{ id: number }>(sql`
+  const known = definitions.get(model) ?? new Map<number, number>();
+  const definition = known.get(table.id) ?? (await definitionId(db, model, table));
+  definitions.set(model, known.set(table.id, definition));
+  const [begun] = await db.rows<{ id: number }>(sql`
     insert into millrace.recordset
       (table_id, kind, status, from_date, to_date, actor_name, definition_id, reads, note, in_place, kept_only)
-    values (${table.id}, 'manual', 'incomplete', ${time}, ${time}, ${actor.name}, ${await definitionId(db, model, table)}, '[]',
-      ${note}, ${!isAudited(table)}, ${drafts.every((draft) => isKeptOnly(editing, draft))})
-    returning id`);
-  return id;
+    select ${table.id}, 'manual', 'incomplete', ${time}, ${time}, ${actor.name}, id, '[]',
+      ${note}, ${!isAudited(table)}, ${drafts.every((draft) => isKeptOnly(editing, draft))}
+    from millrace.definition where id = ${definition} returning id`);
+  if (begun) return begun.id;
+  known.delete(table.id);
+  return begin(db, editing, drafts, note);
 }
 
 function stagedSql({ attributes }: Editing, drafts: readonly Draft[]): Sql {
@@ -66,7 +81,8 @@ async function noteKept(
   for (const attribute of keptAttributes(table)) {
     const at = attributes.indexOf(attribute);
     const noted = drafts.filter(
-      (draft) => changesValue(draft, at) || (draft.values[at] !== null && key.some((each) => changesValue(draft, each))),
+      (draft) =>
+        changesValue(draft, at) || (draft.values[at] !== null && key.some((each) => changesValue(draft, each))),
     );
     if (noted.length === 0) continue;
     const columns = attributeColumns(attributes).filter((_, each) => each === at || key.includes(each));

@@ -42,7 +42,9 @@ export async function readHistory(
   uid: number,
   { size, before = Number.MAX_SAFE_INTEGER }: { size: number; before?: number },
 ): Promise<HistoryEntry[]> {
-  const ranges = [...pinned.versions.matchAll(/(\d+),(\d+)/g)].map(([, from, to]) => [Number(from), Number(to)] as const);
+  const ranges = [...pinned.versions.matchAll(/(\d+),(\d+)/g)].map(
+    ([, from, to]) => [Number(from), Number(to)] as const,
+  );
   const isInForce = (version: number): boolean => ranges.some(([from, to]) => version >= from && version < to);
   const mayHold = ({ firstVersion, lastVersion, carriesUids }: OwnSegment): boolean =>
     lastVersion >= uid && firstVersion < before && (carriesUids || firstVersion <= uid) && isInForce(firstVersion);

@@ -10,7 +10,7 @@ export function showing({ type, decimalPlaces }: ValueType, timeZone: string): S
   if (type === 'trueFalse') return (value) => String(value.startsWith('t'));
   if (type === 'decimal' && decimalPlaces != null) return (value) => withPlaces(value, decimalPlaces);
   if (type !== 'datetime') return (value) => value;
-  return timeZone === 'UTC' ? (value) => value.replace(/\+00$/, '') : (value) => inZone(value, timeZone);
+  return (value) => (timeZone === 'UTC' ? value.replace(/\+00$/, '') : inZone(value, timeZone));
 }
 
 export function shown(type: ValueType, value: string | null | undefined, timeZone: string): string | null {
