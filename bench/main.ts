@@ -1,15 +1,25 @@
 import { cpus } from 'node:os';
 import { Argument, Command } from 'commander';
 import { formatCount } from '../src/platform/wording.js';
+import { changes } from './changes.js';
 import { PLAIN_COLUMNS, writeInputs } from './data.js';
 import { expressions } from './expressions.js';
+import { files } from './files.js';
 import { Harness } from './harness.js';
 import { Installation } from './installation.js';
 import { largeModel } from './large-model.js';
 import { mainJob } from './main-job.js';
+import { rollback } from './rollback.js';
 import { best, HEADING, report, timed } from './timing.js';
 
-const SUITES: Record<string, (harness: Harness) => Promise<void>> = { job: mainJob, expressions, model: largeModel };
+const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
+  job: mainJob,
+  expressions,
+  model: largeModel,
+  changes,
+  rollback,
+  files,
+};
 
 const program = new Command('npm run bench --')
   .description('Times Millrace beside plain SQL, on a throwaway private database.')

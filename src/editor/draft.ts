@@ -5,7 +5,7 @@ import { newObject, referencesOf, tableDocument } from '../model/object-types.js
 import type { Address } from '../model/objects.service.js';
 import { UserError } from '../platform/user-error.js';
 import { fieldsOf, keyOf, type Form } from '../property-tab/declaration.js';
-import { readDocument, withoutHidden } from '../property-tab/document.js';
+import { asMeant, readDocument } from '../property-tab/document.js';
 import { documentFromForm } from '../property-tab/form.js';
 import { posted, postedList } from '../property-tab/kinds/posted.js';
 
@@ -39,8 +39,8 @@ export function draftOf(saved: Definitions, address: Address, form: Form): Draft
   const id = address.id ?? UNSAVED_ID;
   const tableId = old?.root.id ?? (type.list && address.id === null ? (address.tableId ?? 0) : id);
   const parent = type.list ? tableDocument(tableWithId(saved, tableId)) : {};
-  const document = withoutHidden(declaration, documentFromForm(declaration, withOneRow(form, control, row)), parent);
-  const { values, problems } = readDocument(declaration, document, referencesOf(saved, document), parent);
+  const document = asMeant(declaration, documentFromForm(declaration, withOneRow(form, control, row)), parent);
+  const { values, problems } = readDocument(declaration, document, referencesOf(saved, document, old?.object), parent);
   const unread = problems.find(({ path }) => path[0] === keyOf(field));
   if (unread && control === keyOf(field)) throw new UserError(unread.message);
 

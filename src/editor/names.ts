@@ -1,7 +1,8 @@
 import { checkTable } from '../engine/analysis/check-table.js';
-import { modelScope } from '../engine/analysis/scope.js';
+import { runScope } from '../engine/analysis/scope.js';
+import { ruleScope } from '../engine/changes/check-rules.js';
 import { conditionsOf } from '../engine/filter/filter.js';
-import { byId, tableOf } from '../engine/model.js';
+import { byId, isComputed, tableOf } from '../engine/model.js';
 import { FUNCTIONS } from '../expression/functions/table.js';
 import { DATE_PARTS } from '../expression/functions/units.js';
 import type { Scope, ScopeAttribute } from '../expression/index.js';
@@ -29,7 +30,7 @@ export function namesIn(draft: Draft): Names {
   const { model, table, objectId } = draft;
   const scope = scopeOf(draft);
   const pipes = scope.pipes
-    .filter(({ id }) => id !== objectId)
+    .filter(({ id, gives }) => id !== objectId || gives === 'candidate')
     .map(({ id, name, isPull, attributes }): Owner => ({
       name,
       detail: `${isPull ? 'pipe' : 'look-up'} from ${tableOf(model, byId(table.pipes, id).sourceId).name}`,
@@ -53,21 +54,34 @@ export function namesIn(draft: Draft): Names {
   };
 }
 
-/** The one that the checker used. It uses none in a table that has no pull pipe. */
+/** The one that the checker uses. */
 export function scopeOf({ model, table, objectId, property }: Draft): Scope {
+  const attribute = table.attributes.find(({ id }) => id === objectId);
+  if (attribute && (property !== 'expression' || !isComputed(table))) {
+    const earlier = table.attributes.slice(0, table.attributes.indexOf(attribute));
+    return ruleScope(model, table, property === 'expression' ? earlier : table.attributes);
+  }
+  if (property === 'deleteFilter') return { pipes: [] };
   const pipe = table.pipes.find(({ id }) => id === objectId);
-  const row = pipe && (property === 'index' ? pipe.index : conditionsOf(pipe.filter))[0];
-  const owner = row ?? table.attributes.find(({ id }) => id === objectId) ?? table;
-  const scope = pipe?.type === 'pull' ? undefined : checkTable(model, table).scopes.get(owner);
-  return scope ?? modelScope(model);
+  const row = pipe && { index: pipe.index[0], filter: conditionsOf(pipe.filter)[0], extractionFilter: pipe }[property];
+  const own =
+    property === 'inputMultiplier' || property === 'outputMultiplier' || property === 'retireWhen' ? property : table;
+  return checkTable(model, table).scopes.get(row ?? attribute ?? own) ?? runScope(model);
 }
 
 function internal(name: string, scope: Scope): Owner {
   if (name === '_out')
     return { name, detail: 'earlier attributes', members: asMembers(scope.out?.earlier ?? []), offersMembers: true };
-  if (name === '_this') {
+  if (name === '_cache' || name === '_cacheRecord')
+    return {
+      name,
+      detail: 'the previous record',
+      members: asMembers(scope.previous?.[name] ?? []),
+      offersMembers: false,
+    };
+  if (name === '_this' || name === '_current') {
     const members = asMembers(pullPipes(scope).flatMap(({ attributes }) => attributes));
-    return { name, detail: 'every pull pipe', members, offersMembers: false };
+    return { name, detail: name === '_this' ? 'every pull pipe' : 'the input record', members, offersMembers: false };
   }
   const members = membersOf(name).map(({ name: member, value }) => ({
     name: member,

@@ -5,9 +5,9 @@ import { isNumber } from '../platform/value-type.js';
 import type { Draft } from './draft.js';
 
 /** What `views/editor/preview.hbs` draws, for an attribute's expression or a table's Output Filter. */
-export async function previewView(context: Context, { model, table, objectId }: Draft): Promise<object> {
+export async function previewView(context: Context, { model, table, objectId, property }: Draft): Promise<object> {
   const attribute = table.attributes.find(({ id }) => id === objectId);
-  if (!attribute && objectId !== table.id) throw new UserError("A pipe's expressions have no preview.");
+  if (property !== 'expression' && property !== 'outputFilter') throw new UserError('This expression has no preview.');
   const { rows, obstacle } = await previewExpression(context, model, table, attribute ?? table);
   const columns = (rows.find(({ inputs }) => inputs.length > 0)?.inputs ?? []).map(({ label }, place) => ({
     label,

@@ -7,7 +7,7 @@ export interface FunctionReference {
   /** Every form, as in `round(number) or round(number, places)`. */
   readonly signature: string;
   readonly help: string;
-  readonly example: { readonly expression: string; readonly result: string };
+  readonly example: FunctionEntry['example'];
 }
 
 export interface ReferenceGroup {

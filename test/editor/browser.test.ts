@@ -22,22 +22,32 @@ await page.goto(portal.baseUrl);
 await signInOn(page, await portal.addUser('Designer'));
 
 const poll = <Value>(read: () => Promise<Value>) => expect.poll(read, { timeout: 10_000 });
-const posted = () => tab.locator('textarea[data-expression]').last().inputValue();
+const posted = () =>
+  tab
+    .locator(':is([data-property=expression], [data-property=index], [data-property=filter]) textarea[data-expression]')
+    .last()
+    .inputValue();
 const chosen = () =>
   tab.locator('.cm-tooltip:not(.cm-tooltip-autocomplete-disabled) [aria-selected]').allTextContents();
 const errors = () => tab.locator('.expression-errors span').allTextContents();
 const hasFocus = () =>
   tab
-    .locator('.cm-content')
+    .locator(':is([data-property=expression], [data-property=index], [data-property=filter]) .cm-content')
     .last()
     .evaluate((element) => element.matches(':focus'));
 
 async function open(name: string) {
   await page.evaluate(() => sessionStorage.clear());
   await page.goto(`${portal.baseUrl}/tabs/object/${idOf(name)}`);
-  await tab.locator('.cm-content').last().waitFor();
+  await tab
+    .locator(':is([data-property=expression], [data-property=index], [data-property=filter]) .cm-content')
+    .last()
+    .waitFor();
   const named = page.waitForResponse(/expression\/names/);
-  await tab.locator('.cm-content').last().click();
+  await tab
+    .locator(':is([data-property=expression], [data-property=index], [data-property=filter]) .cm-content')
+    .last()
+    .click();
   await (await named).finished();
   await keyboard.press('Control+a');
 }
@@ -62,7 +72,9 @@ test('a name is completed, an error is underlined and fixed, and the preview sho
   await press('Use in.Qty');
   expect(await posted()).toBe('in."Unit Price" / in.Qty');
   await poll(errors).toEqual([]);
-  await poll(async () => cells(await tab.locator('.expression-preview').innerHTML())).toEqual([
+  await poll(async () =>
+    cells(await tab.locator('[data-property=expression] .expression-preview').innerHTML()),
+  ).toEqual([
     ['1.50', '2', expect.stringMatching(/^0\.750*$/)],
     ['4.25', '0', expect.stringContaining('zero')],
     ['null', '3', 'null'],
@@ -110,7 +122,7 @@ test('the cursor, focus and undo history last through a redraw and Apply, and Ct
   await poll(errors).toEqual([expect.stringContaining('Date cannot hold')]);
   await set({ Type: 'Decimal' });
   await poll(errors).toEqual([]);
-  await tab.locator('label', { hasText: 'Expression' }).click();
+  await tab.locator('label', { hasText: /^Expression$/ }).click();
   await keyboard.type('0');
   expect(await posted()).toBe('102');
 
@@ -151,7 +163,11 @@ test("each of a look-up's rows has an editor, which follows its row when another
   await poll(errors).toEqual([expect.stringContaining('"Reff"')]);
   await expectAccessible(page);
   await tab.locator('[data-rows="index:remove:0"]').click();
-  await poll(() => tab.locator('.cm-content').allTextContents()).toEqual(['in.Reff + 1']);
+  await poll(() =>
+    tab
+      .locator(':is([data-property=expression], [data-property=index], [data-property=filter]) .cm-content')
+      .allTextContents(),
+  ).toEqual(['in.Reff + 1']);
   await press('Use Ref');
   expect(await posted()).toBe('in.Ref + 1');
 });

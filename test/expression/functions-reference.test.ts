@@ -11,7 +11,7 @@ const entry = ({ name, signature, help, example }: FunctionReference) => [
   `### ${name}`,
   code(signature),
   prose(help),
-  `${code(example.expression)} gives ${code(example.result)}.`,
+  `${code(example.expression)} gives ${code(example.result)}${example.given ? `, given ${prose(example.given)}` : ''}.`,
 ];
 
 function note({ text, rows }: Note) {

@@ -21,7 +21,8 @@ const LONG = `(in.i / in.j${' * in.i'.repeat(30)})`;
 gives(
   "each function's example",
   {},
-  FUNCTIONS.map(({ example }) => [example.expression, example.result]),
+  // Those that need a table are run by test/engine/look-ups.test.ts.
+  FUNCTIONS.flatMap(({ example }) => (example.given ? [] : [[example.expression, example.result]])),
 );
 
 gives('syntax', { in: { i: 4, 'first name': 'Ada' } }, [

@@ -95,8 +95,11 @@ function dateDiff(call: Call): Value {
     return derived(unit.months === 12 ? part('year') : months, 'integer', from, to);
   }
   const gap = sql`(${to.sql} - ${from.sql})`;
-  if (type === 'datetime')
-    return derived(sql`div(extract(epoch from ${gap}), ${unit.seconds})::bigint`, 'integer', from, to);
+  if (type === 'datetime') {
+    // Days go by the clock on the wall, as they do in dateAdd, so one of 23 hours is still a day.
+    const elapsed = unit.seconds < DAY ? gap : sql`(${to.sql}::timestamp - ${from.sql}::timestamp)`;
+    return derived(sql`div(extract(epoch from ${elapsed}), ${unit.seconds})::bigint`, 'integer', from, to);
+  }
   const scale = unit.seconds < DAY ? sql`* ${Math.round(DAY / unit.seconds)}` : sql`/ ${unit.seconds / DAY}`;
   return derived(sql`(${gap}::bigint ${scale})`, 'integer', from, to);
 }

@@ -56,7 +56,7 @@ export const STATEMENT_FUNCTIONS: readonly StatementFunction[] = [
     example: {
       expression: 'lookup(rates, $code = "EUR").Rate',
       result: '0.85',
-      given: 'a look-up rates whose index is Code = $code',
+      given: 'a look-up named rates whose index is Code = $code',
     },
   },
   {

@@ -1,6 +1,6 @@
 import { join, sql } from '../../platform/sql.js';
 import { derived, type Value } from '../emit/value.js';
-import { dateTemplate, hasAny, readDatePattern } from '../patterns/date-pattern.js';
+import { dateTemplate, hasAny, OFFSET_MARK, readDatePattern } from '../patterns/date-pattern.js';
 import { readNumberPattern } from '../patterns/number-pattern.js';
 import type { Call } from './definition.js';
 import { onTheClock, timeType } from './dates.js';
@@ -8,7 +8,10 @@ import { onTheClock, timeType } from './dates.js';
 export function writeTime(call: Call, pattern: string): Value {
   const pieces = readDatePattern(pattern);
   const value = call.value(0, hasAny(pieces, 'XZz') ? 'datetime' : timeType(call.types[0]));
-  return derived(sql`to_char(${onTheClock(value)}, ${dateTemplate(pieces)})`, 'string', value);
+  const text = sql`to_char(${onTheClock(value)}, ${dateTemplate(pieces)})`;
+  if (!hasAny(pieces, 'X')) return derived(text, 'string', value);
+  const zero = `${OFFSET_MARK}[+]00(:?00)?${OFFSET_MARK}`;
+  return derived(sql`replace(regexp_replace(${text}, ${zero}, 'Z', 'g'), ${OFFSET_MARK}, '')`, 'string', value);
 }
 
 /** `to_char` is quicker, but knows only the plainest patterns, and only numbers that fit its template. */

@@ -36,6 +36,9 @@ export function hasAny(pieces: readonly Piece[], letters: string): boolean {
   return pieces.some((piece) => 'letter' in piece && letters.includes(piece.letter));
 }
 
+/** Stands on both sides of an offset that is to be written Z if it is zero. */
+export const OFFSET_MARK = '\u0001';
+
 const TEMPLATES: Readonly<Record<string, readonly string[]>> = {
   y: ['FMYYYY', 'YY', 'YYYY'],
   Y: ['FMIYYY', 'IY', 'IYYY'],
@@ -51,8 +54,7 @@ const TEMPLATES: Readonly<Record<string, readonly string[]>> = {
   m: ['FMMI', 'MI'],
   s: ['FMSS', 'SS'],
   S: ['FF1', 'FF2', 'FF3', 'FF4', 'FF5', 'FF6', 'FF6"0"', 'FF6"00"', 'FF6"000"'],
-  // Sessions run in UTC, whose offset Java writes so.
-  X: ['"Z"'],
+  X: ['TZH', 'TZH""TZM', 'TZH:TZM'].map((offset) => `"${OFFSET_MARK}"${offset}"${OFFSET_MARK}"`),
   Z: ['TZH""TZM'],
   z: ['TZ'],
 };

@@ -12,7 +12,7 @@ const MIGRATIONS = fileURLToPath(new URL('../../../migrations/*.js', import.meta
 /** How values are written as text must not depend on the server's own settings. */
 const SESSION_OPTIONS = '-c TimeZone=UTC -c DateStyle=ISO,YMD -c extra_float_digits=1 -c jit=off';
 
-/** A worker's four jobs hold at most eight connections each. Idle ones are closed. */
+/** A worker's four jobs hold at most nine connections each. Idle ones are closed. */
 const POOL_SIZE = 48;
 
 /** Connects, migrates, and provides `Database`. Each module brings its entities with `TypeOrmModule.forFeature`. */

@@ -34,10 +34,10 @@ export class Layers {
   private isInOrder = false;
   private hasEffects = false;
 
-  /** With `keepsOrder`, effects take place in the order of the records. */
+  /** `keepsOrder` says what is done in the order of the records. */
   constructor(
     private readonly names: Names,
-    private readonly keepsOrder = false,
+    private readonly keepsOrder: 'nothing' | 'effects' | 'everything' = 'nothing',
   ) {}
 
   /** Adds a join, after which the records may come in any order. */
@@ -103,14 +103,7 @@ export class Layers {
 
   /** PostgreSQL computes a volatile column behind a fence even if nothing reads it. */
   perform(value: Sql): Sql {
-    if (this.keepsOrder && !this.isInOrder) {
-      const order = join(this.order);
-      this.push({
-        write: (below, passed) => sql`select ${passed} from ${below} order by ${order} offset 0`,
-        columns: null,
-      });
-      this.isInOrder = true;
-    }
+    if (this.keepsOrder === 'effects') this.putInOrder();
     return this.note(value);
   }
 
@@ -156,7 +149,18 @@ export class Layers {
     return carry(traffic, new Set(readBy(top)), (name) => rows.has(name));
   }
 
+  private putInOrder(): void {
+    if (this.isInOrder) return;
+    const order = join(this.order);
+    this.push({
+      write: (below, passed) => sql`select ${passed} from ${below} order by ${order} offset 0`,
+      columns: null,
+    });
+    this.isInOrder = true;
+  }
+
   private columnsFor(value: Sql): Columns {
+    if (this.keepsOrder === 'everything') this.putInOrder();
     if (this.open && !this.open.mentionedIn(value)) return this.open;
     const columns = new Columns(this.names, 'value');
     this.push({ write: fenced(columns), columns });

@@ -32,7 +32,7 @@ import { Names } from './columns.js';
 import { Layers } from './layers.js';
 import { Lookups, type Host } from './lookups.js';
 import { PipeReader, type PipeInput } from './pipe-reader.js';
-import { probedSql } from './probe.js';
+import { namingIn, probedSql, type Probe } from './probe.js';
 import { Pulled } from './pulled.js';
 import { Rounds, roundsBase } from './rounds.js';
 import { Routines } from './routines.js';
@@ -82,10 +82,8 @@ export class Planner implements Host {
     this.isSample = options.isSample ?? false;
     this.variables = Variables.of(expressions);
     this.carried = carriedIn(checked);
-    const layers = (this.layers = new Layers(
-      names,
-      expressions.some(({ sequenceIds }) => sequenceIds.length > 0),
-    ));
+    const draws = expressions.some(({ sequenceIds }) => sequenceIds.length > 0);
+    const layers = (this.layers = new Layers(names, options.probing ? 'everything' : draws ? 'effects' : 'nothing'));
     this.carrying = carryingBindings(
       layers,
       routines,
@@ -156,14 +154,14 @@ export class Planner implements Host {
   }
 
   emit(expression: CheckedExpression, field: Field): Sql {
-    const probe = this.probe(field, sql`_source`);
-    return probe(emitExpression(expression, this.bindings(field, probe), this.variables));
+    const bindings = this.bindings(field, this.probe(field, sql`_source`));
+    return this.probed(field, emitExpression(expression, bindings, this.variables));
   }
 
   /** Fails the run, before anything is computed, unless the relation has a row. */
   expect(pipe: Pipe, relation: () => Sql): void {
-    const probe = this.probe({ objectId: pipe.id, property: 'dataExpected' }, sql`0`);
-    const failure = probe(emitFailure(sql`'Data Expected is ticked, but the pipe gave no records'`, sql`text`));
+    const refusal = emitFailure(sql`'Data Expected is ticked, but the pipe gave no records'`, sql`text`);
+    const failure = this.probed({ objectId: pipe.id, property: 'dataExpected' }, refusal, sql`0`);
     this.routines.first(() => sql`select ${failure} where not exists (select from ${relation()})`);
   }
 
@@ -177,8 +175,8 @@ export class Planner implements Host {
     return this.alone({ objectId: pipe.id, property: 'filter' }, expression);
   }
 
-  probed(field: Field, value: Sql): Sql {
-    return this.probe(field, sql`_source`)(value);
+  probed(field: Field, value: Sql, source = sql`_source`): Sql {
+    return this.probe(field, source)?.(value) ?? value;
   }
 
   passing(): Passing {
@@ -210,7 +208,7 @@ export class Planner implements Host {
     const partition = span.awaited.size > 0 ? this.chain() : [];
     let field: Field = first;
     const bindings: Bindings = {
-      ...this.bindings(first, (value) => value),
+      ...this.bindings(first, undefined),
       internal: (name) => this.internal(name, field),
     };
     const fold = new RecordFold(bindings, this.variables, [...span.awaited]);
@@ -218,7 +216,7 @@ export class Planner implements Host {
     for (const step of span.steps) {
       field = step;
       if (span.inside.has(step)) {
-        if (this.options.probing) fold.perform(sql`_source`, (source) => this.probe(step, source)(sql`1`));
+        if (this.options.probing) fold.perform(sql`_source`, (source) => this.probed(step, sql`1`, source));
         fold.add(this.expressionOf(step.owner, step.objectId, step.property), step.result);
       } else if (span.awaited.has(step.result)) fold.bring(step.result, this.out(step.result.id));
       else this.step(step.owner);
@@ -238,7 +236,7 @@ export class Planner implements Host {
     return byKey ? keyAttributesInMemory(this.checked.table).map(({ id }) => this.out(id)) : this.base.partition;
   }
 
-  private bindings(field: Field, probe: (value: Sql) => Sql): Bindings {
+  private bindings(field: Field, probe: Probe | undefined): Bindings {
     const { base, layers } = this;
     return {
       value: (sources) => base.value(sources),
@@ -250,8 +248,7 @@ export class Planner implements Host {
       carrying: this.carrying,
       out: (attributeId) => this.out(attributeId),
       internal: (name) => this.internal(name, field),
-      define: (value) => layers.define(probe(value)),
-      perform: (value) => layers.perform(probe(value)),
+      ...namingIn(layers, probe),
       routine: (definition) => this.routines.add(definition),
       rehearses: this.options.rehearses,
     };
@@ -262,8 +259,8 @@ export class Planner implements Host {
     return this.checked.expressions.get(owner) ?? unavailable();
   }
 
-  private probe({ objectId, property }: Field, source: Sql): (value: Sql) => Sql {
-    if (!this.options.probing) return (value) => value;
+  private probe({ objectId, property }: Field, source: Sql): Probe | undefined {
+    if (!this.options.probing) return undefined;
     const known = this.fields.findIndex((each) => each.objectId === objectId && each.property === property);
     const number = known >= 0 ? known : this.fields.push({ objectId, property }) - 1;
     return (value) => probedSql(value, source, number);

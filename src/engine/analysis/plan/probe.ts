@@ -1,5 +1,7 @@
+import type { Bindings } from '../../../expression/index.js';
 import type { Database } from '../../../platform/database/database.js';
 import { sql, type Sql } from '../../../platform/sql.js';
+import type { Layers } from './layers.js';
 
 /**
  * A failed statement does not name its record. So it is run again with a note of the record and the step taken before
@@ -15,6 +17,17 @@ export interface Probed {
 
 export function probedSql(value: Sql, source: Sql, step: number): Sql {
   return sql`(case when setval('millrace.failure_probe', ${source} * ${STEPS} + ${step + 1}) > 0 then ${value} end)`;
+}
+
+export type Probe = (value: Sql) => Sql;
+
+/** The note goes in a column before the value: around a function's row, a `case` would hide its fields. */
+export function namingIn(layers: Layers, probe: Probe | undefined): Pick<Bindings, 'define' | 'perform'> {
+  const noted = (value: Sql): Sql => {
+    if (probe) layers.note(probe(sql`1`));
+    return value;
+  };
+  return { define: (value) => layers.define(noted(value)), perform: (value) => layers.perform(noted(value)) };
 }
 
 export async function resetProbe(db: Database): Promise<void> {

@@ -4,6 +4,7 @@ import type { InternalValues } from '../user.js';
 import { unavailable } from './base.js';
 import { Names } from './columns.js';
 import { Layers } from './layers.js';
+import { namingIn, type Probe } from './probe.js';
 import type { Routines } from './routines.js';
 
 /** For whom expressions are computed, and how. */
@@ -13,12 +14,12 @@ export interface Setting {
   readonly rehearses: boolean;
 }
 
-/** A subquery for an expression that belongs to no record. `wrap` is put around each part that is computed. */
+/** A subquery for an expression that belongs to no record. */
 export function standAlone(
   expression: CheckedExpression,
   { user, rehearses }: Setting,
   routines: Routines,
-  wrap = (value: Sql): Sql => value,
+  probe?: Probe,
 ): Sql {
   const layers = new Layers(new Names('alone_'));
   const value = emitExpression(expression, {
@@ -29,10 +30,9 @@ export function standAlone(
     key: unavailable,
     setCount: unavailable,
     internal: (name) => user[name] ?? unavailable(),
-    define: (part) => layers.define(wrap(part)),
-    perform: (part) => layers.perform(wrap(part)),
+    ...namingIn(layers, probe),
     routine: (definition) => routines.add(definition),
     rehearses,
   });
-  return layers.subquery(wrap(value));
+  return layers.subquery(probe?.(value) ?? value);
 }
