@@ -216,14 +216,14 @@ test('a runaway loop is cancelled, and leaves no function behind', async () => {
   const active = async () =>
     (
       await pool.query(
-        `select from pg_stat_activity where datname = current_database() and state = 'active' and query like 'create table%loop\\_%'`,
+        `select from pg_stat_activity where datname = current_database() and state = 'active' and query like 'create %table%"run\\_%'`,
       )
     ).rowCount;
   await expect.poll(active, EVENTUALLY).toBeGreaterThan(0);
   canceller.abort();
   await running;
   await expect.poll(active, EVENTUALLY).toBe(0);
-  expect((await pool.query(`select from pg_proc where proname like 'loop\\_%'`)).rowCount).toBe(0);
+  expect((await pool.query(`select from pg_proc where proname like 'run\\_%'`)).rowCount).toBe(0);
   expect(await preview('Endless', 'A', (await table('Endless')).attributes[0]!.expression!)).toContain(
     'stopped after 2 seconds',
   );
