@@ -107,7 +107,7 @@ function insert() {
 }
 
 function remove() {
-  if (!editing().addsRecords || !currentCell() || !mayEdit()) return;
+  if (!editing().deletesRecords || !currentCell() || !mayEdit()) return;
   const { row, column } = placeOf(currentCell());
   startStep();
   toggleDeleted(block().map(([cell]) => cell.parentElement));

@@ -80,5 +80,7 @@ export class AuditController {
 }
 
 function liveTableOf(model: Definitions, { objectType, objectId }: FoundEntry): number | undefined {
-  return objectType === 'table' && objectId !== null ? model.tables.get(objectId)?.id : undefined;
+  return ['table', 'file-table'].includes(objectType ?? '') && objectId !== null
+    ? model.tables.get(objectId)?.id
+    : undefined;
 }

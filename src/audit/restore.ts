@@ -10,7 +10,7 @@ import { edited, InvalidDocumentError, UnconfirmedError } from '../model/objects
 import type { FieldChange } from '../platform/audit/audit-entry.entity.js';
 import type { Context } from '../platform/context.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
-import { fieldsOf, isShown, keyOf, type Document } from '../property-tab/declaration.js';
+import { fieldsOf, fieldValues, isShown, keyOf } from '../property-tab/declaration.js';
 import { without } from '../property-tab/document.js';
 import { stampOf } from '../property-tab/form.js';
 import { searchAudit } from './search.js';
@@ -51,9 +51,10 @@ function withRestored(
   { label, previous: { property, value } }: Restorable,
 ): Definitions {
   const refusal = (reason: string): UserError => new UserError(`${label} cannot be restored. ${reason}`);
-  const holdsIt = (object: ModelObject): boolean => isDeepStrictEqual((object as Document)[property], value);
   const located = locate(model, id);
   const { type, root, object } = located;
+  const holdsIt = (each: ModelObject): boolean =>
+    isDeepStrictEqual(fieldValues(type.declaration, each)[property], value);
   const saved = documentOf(model, located);
   const field = fieldsOf(type.declaration).find((each) => each.property === property);
   if (!field) throw refusal('There is no longer such a field.');
@@ -63,7 +64,9 @@ function withRestored(
   const key = keyOf(field);
   const lock = type.declaration.implications?.find((each) => each.key === key && each.because && each.when(saved));
   if (lock?.because) throw refusal(lock.because);
-  const written = documentOf(model, { ...located, object: { ...object, [property]: value } })[key];
+  const values = { ...fieldValues(type.declaration, object), [property]: value };
+  const changed = type.declaration.toObject?.(values) ?? values;
+  const written = documentOf(model, { ...located, object: { ...object, ...changed } })[key];
   const posted = written === undefined ? without(saved, [key]) : { ...saved, [key]: written };
   try {
     const restored = edited(model, { type, id }, id, { posted, opened: stampOf(type.declaration, saved) });

@@ -1,7 +1,13 @@
-import { fixedAttributes, needsAuditing, whyFixedRecords, whyReadOnly } from '../engine/changes/editable.js';
+import {
+  fixedAttributes,
+  needsAuditing,
+  whyFixedRecords,
+  whyNoInserts,
+  whyReadOnly,
+} from '../engine/changes/editable.js';
 import type { Attribute, Model, Table } from '../engine/model.js';
 import type { Actor } from '../platform/context.js';
-import { SCALAR_TYPES } from '../platform/value-type.js';
+import { typeName } from '../table/attribute-types.js';
 
 export interface EditableColumn {
   readonly id: number;
@@ -17,6 +23,7 @@ export interface EditingView {
   readonly name: string;
   readonly columns: readonly EditableColumn[];
   readonly addsRecords: boolean;
+  readonly deletesRecords: boolean;
   /** The first edit must turn on Audit Manual Changes. */
   readonly needsAuditing: boolean;
 }
@@ -39,11 +46,12 @@ export function editingView(
       choices: type === 'trueFalse' && choices.length === 0 ? ['true', 'false'] : choices,
       multiline: type === 'bigstring',
     })),
-    addsRecords: whyFixedRecords(table) === null,
+    addsRecords: whyNoInserts(table) === null,
+    deletesRecords: whyFixedRecords(table) === null,
     needsAuditing: needsAuditing(table),
   };
 }
 
-export function typeLabel({ type, kept }: Pick<Attribute, 'type' | 'kept'>, timeZone: string): string {
-  return [SCALAR_TYPES[type].label, type === 'datetime' && timeZone, kept && 'Kept'].filter(Boolean).join(', ');
+export function typeLabel({ type, holds, kept }: Pick<Attribute, 'type' | 'holds' | 'kept'>, timeZone: string): string {
+  return [typeName({ type, holds }), type === 'datetime' && timeZone, kept && 'Kept'].filter(Boolean).join(', ');
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { stampOf, type Change, type Saved, type Seen } from '../engine/changes/change.js';
 import { fixedAttributes, isAudited } from '../engine/changes/editable.js';
-import type { Attribute, DataRange, Model, Table } from '../engine/model.js';
+import { UID, type Attribute, type DataRange, type Model, type Table } from '../engine/model.js';
 import { readHistory, withAllVersions, type HistoryEntry } from '../engine/reading/history.js';
 import { select } from '../engine/reading/selection.js';
 import { pin } from '../engine/storage/pin.js';
@@ -64,7 +64,8 @@ export class RecordService {
     const { model, table, attributes, current, range, versions } = await this.open(context, tableId, uid, version + 1);
     const [wanted] = versions;
     if (wanted?.version !== version) throw new NotFoundError('That version has been rolled back or deleted.');
-    const fixed = fixedAttributes(model, table);
+    const describesFile = table.holdsFiles && !range;
+    const fixed = describesFile ? new Set([UID.id]) : fixedAttributes(model, table);
     const values = new Map(
       attributes.flatMap(({ id }, at) => {
         const value = wanted.values[at] ?? null;
@@ -82,7 +83,7 @@ export class RecordService {
       const now = await this.open({ ...context, db }, tableId, uid);
       if (now.range || now.current.version !== seen.version)
         throw new UserError('This record has been changed meanwhile. Look at it again.');
-      return [{ action: 'insert', values, uid: String(uid) }];
+      return [{ action: 'insert', values, uid: String(uid), describesFile }];
     };
     return this.changes.saveTable(context, { tableId, changes: revive }, note);
   }

@@ -30,6 +30,11 @@ export interface Attribute extends Column {
   /** As typed. With none, any value will do. */
   readonly choices: readonly string[];
   readonly validationExpression: string | null;
+  /** An Integer that is a file's UID, or a Folder Id, in the file table `fileTableId`. */
+  readonly holds?: 'file' | 'files' | null;
+  readonly fileTableId?: number | null;
+  /** How a web address in it is shown. */
+  readonly display?: 'text' | 'link' | 'preview';
 }
 
 export interface SortKey {
@@ -124,6 +129,10 @@ export interface Table extends Retention {
   readonly attributes: readonly Attribute[];
   /** The disabled ones too. */
   readonly pipes: readonly Pipe[];
+  /** It is a file table: its records arrive by upload, and its attributes are fixed. */
+  readonly holdsFiles?: true;
+  /** A file table's records cannot be amended. */
+  readonly readOnly?: boolean;
 }
 
 /** The part of the System Configuration that the engine obeys. */

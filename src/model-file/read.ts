@@ -1,6 +1,6 @@
 import {
   byName,
-  tablesByName,
+  fileTablesByName,
   type SequenceDefinition,
   type Definitions,
   type ModelObject,
@@ -12,7 +12,10 @@ import {
   objectsOf,
   PIPE_TYPE,
   referencesOf,
+  FILE_TABLE_TYPE,
   FILE_TYPES,
+  fileKeyOf,
+  rootsOf,
   SEQUENCE_TYPE,
   TABLE_TYPE,
   type ChildType,
@@ -21,7 +24,7 @@ import {
 } from '../model/object-types.js';
 import { findNamed, suggestion } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
-import type { Document, References } from '../property-tab/declaration.js';
+import { nounOf, type Document, type References } from '../property-tab/declaration.js';
 import { readDocument } from '../property-tab/document.js';
 import { auditsByDefault, isAuditAttribute } from '../table/audit-manual-changes.js';
 import { flattened, isDocument, pathTo } from './nesting.js';
@@ -29,7 +32,7 @@ import type { ParsedFile, Path } from './parse.js';
 
 export const FORMAT_VERSION = 1;
 
-const FILE_KEYS = ['millrace', ...FILE_TYPES.map(({ collection }) => collection)];
+const FILE_KEYS = ['millrace', ...FILE_TYPES.map(fileKeyOf)];
 
 export interface ReadModel {
   readonly model: Definitions;
@@ -65,17 +68,22 @@ class FileReader {
       sequences.set(sequence.id, sequence as SequenceDefinition);
     }
     const tables = new Map(this.current.tables);
+    for (const entry of this.entries(file, 'fileTables', '')) {
+      const table = await this.fileTable(entry);
+      tables.set(table.id, table);
+    }
+    const withFileTables = { ...this.current, tables: new Map(tables) };
     const read: [Entry, TableDefinition][] = [];
     for (const entry of this.entries(file, 'tables', '')) {
       const table = await this.object(
         TABLE_TYPE,
         ownPart(entry),
-        tablesByName(this.current),
+        byName(rootsOf(TABLE_TYPE, this.current)),
         { ...this.current, sequences },
         null,
       );
       const whole = this.withUnlisted(
-        await this.withChildren(ATTRIBUTE_TYPE, entry, table as TableDefinition, this.current),
+        await this.withChildren(ATTRIBUTE_TYPE, entry, table as TableDefinition, withFileTables),
       );
       tables.set(whole.id, whole);
       read.push([entry, whole]);
@@ -93,6 +101,21 @@ class FileReader {
     }
     this.refuseIfMistaken();
     return { model: { ...this.current, tables, sequences }, paths: this.paths };
+  }
+
+  /** It is read twice, since its delete filter names its own attributes. */
+  private async fileTable(entry: Entry): Promise<TableDefinition> {
+    const { current } = this;
+    const earlier = this.mistakes.length;
+    const table = (await this.object(
+      FILE_TABLE_TYPE,
+      entry,
+      fileTablesByName(current),
+      current,
+      null,
+    )) as TableDefinition;
+    if (this.mistakes.length > earlier) return table;
+    return { ...table, ...this.values(FILE_TABLE_TYPE, entry, referencesOf(current, {}, table), null) };
   }
 
   /** The audit attributes need not be listed. */
@@ -170,7 +193,7 @@ class FileReader {
     const old =
       (typeof renamedFrom === 'string' ? findNamed(existing, renamedFrom) : undefined) ?? findNamed(existing, name);
     if (old && this.paths.has(old.id))
-      this.mistake(entry.path, owner, `The ${type.declaration.name} ${old.name} is listed twice.`);
+      this.mistake(entry.path, owner, `The ${nounOf(type.declaration)} ${old.name} is listed twice.`);
     const id = old?.id ?? (await this.newId());
     this.paths.set(id, entry.path);
     return newObject(type, { ...(old && 'revision' in old && { revision: old.revision }), ...values, name, id });

@@ -3,7 +3,7 @@ import { stringify } from 'yaml';
 import { AUDIT_ATTRIBUTES } from '../engine/changes/audit-attributes.js';
 import { byName, isTable, type Definitions, type TableDefinition } from '../model/definitions.js';
 import type { Located } from '../model/locate.js';
-import { childTypesOf, documentOf, FILE_TYPES, objectsOf, rootsOf } from '../model/object-types.js';
+import { childTypesOf, documentOf, FILE_TYPES, fileKeyOf, objectsOf, rootsOf } from '../model/object-types.js';
 import { fieldsOf, keyOf, type Document } from '../property-tab/declaration.js';
 import { without, withoutImplied } from '../property-tab/document.js';
 import { auditsByDefault } from '../table/audit-manual-changes.js';
@@ -13,7 +13,7 @@ import { FORMAT_VERSION } from './read.js';
 export function writeModel(model: Definitions): string {
   const collections = FILE_TYPES.map((type): List => {
     const roots = byName(rootsOf(type, model));
-    return [type.collection, roots.map((root) => entryOf(model, { type, root, object: root }))];
+    return [fileKeyOf(type), roots.map((root) => entryOf(model, { type, root, object: root }))];
   });
   return stringify(
     { millrace: FORMAT_VERSION, ...unlessEmpty(collections) },
@@ -28,7 +28,7 @@ function entryOf(model: Definitions, located: Located): Document {
   const { declaration } = type;
   const positional = fieldsOf(declaration).flatMap((field) => (field.positional ? [keyOf(field)] : []));
   const own = nested(declaration, without(withoutImplied(declaration, documentOf(model, located)), positional));
-  if (!isTable(object)) return own;
+  if (!isTable(object) || object.holdsFiles) return own;
   const lists = childTypesOf(type).map((child): List => {
     const entries = objectsOf(child, root).map((each) => entryOf(model, { type: child, root, object: each }));
     return [child.list.key, withoutGenerated(object, entries)];

@@ -15,7 +15,7 @@ export async function followConsequences(
   let model = edited;
   for (const changed of edited.tables.values()) {
     const old = before.tables.get(changed.id);
-    if (old === changed) continue;
+    if (old === changed || changed.holdsFiles) continue;
     const isVerbatim = verbatim.has(changed.id);
     const table = isVerbatim ? changed : withoutHiddenSettings(model, old, withRangeSettled(old, changed));
     model = withTable(model, await followAuditing(db, model, old, table, verbatim));

@@ -2,7 +2,7 @@ import { conditionsOf } from '../engine/filter/filter.js';
 import { readableAttributes, type Problem } from '../engine/model.js';
 import type { Definitions, TableDefinition } from './definitions.js';
 
-/** The fields that hold the id of a pipe, an attribute or a sequence that the model lacks. */
+/** The fields that hold the id of a pipe, an attribute, a sequence or a file table that the model lacks. */
 export function danglingReferences(model: Definitions): Problem[] {
   return [...model.tables.values()].flatMap((table) => {
     const found: Problem[] = [];
@@ -15,6 +15,10 @@ export function danglingReferences(model: Definitions): Problem[] {
       report(id, 'primaryKeySequenceId', 'Primary Key Generator Sequence names a sequence that would be gone.');
     if (lacksAny(table, conditionsOf(deleteFilter)))
       report(id, 'deleteFilter', 'Apply Delete Filter uses an attribute that it would no longer have.');
+    for (const { id: attributeId, fileTableId } of table.attributes) {
+      if (fileTableId !== null && !model.tables.has(fileTableId))
+        report(attributeId, 'fileTableId', 'File Table names a file table that would be gone.');
+    }
     for (const pipe of pipes) {
       const source = model.tables.get(pipe.sourceId);
       for (const property of ['attributes', 'aggregates'] as const) {

@@ -1,3 +1,4 @@
+import type { FileTableEntity } from '../file-table/file-table.entity.js';
 import type { PipeEntity } from '../pipe/pipe.entity.js';
 import { findNamed, suggestion } from '../platform/names.js';
 import { NotFoundError } from '../platform/user-error.js';
@@ -14,7 +15,9 @@ export type PipeDefinition = Plain<PipeEntity>;
 export type SequenceDefinition = Plain<SequenceEntity>;
 export type SystemDefinition = Plain<SystemEntity>;
 
-export interface TableDefinition extends Plain<TableEntity> {
+/** A table or a file table. */
+export interface TableDefinition extends Plain<TableEntity>, Partial<Omit<Plain<FileTableEntity>, 'id'>> {
+  readonly holdsFiles?: true;
   readonly attributes: readonly AttributeDefinition[];
   readonly pipes: readonly PipeDefinition[];
 }
@@ -42,6 +45,13 @@ export function byName<Root extends RootObject>(objects: ReadonlyMap<number, Roo
 
 export function tablesByName(model: Definitions): readonly TableDefinition[] {
   return byName(model.tables);
+}
+
+export function fileTablesByName(model: Definitions): readonly TableDefinition[] {
+  const tables = tablesByName(model);
+  const list = sorted.get(tables) ?? tables.filter(({ holdsFiles }) => holdsFiles);
+  sorted.set(tables, list);
+  return list as TableDefinition[];
 }
 
 export function tableNamed(model: Definitions, name: string): TableDefinition {

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FieldChange } from '../platform/audit/audit-entry.entity.js';
 import type { Audited } from '../platform/audit/audit.js';
+import { nounOf } from '../property-tab/declaration.js';
 import { changesBetween } from '../property-tab/document.js';
 import type { Definitions, RootObject } from './definitions.js';
 import type { Located } from './locate.js';
@@ -72,7 +73,7 @@ const DONE = { create: 'Created', change: 'Changed', delete: 'Deleted' };
 export function auditEntryOf({ action, type, root, object, changes }: Difference): Audited {
   // A deleted child has no tab left, so its table's tab tells of it.
   const [{ declaration }, subject] = action === 'delete' && type.list ? [TABLE_TYPE, root] : [type, object];
-  const summary = `${DONE[action]} ${type.declaration.name} ${object.name}`;
+  const summary = `${DONE[action]} ${nounOf(type.declaration)} ${object.name}`;
   return {
     kind: 'configuration',
     objectType: declaration.name,

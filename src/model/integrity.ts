@@ -7,14 +7,14 @@ import { UserError } from '../platform/user-error.js';
 import { formatCount } from '../platform/wording.js';
 import { danglingReferences } from './dangling.js';
 import type { Definitions, ModelObject, TableDefinition } from './definitions.js';
-import { childTypesOf, objectsOf, ROOT_TYPES, rootsOf, TABLE_TYPE } from './object-types.js';
+import { childTypesOf, objectsOf, TABLE_TYPE } from './object-types.js';
 
 /** What no saved model may break, however unfinished: unique names, the lists' limits, and references that lead somewhere. */
 export function requireIntegrity(before: Definitions, after: Definitions): void {
-  const problems = ROOT_TYPES.flatMap((type) => {
-    const [old, roots] = [rootsOf(type, before), [...rootsOf(type, after).values()]];
-    return repeatedNames(roots, [...old.values()], type.declaration.name);
-  });
+  const problems = [
+    ...repeatedNames([...after.sequences.values()], [...before.sequences.values()], 'sequence'),
+    ...repeatedNames([...after.tables.values()], [...before.tables.values()], 'table'),
+  ];
   for (const table of [...after.tables.values()].filter((each) => each !== before.tables.get(each.id))) {
     for (const type of childTypesOf(TABLE_TYPE)) {
       const [objects, noun] = [objectsOf(type, table), type.declaration.name];

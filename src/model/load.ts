@@ -1,4 +1,6 @@
 import { In, type EntityManager } from 'typeorm';
+import { FileTableEntity } from '../file-table/file-table.entity.js';
+import { fixedParts } from '../file-table/fixed-parts.js';
 import { PipeEntity } from '../pipe/pipe.entity.js';
 import type { Database } from '../platform/database/database.js';
 import { sql } from '../platform/sql.js';
@@ -58,10 +60,12 @@ async function loadTables(manager: EntityManager, ids: readonly number[]): Promi
   const children = { where: { tableId: In(ids) }, order: { order: 'ASC' as const } };
   const attributes = byTable(await manager.find(AttributeEntity, children));
   const pipes = byTable(await manager.find(PipeEntity, children));
+  const fileTables = new Map((await manager.findBy(FileTableEntity, { id: In(ids) })).map((each) => [each.id, each]));
   return tables.map((table) => ({
     ...table,
     attributes: attributes.get(table.id) ?? [],
     pipes: pipes.get(table.id) ?? [],
+    ...(fileTables.has(table.id) && { ...fileTables.get(table.id), ...fixedParts(table.id) }),
   }));
 }
 

@@ -32,9 +32,11 @@ export function withObject(model: Definitions, type: ObjectType, object: ModelOb
   const { list } = type;
   if (type.collection === 'system') return { ...model, system: object as SystemDefinition };
   if (!list || !('tableId' in object)) {
-    return { ...model, [type.collection]: new Map<number, ModelObject>(rootsOf(type, model)).set(object.id, object) };
+    return { ...model, [type.collection]: new Map<number, ModelObject>(model[type.collection]).set(object.id, object) };
   }
   const table = tableWithId(model, object.tableId);
+  if (table.holdsFiles)
+    throw new UserError(`${table.name} is a file table: its attributes are fixed, and it has no inputs.`);
   const others: ModelObject[] = table[list.key].filter(({ id }) => id !== object.id);
   const last = list.key === 'attributes' ? withoutAuditTail(others).length : others.length;
   return withTable(
@@ -46,7 +48,10 @@ export function withObject(model: Definitions, type: ObjectType, object: ModelOb
 export function withoutObject(model: Definitions, { type, root, object }: Located): Definitions {
   if (type.collection === 'system') throw new UserError(`The ${object.name} cannot be deleted.`);
   if (!type.list)
-    return { ...model, [type.collection]: new Map([...rootsOf(type, model)].filter(([id]) => id !== root.id)) };
+    return {
+      ...model,
+      [type.collection]: new Map<number, RootObject>([...model[type.collection]].filter(([id]) => id !== root.id)),
+    };
   const others = objectsOf(type, root).filter(({ id }) => id !== object.id);
   return withTable(model, withList(tableWithId(model, root.id), type.list.key, others));
 }

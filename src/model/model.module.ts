@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
 import { EngineModule } from '../engine/engine.module.js';
+import { FileTableModule } from '../file-table/file-table.module.js';
 import { PipeModule } from '../pipe/pipe.module.js';
 import { SequenceModule } from '../sequence/sequence.module.js';
 import { SystemModule } from '../system/system.module.js';
@@ -8,7 +9,7 @@ import { ModelService } from './model.service.js';
 import { ObjectsService } from './objects.service.js';
 
 @Module({
-  imports: [EngineModule, TableModule, PipeModule, SequenceModule, SystemModule],
+  imports: [EngineModule, TableModule, FileTableModule, PipeModule, SequenceModule, SystemModule],
   providers: [ModelService, ObjectsService],
   exports: [ModelService, ObjectsService],
 })

@@ -1,5 +1,8 @@
 import type { EntityTarget, ObjectLiteral } from 'typeorm';
 import { readableAttributes } from '../engine/model.js';
+import { FILE_TABLE } from '../file-table/file-table.declaration.js';
+import { FileTableEntity } from '../file-table/file-table.entity.js';
+import { fixedParts } from '../file-table/fixed-parts.js';
 import { defaultPipeName, MAX_PIPES, PIPE } from '../pipe/pipe.declaration.js';
 import { PipeEntity } from '../pipe/pipe.entity.js';
 import { findNamed } from '../platform/names.js';
@@ -15,6 +18,7 @@ import { TABLE } from '../table/table.declaration.js';
 import { TableEntity } from '../table/table.entity.js';
 import {
   byName,
+  fileTablesByName,
   isTable,
   tablesByName,
   type Definitions,
@@ -28,12 +32,16 @@ import type { Located } from './locate.js';
 export interface ObjectType {
   readonly declaration: Declaration;
   readonly entity: EntityTarget<ObjectLiteral>;
+  /** A second entity with the same id, for the properties that the first lacks. */
+  readonly extension?: EntityTarget<ObjectLiteral>;
   /** The part of the model that holds it, or its table. */
   readonly collection: keyof Definitions;
   /** The table's list that holds it, and that list's limit. A root object has none. */
   readonly list?: { readonly key: 'attributes' | 'pipes'; readonly most: number };
   /** The values of a new one that no field sets. */
   readonly blank: object;
+  /** Those that depend on its id. */
+  fixed?(id: number): object;
   /** What a new one's tab starts with, given those before it. A child in a model file starts with it too. */
   proposal?(siblings: readonly { readonly name: string }[]): Document;
 }
@@ -55,6 +63,15 @@ export const TABLE_TYPE: ObjectType = {
   proposal: () => ({ defaultDataRange: 'all', trackSupersededData: true }),
 };
 
+export const FILE_TABLE_TYPE: ObjectType = {
+  declaration: FILE_TABLE,
+  entity: TableEntity,
+  extension: FileTableEntity,
+  collection: 'tables',
+  blank: { ...TABLE_TYPE.blank, ...defaultsOf(TABLE), defaultDataRange: 'all', trackSupersededData: true },
+  fixed: fixedParts,
+};
+
 export const SYSTEM_TYPE: ObjectType = { declaration: SYSTEM, entity: SystemEntity, collection: 'system', blank: {} };
 
 export const ATTRIBUTE_TYPE: ChildType = {
@@ -62,7 +79,7 @@ export const ATTRIBUTE_TYPE: ChildType = {
   entity: AttributeEntity,
   collection: 'tables',
   list: { key: 'attributes', most: MAX_ATTRIBUTES },
-  blank: { typeInferred: false },
+  blank: { typeInferred: false, holds: null },
 };
 
 export const PIPE_TYPE: ChildType = {
@@ -75,7 +92,12 @@ export const PIPE_TYPE: ChildType = {
 };
 
 /** The root types that people create, and that a model file holds. */
-export const FILE_TYPES = [SEQUENCE_TYPE, TABLE_TYPE];
+export const FILE_TYPES = [SEQUENCE_TYPE, FILE_TABLE_TYPE, TABLE_TYPE];
+
+/** The key under which a model file lists them. */
+export function fileKeyOf(type: ObjectType): string {
+  return type === FILE_TABLE_TYPE ? 'fileTables' : type.collection;
+}
 
 export const ROOT_TYPES = [...FILE_TYPES, SYSTEM_TYPE];
 
@@ -86,8 +108,17 @@ export function childTypesOf(type: ObjectType): ChildType[] {
 /** Parents before children. */
 export const OBJECT_TYPES = ROOT_TYPES.flatMap((type) => [type, ...childTypesOf(type)]);
 
-export function rootsOf({ collection }: ObjectType, model: Definitions): ReadonlyMap<number, RootObject> {
-  return collection === 'system' ? new Map([[model.system.id, model.system]]) : model[collection];
+/** Tables and file tables share a collection, since the engine reads both alike. */
+const parted = new WeakMap<object, ReadonlyMap<number, RootObject>[]>();
+
+export function rootsOf(type: ObjectType, model: Definitions): ReadonlyMap<number, RootObject> {
+  if (type.collection === 'system') return new Map([[model.system.id, model.system]]);
+  if (type.collection !== 'tables') return model[type.collection];
+  const parts =
+    parted.get(model.tables) ??
+    [undefined, true].map((kind) => new Map([...model.tables].filter(([, { holdsFiles }]) => holdsFiles === kind)));
+  parted.set(model.tables, parts);
+  return parts[Number(type === FILE_TABLE_TYPE)] as ReadonlyMap<number, RootObject>;
 }
 
 /** The objects of this type in one of its `rootsOf`. */
@@ -98,8 +129,11 @@ export function objectsOf({ list }: ObjectType, root: RootObject | undefined): r
 
 /** An object with every field at its default, and then `values`. The declaration vouches for their types. */
 export function newObject<Made extends ModelObject>(type: ObjectType, values: Partial<Made> & { id: number }): Made {
-  const defaults = fieldsOf(type.declaration).map(({ property, default: value }) => [property, value] as const);
-  return { ...type.blank, ...Object.fromEntries(defaults), ...values } as Made;
+  return { ...type.blank, ...defaultsOf(type.declaration), ...type.fixed?.(values.id), ...values } as Made;
+}
+
+function defaultsOf(declaration: Declaration): object {
+  return Object.fromEntries(fieldsOf(declaration).map(({ property, default: value }) => [property, value]));
 }
 
 /** The table with this list in the given order, numbered from 1. */
@@ -123,6 +157,7 @@ export function referencesOf(model: Definitions, { from }: Document, own?: Model
 function referencesFrom(model: Definitions, source: TableDefinition | undefined): References {
   return {
     tables: tablesByName(model),
+    fileTables: fileTablesByName(model),
     sequences: byName(model.sequences),
     source: source && { name: source.name, attributes: readableAttributes(source) },
   };

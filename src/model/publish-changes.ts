@@ -1,4 +1,5 @@
 import { queueActivity } from '../engine/activity/perform.js';
+import { indexFolders } from '../engine/files/folders.js';
 import { ProblemsError } from '../engine/problem.js';
 import { findLosses } from '../engine/publishing/losses.js';
 import { publishTable, unpublishTable } from '../engine/publishing/publish.js';
@@ -45,11 +46,34 @@ async function publish(
   when: When,
 ): Promise<void> {
   if (!old) await createStoredTable(context.db, table.id);
+  if (!old && table.holdsFiles) {
+    await publishNow(context.db, table, old);
+    return indexFolders(context.db, table.id);
+  }
+  if (old) await requireSameFiles(context.db, old, table);
   const kept = new Set(shapeOf(table).columns.map(({ id }) => id));
   // A deleted attribute cannot be corrected afterwards, so whether it holds values is settled here.
   const deletes = old && shapeOf(old).columns.some(({ id }) => !kept.has(id));
   if (when === 'now' || deletes) await publishNow(context.db, table, old);
   else if (!old || !fitsShape(table, shapeOf(old))) await publishLater(context, table);
+}
+
+/** The same number would stand for other files in another file table, or as a Folder Id. */
+async function requireSameFiles(db: Database, old: TableDefinition, table: TableDefinition): Promise<void> {
+  const redirected = old.attributes.filter(({ id, holds, fileTableId }) => {
+    const now = holds && table.attributes.find((attribute) => attribute.id === id);
+    return now?.holds && (now.holds !== holds || now.fileTableId !== fileTableId);
+  });
+  if (redirected.length === 0) return;
+  const losses = await findLosses(db, {
+    ...old,
+    attributes: old.attributes.filter((each) => !redirected.includes(each)),
+  });
+  const message = 'It holds values, which would then lead to other files. Add a new attribute instead.';
+  const problems = losses
+    .filter(({ objectId }) => redirected.some(({ id }) => id === objectId))
+    .map((loss) => ({ ...loss, property: 'fileTableId', message }));
+  if (problems.length > 0) throw new ProblemsError(`${table.name} was not changed.`, problems, () => table);
 }
 
 /** A refusal may be about an attribute that the change deletes, so it is described with those put back. */

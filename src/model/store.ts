@@ -19,14 +19,17 @@ export async function storeDifferences(db: Database, differences: readonly Diffe
   const { revision } = await db.row<{ revision: number }>(
     sql`select nextval('millrace.revision')::integer as revision`,
   );
-  for (const type of OBJECT_TYPES) {
-    const { columns } = db.manager.dataSource.getMetadata(type.entity);
+  const targets = OBJECT_TYPES.flatMap((type) =>
+    [type.entity, ...(type.extension ? [type.extension] : [])].map((entity) => ({ type, entity })),
+  );
+  for (const { type, entity } of targets) {
+    const { columns } = db.manager.dataSource.getMetadata(entity);
     for (const { action, object } of differences.filter((difference) => difference.type === type)) {
       const values: Record<string, unknown> = { ...object, revision };
       const row = Object.fromEntries(columns.map(({ propertyName }) => [propertyName, values[propertyName]])) as object;
-      if (action === 'create') await db.manager.insert(type.entity, row);
-      else if (action === 'change') await db.manager.update(type.entity, object.id, row);
-      else await db.manager.delete(type.entity, object.id);
+      if (action === 'create') await db.manager.insert(entity, row);
+      else if (action === 'change') await db.manager.update(entity, object.id, row);
+      else await db.manager.delete(entity, object.id);
     }
   }
 }

@@ -5,7 +5,7 @@ import { findNamed } from '../platform/names.js';
 import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, expression, flag, PARENT_DETAILS } from '../property-tab/common.js';
 import type { Declaration, Document, Field, Remark } from '../property-tab/declaration.js';
 import { attributeListKind, tableKind } from '../property-tab/kinds/references.js';
-import { choiceKind, NAME, nameKind, wholeNumberKind } from '../property-tab/kinds/simple.js';
+import { choiceKind, NAME, nameKind, wholeNumberKind, ruleKind } from '../property-tab/kinds/simple.js';
 import { sortKind } from '../property-tab/kinds/sort.js';
 import { hasType, isSet } from '../table/conditions.js';
 import { DATA_RANGES } from '../table/table.declaration.js';
@@ -149,7 +149,7 @@ export const PIPE: Declaration = {
           'extractionFilter',
           'Cache Extraction Filter',
           'Narrows the matches for each record, such as price.From <= in.Day.',
-          { key: 'extractionFilter', shownWhen: LOOKUP },
+          { key: 'extractionFilter', kind: ruleKind, shownWhen: LOOKUP },
         ),
         {
           property: 'onNoMatch',

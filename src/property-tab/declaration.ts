@@ -18,6 +18,7 @@ export interface Named {
 export interface References {
   readonly tables: readonly Named[];
   readonly sequences?: readonly Named[];
+  readonly fileTables?: readonly Named[];
   /** For a table's own document. */
   readonly pipes?: readonly Named[];
   /** The table whose attributes it may name, where it has one. */
@@ -118,6 +119,21 @@ export interface Declaration {
   check?(own: Document): Remark[];
   /** The changes that a tab saves only once the user has confirmed them. */
   risks?(before: Document, after: Document): Remark[];
+  /** Where one field stands for several properties: the fields' values as the object holds them, and the way back. */
+  toObject?(values: Values): Values;
+  toFields?(object: Values): Values;
+}
+
+type Values = Readonly<Record<string, unknown>>;
+
+/** The object's values by its fields' properties. */
+export function fieldValues(declaration: Declaration, object: object): Values {
+  return declaration.toFields?.(object as Values) ?? (object as Values);
+}
+
+/** What the type is called inside a sentence. */
+export function nounOf({ name }: Declaration): string {
+  return name.replace('-', ' ');
 }
 
 export function fieldsOf({ sections }: Declaration): Field[] {

@@ -5,6 +5,7 @@ import { suggestion } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
 import {
   fieldsOf,
+  fieldValues,
   isShown,
   keyOf,
   type Declaration,
@@ -56,7 +57,7 @@ export function readDocument(
   }
   if (problems.length === 0)
     problems.push(...(declaration.check?.(document) ?? []).map(({ key, message }) => ({ path: [key], message })));
-  return { values, problems };
+  return { values: declaration.toObject?.(values) ?? values, problems };
 }
 
 export function withImplied({ implications = [] }: Declaration, document: Document): Document {
@@ -115,7 +116,7 @@ export function writeDocument(
   references: References,
   parent: Document,
 ): Document {
-  const values = object as Readonly<Record<string, unknown>>;
+  const values = fieldValues(declaration, object);
   const set = fieldsOf(declaration).filter((field) => !isDeepStrictEqual(values[field.property], field.default));
   const entries = set.map((field) => [keyOf(field), field.kind.write(values[field.property], references)] as const);
   return withoutHidden(declaration, Object.fromEntries(entries), parent);
@@ -152,6 +153,8 @@ export function changesBetween(
       label: field.label,
       from: before ? summaryOf(field, before) : '',
       to: summaryOf(field, after),
-      ...(old && { previous: { property: field.property, value: (old as Document)[field.property] as StoredValue } }),
+      ...(old && {
+        previous: { property: field.property, value: fieldValues(declaration, old)[field.property] as StoredValue },
+      }),
     }));
 }

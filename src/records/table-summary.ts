@@ -5,13 +5,16 @@ export interface TableSummary {
   readonly id: number;
   readonly name: string;
   readonly computed: boolean;
+  readonly holdsFiles?: true;
   readonly kind: string;
   readonly icon: string;
 }
 
 /** How a table is shown wherever it is named. */
 export function summaryOf(table: Table): TableSummary {
+  const { id, name, holdsFiles } = table;
+  if (holdsFiles) return { id, name, holdsFiles, computed: false, kind: 'File Table', icon: 'paperclip' };
   const computed = isComputed(table);
   const kind = computed ? TABLE_TYPES[table.type].label : 'Imported';
-  return { id: table.id, name: table.name, computed, kind, icon: computed ? 'square-function' : 'table-2' };
+  return { id, name, computed, kind, icon: computed ? 'square-function' : 'table-2' };
 }

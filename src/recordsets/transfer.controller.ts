@@ -43,7 +43,9 @@ export class TransferController {
       path: request.path,
       address: request.originalUrl,
       back: `/tables/${id}/recordsets`,
-      targets: tablesByName(model).filter((other) => other !== table && other.storageType !== 'inMemory'),
+      targets: tablesByName(model).filter(
+        (other) => other !== table && !other.holdsFiles && other.storageType !== 'inMemory',
+      ),
       groups: await recordsetGroups(context, model, {
         'What was built from it, and stays out of date': preview?.outdated ?? [],
       }),

@@ -1,6 +1,6 @@
-import { SCALAR_TYPES, type ScalarType } from '../platform/value-type.js';
 import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, expression, flag, PARENT_DETAILS } from '../property-tab/common.js';
 import type { Declaration, Field } from '../property-tab/declaration.js';
+import { fileTableKind } from '../property-tab/kinds/references.js';
 import {
   checkboxKind,
   choiceKind,
@@ -11,7 +11,8 @@ import {
   TEXT,
   wholeNumberKind,
 } from '../property-tab/kinds/simple.js';
-import { hasType, isInMemory } from './conditions.js';
+import { ATTRIBUTE_TYPES, isFileType, type AttributeType } from './attribute-types.js';
+import { hasType, isInMemory, isSet } from './conditions.js';
 
 export const MAX_ATTRIBUTES = 1000;
 
@@ -20,10 +21,10 @@ const CHOICE = TEXT.refine(
   'must each be one line of text, with no space at either end.',
 );
 
-function ofType(...types: ScalarType[]): Field['shownWhen'] {
+function ofType(...types: AttributeType[]): Field['shownWhen'] {
   return {
-    description: `attributes of type ${types.map((type) => SCALAR_TYPES[type].label).join(' or ')}`,
-    test: ({ type = 'string' }) => types.includes(type as ScalarType),
+    description: `attributes of type ${types.map((type) => ATTRIBUTE_TYPES[type].label).join(' or ')}`,
+    test: ({ type = 'string' }) => types.includes(type as AttributeType),
   };
 }
 
@@ -46,9 +47,17 @@ export const ATTRIBUTE: Declaration = {
           property: 'type',
           label: 'Type',
           help: 'Use Decimal for money: it is exact, and Float is not.',
-          kind: choiceKind(SCALAR_TYPES),
+          kind: choiceKind(ATTRIBUTE_TYPES),
           default: 'string',
           redraws: true,
+        },
+        {
+          property: 'fileTableId',
+          label: 'File Table',
+          help: "Where its files are kept. To expressions, a File is its record's UID, and Files are their Folder Id.",
+          kind: fileTableKind,
+          default: null,
+          shownWhen: ofType('file', 'files'),
         },
         {
           property: 'length',
@@ -121,6 +130,14 @@ export const ATTRIBUTE: Declaration = {
           shownWhen: { description: 'attributes of an In Memory table', test: (_own, table) => isInMemory(table) },
         }),
         flag('kept', 'Kept', 'People fill it in, and its value follows the primary key into each new recordset.'),
+        {
+          property: 'display',
+          label: 'Display',
+          help: "How a web address in it is shown. Only a file table's Url has a preview: any other is a link.",
+          kind: choiceKind({ text: { label: 'Text' }, link: { label: 'Link' }, preview: { label: 'Preview' } }),
+          default: 'text',
+          shownWhen: ofType('string'),
+        },
         DESCRIPTION,
       ],
     },
@@ -153,4 +170,9 @@ export const ATTRIBUTE: Declaration = {
     ERRORS,
     AUDIT_SUMMARY,
   ],
+  check: (own) =>
+    isFileType(own.type) && !isSet(own, 'fileTable') ? [{ key: 'fileTable', message: 'File Table is needed.' }] : [],
+  toObject: (values) =>
+    isFileType(values.type) ? { ...values, type: 'integer', holds: values.type } : { ...values, holds: null },
+  toFields: (object) => (object.type === 'integer' && object.holds ? { ...object, type: object.holds } : object),
 };

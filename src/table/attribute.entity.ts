@@ -15,6 +15,15 @@ export class AttributeEntity extends TableChild implements Attribute {
   @Column('boolean', { name: 'type_inferred' })
   typeInferred!: boolean;
 
+  @Column('text', { nullable: true })
+  holds!: 'file' | 'files' | null;
+
+  @Column('integer', { name: 'file_table_id', nullable: true })
+  fileTableId!: number | null;
+
+  @Column('text')
+  display!: 'text' | 'link' | 'preview';
+
   @Column('integer', { nullable: true })
   length!: number | null;
 

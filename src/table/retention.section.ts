@@ -7,7 +7,7 @@ import { isSet } from './conditions.js';
 const KEEP = ['keepDays', 'keepRecordsets'];
 const KEEP_SUPERSEDED = ['keepSupersededDays', 'keepSupersededRecordsets'];
 
-const DELETES: Field['shownWhen'] = {
+export const DELETES: Field['shownWhen'] = {
   description: 'tables with Retain All Data off',
   test: ({ retainAll }) => retainAll === false,
 };

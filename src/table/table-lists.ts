@@ -10,7 +10,7 @@ import {
   type Table,
 } from '../engine/model.js';
 import { DATA_TO_READ, PIPE_TYPES } from '../pipe/pipe.declaration.js';
-import { SCALAR_TYPES } from '../platform/value-type.js';
+import { typeName } from './attribute-types.js';
 import { isAuditAttribute } from './audit-manual-changes.js';
 
 /** The rows of the Table tab's Attributes and Inputs grids. */
@@ -37,11 +37,12 @@ export function tableLists(model: Model, table: Table, problems: readonly Proble
   };
 }
 
-function typeLabel({ type, length, precision, significantFigures, decimalPlaces }: Attribute): string {
+function typeLabel(attribute: Attribute): string {
+  const { length, precision, significantFigures, decimalPlaces } = attribute;
   const limits = [length, precision, significantFigures, decimalPlaces == null ? null : `${decimalPlaces} dp`].filter(
     (limit) => limit != null,
   );
-  return `${SCALAR_TYPES[type].label}${limits.length > 0 ? ` (${limits.join(', ')})` : ''}`;
+  return `${typeName(attribute)}${limits.length > 0 ? ` (${limits.join(', ')})` : ''}`;
 }
 
 function detailOf(model: Model, pipe: Pipe): string {

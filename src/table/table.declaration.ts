@@ -2,7 +2,7 @@ import { TABLE_TYPES } from '../engine/analysis/table-types.js';
 import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, expression, flag, under } from '../property-tab/common.js';
 import type { Declaration, Document, Remark } from '../property-tab/declaration.js';
 import { pipeKind } from '../property-tab/kinds/references.js';
-import { choiceKind, nameKind } from '../property-tab/kinds/simple.js';
+import { choiceKind, nameKind, ruleKind } from '../property-tab/kinds/simple.js';
 import { ADVANCED } from './advanced.section.js';
 import { isAudited, isSet } from './conditions.js';
 import { checkRetention, RETENTION, RETENTION_IMPLICATIONS, retentionRisks } from './retention.section.js';
@@ -86,11 +86,13 @@ export const TABLE: Declaration = {
             'inputMultiplier',
             'Input Multiplier',
             'A list, such as 1..12. The run repeats for each element, as _inputMultiplier.',
+            { kind: ruleKind },
           ),
           expression(
             'outputMultiplier',
             'Output Multiplier',
             'A list. Each record is made once for each element, as _outputMultiplier.',
+            { kind: ruleKind },
           ),
         ]),
         expression(
@@ -116,6 +118,7 @@ export const TABLE: Declaration = {
             },
           },
           expression('retireWhen', 'Retire When', 'Where this is true, the key is deleted instead of replaced.', {
+            kind: ruleKind,
             shownWhen: { description: 'tables with Supersede Items on Pipe', test: supersedes },
           }),
         ]),

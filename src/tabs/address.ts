@@ -1,12 +1,12 @@
 import type { Request } from 'express';
 import type { Definitions } from '../model/definitions.js';
 import { locate } from '../model/locate.js';
-import { OBJECT_TYPES } from '../model/object-types.js';
+import { FILE_TABLE_TYPE, OBJECT_TYPES, TABLE_TYPE } from '../model/object-types.js';
 import type { Address } from '../model/objects.service.js';
 import { NotFoundError } from '../platform/user-error.js';
 import { formField, queryField } from '../platform/web/fields.js';
 
-/** What `/tabs/:type/:id` names. The id may be `new`; for an object that exists, the type may be `object`. */
+/** What `/tabs/:type/:id` names. The id may be `new`; for an object that exists, the type may be `object`, or `table` for a file table. */
 export function addressOf(request: Request, model: Definitions): Address {
   const { type: typeName, id } = request.params;
   const named = OBJECT_TYPES.find(({ declaration }) => declaration.name === typeName);
@@ -19,6 +19,7 @@ export function addressOf(request: Request, model: Definitions): Address {
     };
   }
   const { type, object } = locate(model, Number(id));
-  if (type !== named && typeName !== 'object') throw new NotFoundError('There is no such tab.');
+  const isNamed = type === named || (type === FILE_TABLE_TYPE && named === TABLE_TYPE);
+  if (!isNamed && typeName !== 'object') throw new NotFoundError('There is no such tab.');
   return { type, id: object.id };
 }

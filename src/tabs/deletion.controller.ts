@@ -9,6 +9,7 @@ import { dryRun } from '../platform/dry-run.js';
 import { UserError } from '../platform/user-error.js';
 import { trigger } from '../platform/web/htmx.js';
 import { Views } from '../platform/web/views.js';
+import { nounOf } from '../property-tab/declaration.js';
 
 @Controller('tabs/object/:id/delete')
 @Requires('design')
@@ -29,7 +30,7 @@ export class DeletionController {
         throw error;
       },
     );
-    return this.views.fragment('property-tab/delete', { declaration: type.declaration, object, refusal });
+    return this.views.fragment('property-tab/delete', { noun: nounOf(type.declaration), object, refusal });
   }
 
   @Post()

@@ -8,10 +8,10 @@ import { currentValue } from '../engine/sequences/counter.js';
 import { isTable, tableWithId, type Definitions, type TableDefinition } from '../model/definitions.js';
 import { locate, type Located } from '../model/locate.js';
 import { ModelService } from '../model/model.service.js';
-import { childTypesOf, documentOf, objectsOf, referencesOf, TABLE_TYPE, tableDocument } from '../model/object-types.js';
+import { childTypesOf, documentOf, objectsOf, referencesOf, tableDocument } from '../model/object-types.js';
 import type { Address } from '../model/objects.service.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
-import { fieldsOf, keyOf, type Declaration, type Document } from '../property-tab/declaration.js';
+import { fieldsOf, keyOf, nounOf, type Declaration, type Document } from '../property-tab/declaration.js';
 import { asMeant } from '../property-tab/document.js';
 import { stampOf, type Stamp } from '../property-tab/form.js';
 import { sectionViews, type FieldProblem } from '../property-tab/tab-view.js';
@@ -47,6 +47,7 @@ export class TabsService {
     const { type } = address;
     const { declaration } = type;
     const isSystem = type.collection === 'system';
+    const isWholeTable = type.collection === 'tables' && !type.list;
     if (isSystem) requirePrivilege(context, 'administer');
     const located = address.id === null ? null : locate(model, address.id);
     const root = address.id === null && type.list ? tableWithId(model, address.tableId ?? 0) : located?.root;
@@ -73,9 +74,9 @@ export class TabsService {
       id: address.id,
       url: `/tabs/${declaration.name}/${isSystem ? 'configuration' : (address.id ?? 'new')}`,
       isSystem,
-      title: located?.object.name ?? `New ${declaration.name}`,
+      title: located?.object.name ?? `New ${nounOf(declaration)}`,
       table,
-      isTable: type === TABLE_TYPE,
+      isTable: isWholeTable,
       isComputed: table && isComputed(table),
       publication,
       opened,
@@ -83,10 +84,10 @@ export class TabsService {
       refusal: draft?.refusal,
       confirmation: draft?.confirmation,
       sections: sectionViews(declaration, content),
-      errors: (type === TABLE_TYPE ? all : own).map((problem) => ({ ...problem, place: placeIn(model, problem) })),
+      errors: (isWholeTable ? all : own).map((problem) => ({ ...problem, place: placeIn(model, problem) })),
       audit: located && (await configurationEntries(context, idsIn(located))),
-      ...(table && type === TABLE_TYPE && tableLists(model, table, all)),
-      lastRun: table && type === TABLE_TYPE && isComputed(table) && (await lastRunOf(context.db, table.id)),
+      ...(table && isWholeTable && tableLists(model, table, all)),
+      lastRun: table && isWholeTable && isComputed(table) && (await lastRunOf(context.db, table.id)),
       currentValue: root && 'startValue' in root && (await currentValue(context.db, root)),
     };
   }

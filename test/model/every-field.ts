@@ -4,6 +4,22 @@ const described = { description: 'A note\non two lines' };
 export const EVERY_FIELD = {
   millrace: 1,
   sequences: [{ name: 'Tickets', startValue: 1000, blockSize: 10, ...described }],
+  fileTables: [
+    {
+      name: 'Scans',
+      ...described,
+      enabled: false,
+      fileLocation: '/secure',
+      readOnly: true,
+      retention: {
+        keepDays: 90,
+        keepRecordsets: 12,
+        keepSupersededDays: 30,
+        keepSupersededRecordsets: 0,
+        deleteFilter: { all: [{ attribute: 'Label', is: 'equals', value: 'draft' }] },
+      },
+    },
+  ],
   tables: [
     {
       name: 'Moves',
@@ -20,6 +36,9 @@ export const EVERY_FIELD = {
       attributes: [
         { name: 'Ref', type: 'integer', precision: 12, primaryKey: true, ...described },
         { name: 'Account', length: 20, mandatory: true },
+        { name: 'Scan', type: 'file', fileTable: 'Scans' },
+        { name: 'Papers', type: 'files', fileTable: 'Scans' },
+        { name: 'Site', display: 'link' },
         { name: 'Status', default: '"open"', choices: ['open', 'closed', '007'] },
         {
           name: 'Net',

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { ModelFileService } from '../../model-file/model-file.service.js';
 import type { Difference } from '../../model/differences.js';
 import { counted } from '../../platform/wording.js';
+import { nounOf } from '../../property-tab/declaration.js';
 import { withApplication } from '../application.js';
 import { withFile } from '../files.js';
 import { print, say } from '../terminal.js';
@@ -24,7 +25,7 @@ export function dump(): Promise<void> {
 }
 
 function describe({ action, type, root, object, changes }: Difference): string {
-  const subject = `${type.list ? `${root.name}, ` : ''}${type.declaration.name} ${object.name}`;
+  const subject = `${type.list ? `${root.name}, ` : ''}${nounOf(type.declaration)} ${object.name}`;
   const fields =
     action === 'change'
       ? changes.map(({ label, from, to }) => `\n  ${label}: ${from || '(blank)'} -> ${to || '(blank)'}`)

@@ -20,6 +20,8 @@ export type Change =
       readonly values: Values;
       /** For a deleted record that comes back. */
       readonly uid?: string;
+      /** It describes a stored file, and so may fill any of a file table's attributes. Never set from what is typed. */
+      readonly describesFile?: boolean;
     }
   | ({ readonly action: 'update'; readonly values: Values } & Seen)
   | ({ readonly action: 'delete' } & Seen);

@@ -1,4 +1,5 @@
 import { UserError } from '../../platform/user-error.js';
+import { isAmendable } from '../files/file-attributes.js';
 import { isComputed, storedAttributes, UID, type Attribute, type Model, type Table } from '../model.js';
 import { auditAttributesOf } from './audit-attributes.js';
 import { AuditNeededError } from './change.js';
@@ -23,6 +24,15 @@ export function whyFixedRecords(table: Table): string | null {
     : `${table.name} is not Transactional, so only Kept attributes can be changed by hand.`;
 }
 
+/** Why a record cannot be typed in, or null. */
+export function whyNoInserts(table: Table): string | null {
+  return table.holdsFiles ? uploadsOnly(table) : whyFixedRecords(table);
+}
+
+export function uploadsOnly({ name }: Table): string {
+  return `${name} is a file table, so its records come only from uploading files.`;
+}
+
 export function needsAuditing(table: Table): boolean {
   return isComputed(table) && !isAudited(table);
 }
@@ -44,6 +54,8 @@ export function fixedAttributes(model: Model, table: Table): Map<number, string>
   const why = (attribute: Attribute): string | null => {
     if (attribute.local) return `${attribute.name} is Local, so it is not stored.`;
     if (attribute === UID || audited.has(attribute)) return `${attribute.name} is filled in by Millrace.`;
+    if (table.readOnly) return `${table.name} is Read Only, so its records cannot be amended.`;
+    if (table.holdsFiles && !isAmendable(attribute)) return `${attribute.name} is filled in when the file is uploaded.`;
     if (formulas.has(attribute)) return `${attribute.name} is computed from the record's other attributes.`;
     return attribute.kept ? null : whyFixedRecords(table);
   };

@@ -2,14 +2,15 @@ import { parseValue } from '../../formats/parse-value.js';
 import type { Context } from '../../platform/context.js';
 import type { Database, TextRow } from '../../platform/database/database.js';
 import { sql, type Sql } from '../../platform/sql.js';
-import type { Attribute } from '../model.js';
+import type { Attribute, Table } from '../model.js';
 import { shown } from '../reading/shown.js';
 import { readVersions } from '../reading/versions.js';
 import type { StoredTable } from '../storage/stored-table.js';
 import { auditAttributesOf, type AuditName } from './audit-attributes.js';
 import type { Change, Objection, Values } from './change.js';
 import { changesValue, type Draft, type Editing } from './draft.js';
-import { fixedAttributes, whyFixedRecords } from './editable.js';
+import { fixedAttributes, whyFixedRecords, whyNoInserts } from './editable.js';
+import { fileObjections } from './file-references.js';
 import { generatedKey, generateKeys } from './generate-keys.js';
 import { attributeColumns, listedSql, TRUTH, WHOLE } from './listed.js';
 import { describeRuleFailure, fillRecords, RuleError, ruleFailures, soundRules, type RuleFailure } from './rules.js';
@@ -38,6 +39,7 @@ export async function prepare(
     const effective = drafts.filter((each) => isEffective(editing, each));
     objections.push(...(await ruleObjections(context, editing, effective)));
     objections.push(...(await keyObjections(db, editing, effective)));
+    objections.push(...(await fileObjections(db, editing, effective)));
     return { drafts: effective, objections };
   } catch (error) {
     if (!(error instanceof RuleError)) throw error;
@@ -60,8 +62,7 @@ async function draft(
     const old = ('version' in change && found.get(change.version)) || null;
     if ('version' in change && isStale(editing, change, old ?? undefined)) stale.push({ index, change });
     const isTwice = old && taken.has(old.version);
-    const fixed = change.action === 'update' ? null : whyFixedRecords(table);
-    const message = isTwice ? 'This record is changed twice in one save.' : fixed;
+    const message = isTwice ? 'This record is changed twice in one save.' : whyNotAllowed(table, change);
     if (message) objections.push({ index, attributeId: null, message });
     if (old) taken.add(old.version);
     const made = { index, change, old, values: old ? [...old.values] : attributes.map(() => null) };
@@ -70,6 +71,11 @@ async function draft(
   });
   if (stale.length > 0) objections.push(...(await explainStale(db, editing, stale)));
   return { drafts, objections };
+}
+
+function whyNotAllowed(table: Table, change: Change): string | null {
+  if (change.action === 'insert') return change.describesFile ? null : whyNoInserts(table);
+  return change.action === 'delete' ? whyFixedRecords(table) : null;
 }
 
 /** Gives a function that puts what was typed, and the audit attributes, into a draft. */
@@ -86,10 +92,11 @@ function entering(editing: Editing): (made: Draft) => Objection[] {
       UpdatedTime: time,
     };
     const typed: Values = change.action === 'delete' ? new Map() : change.values;
+    const fillsAll = change.action === 'insert' && change.describesFile;
     return [
       ...[...typed].flatMap(([attributeId, text]) => {
         const attribute = attributes.find(({ id }) => id === attributeId);
-        if (attribute && !fixed.has(attributeId)) return put(editing, made, attribute, text);
+        if (attribute && (fillsAll || !fixed.has(attributeId))) return put(editing, made, attribute, text);
         return { index, attributeId, message: fixed.get(attributeId) ?? 'That attribute has been deleted meanwhile.' };
       }),
       ...audited.flatMap(([attribute, name]) => put(editing, made, attribute, stamps[name])),

@@ -4,6 +4,7 @@ import { dryRun } from '../../platform/dry-run.js';
 import { sql } from '../../platform/sql.js';
 import { NotFoundError, UserError } from '../../platform/user-error.js';
 import { counted, quoted } from '../../platform/wording.js';
+import { uploadsOnly } from '../changes/editable.js';
 import { fillSegment, ruleFailures } from '../changes/rules.js';
 import { storedAttributes, type Model, type Table } from '../model.js';
 import { withPublished, type ModelSource } from '../publishing/with-published.js';
@@ -119,6 +120,7 @@ async function transferable(db: Database, source: Table, target: Table, id: numb
     throw new UserError(`Recordset ${id} is not a complete run or import. Only those are copied, with their changes.`);
   }
   if (source.id === target.id) throw new UserError('Choose another table.');
+  if (target.holdsFiles) throw new UserError(uploadsOnly(target));
   if (target.storageType === 'inMemory') throw new UserError(`${target.name} is In Memory, and stores no records.`);
   if (target.period !== 'transactional' && target.period !== source.period) {
     throw new UserError(`${target.name} has another Period than ${source.name}, so the recordset has no place in it.`);

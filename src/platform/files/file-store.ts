@@ -26,7 +26,7 @@ export interface FileStore {
   get(key: string, range?: ByteRange): Promise<Readable>;
   /** For readers that need a file on this machine, while `work` lasts. */
   withLocalPath<T>(key: string, work: (path: string) => Promise<T>): Promise<T>;
-  /** A file that is not there is no error. */
+  /** With whatever a crash left of it unfinished. A file that is not there is no error. */
   remove(key: string): Promise<void>;
   /** The keys under a directory that were written before a time, with those of files that a crash left unfinished. */
   list(directory: string, writtenBefore: Date): AsyncIterable<string>;
@@ -39,8 +39,14 @@ export function newFileKey(directory: string): string {
 
 /** A path relative to the store. One that could lead outside it is refused. */
 export function insideStore(path: string): string {
-  const parts = path.split(/[/\\]/).filter((part) => part !== '' && part !== '.');
-  if (parts.includes('..') || /\p{Cc}/u.test(path))
-    throw new UserError(`${quoted(path)} is not a place inside the folder where files are kept.`);
-  return parts.join('/');
+  if (!staysInside(path)) throw new UserError(`${quoted(path)} is not a place inside the folder where files are kept.`);
+  return partsOf(path).join('/');
+}
+
+export function staysInside(path: string): boolean {
+  return !partsOf(path).includes('..') && !/\p{Cc}/u.test(path);
+}
+
+function partsOf(path: string): string[] {
+  return path.split(/[/\\]/).filter((part) => part !== '' && part !== '.');
 }

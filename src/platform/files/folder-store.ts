@@ -38,7 +38,7 @@ export class FolderStore implements FileStore {
       await rename(partial, path);
       await syncFolder(dirname(path));
     } catch (error) {
-      await Promise.all([partial, path].map((each) => rm(each, { force: true })));
+      await this.remove(key);
       if (!NO_ROOM.includes((error as NodeJS.ErrnoException).code)) throw error;
       throw new UserError("The server's disk is full, so the file could not be stored.");
     }
@@ -54,8 +54,8 @@ export class FolderStore implements FileStore {
     return work(this.pathOf(key));
   }
 
-  remove(key: string): Promise<void> {
-    return rm(this.pathOf(key), { force: true });
+  async remove(key: string): Promise<void> {
+    await Promise.all([key, `${key}.part`].map((each) => rm(this.pathOf(each)).catch(noneIfAbsent)));
   }
 
   async *list(directory: string, writtenBefore: Date): AsyncIterable<string> {
@@ -81,7 +81,7 @@ async function syncFolder(path: string): Promise<void> {
 }
 
 function noneIfAbsent(error: NodeJS.ErrnoException): undefined {
-  if (error.code !== 'ENOENT') throw error;
+  if (error.code !== 'ENOENT' && error.code !== 'ENOTDIR') throw error;
 }
 
 function refuseIfAbsent(error: NodeJS.ErrnoException): never {

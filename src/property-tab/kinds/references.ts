@@ -80,6 +80,8 @@ function namedKind(
 
 export const tableKind = namedKind('table', ({ tables }) => tables);
 
+export const fileTableKind = namedKind('file table', ({ fileTables }) => fileTables);
+
 export const sequenceKind = namedKind('sequence', ({ sequences }) => sequences);
 
 export const pipeKind = namedKind('pipe', ({ pipes }) => pipes, 'None');

@@ -68,7 +68,7 @@ export const multilineKind = plain('multiline', 'text', TEXT);
 
 export const expressionKind = plain('expression', 'an expression', TEXT, { previews: true });
 
-/** For an expression about records that are yet to be typed, so that there is nothing to preview. */
+/** For an expression that has no preview, such as one about records that are yet to be typed. */
 export const ruleKind = plain('expression', 'an expression', TEXT);
 
 export function wholeNumberKind(least: number, most: number): FieldKind<number, string | number> {

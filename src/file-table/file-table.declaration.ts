@@ -1,0 +1,62 @@
+import { staysInside } from '../platform/files/file-store.js';
+import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, flag } from '../property-tab/common.js';
+import type { Declaration } from '../property-tab/declaration.js';
+import { nameKind, TEXT, textKind } from '../property-tab/kinds/simple.js';
+import {
+  checkRetention,
+  DELETES,
+  RETENTION,
+  RETENTION_IMPLICATIONS,
+  retentionRisks,
+} from '../table/retention.section.js';
+
+/** The longest name that common file systems give one folder. */
+const MOST_LOCATION_BYTES = 255;
+
+const LOCATION = TEXT.transform((text) => text.trim())
+  .refine(staysInside, 'cannot lead outside the upload location. Give a folder inside it, such as /contracts.')
+  .refine((text) => Buffer.byteLength(text) <= MOST_LOCATION_BYTES, `is longer than ${MOST_LOCATION_BYTES} bytes.`);
+
+export const FILE_TABLE: Declaration = {
+  name: 'file-table',
+  label: 'File Table',
+  icon: 'paperclip',
+  sections: [
+    {
+      title: 'Basic Settings',
+      fields: [
+        {
+          property: 'name',
+          label: 'Name',
+          help: 'Any text. No two tables or file tables share a name, whatever the letter case.',
+          kind: nameKind(),
+        },
+        flag('enabled', 'Enabled', 'A disabled file table refuses uploads.', { default: true }),
+        {
+          property: 'fileLocation',
+          label: 'File Location',
+          help: "A folder inside the system's File Table Upload Location, for new files. Earlier files stay where they are.",
+          kind: textKind('a folder, such as `/contracts`', LOCATION),
+          default: null,
+        },
+        flag(
+          'readOnly',
+          'Read Only',
+          "The records' attributes cannot be amended. Files can still be added and deleted.",
+        ),
+        DESCRIPTION,
+      ],
+    },
+    { title: 'Attributes', partial: 'file-table/attributes', folded: true },
+    ERRORS,
+    // It always tracks superseded data, so every Keep setting applies.
+    {
+      ...RETENTION,
+      fields: RETENTION.fields?.map((field) => (field.shownWhen ? { ...field, shownWhen: DELETES } : field)),
+    },
+    AUDIT_SUMMARY,
+  ],
+  implications: RETENTION_IMPLICATIONS.filter(({ key }) => key === 'retainAll'),
+  check: checkRetention,
+  risks: retentionRisks,
+};
