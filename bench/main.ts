@@ -10,6 +10,7 @@ import { Installation } from './installation.js';
 import { largeModel } from './large-model.js';
 import { mainJob } from './main-job.js';
 import { rollback } from './rollback.js';
+import { scenarios } from './scenarios.js';
 import { best, HEADING, report, timed } from './timing.js';
 
 const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
@@ -19,6 +20,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   changes,
   rollback,
   files,
+  scenarios,
 };
 
 const program = new Command('npm run bench --')

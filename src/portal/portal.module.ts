@@ -7,8 +7,10 @@ import { WebModule } from '../platform/web/web.module.js';
 import { TabsWebModule } from '../tabs/tabs-web.module.js';
 import { ConsoleWebModule } from '../console/console-web.module.js';
 import { EditorWebModule } from '../editor/editor-web.module.js';
+import { FilesWebModule } from '../files/files-web.module.js';
 import { HomeWebModule } from '../home/home-web.module.js';
 import { ImportWebModule } from '../import/import-web.module.js';
+import { NewTableWebModule } from '../new-table/new-table-web.module.js';
 import { RecordsWebModule } from '../records/records-web.module.js';
 import { RecordsetsWebModule } from '../recordsets/recordsets-web.module.js';
 import { ReferenceWebModule } from '../reference/reference-web.module.js';
@@ -24,8 +26,10 @@ import { HealthController } from './health.controller.js';
     ChangesWebModule,
     ConsoleWebModule,
     EditorWebModule,
+    FilesWebModule,
     HomeWebModule,
     ImportWebModule,
+    NewTableWebModule,
     RecordsWebModule,
     RecordsetsWebModule,
     ReferenceWebModule,

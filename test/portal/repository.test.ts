@@ -17,7 +17,7 @@ const reader = (name: string, from: string) => ({
 test('a first visit offers a designer a file or a new table', async () => {
   expect(words((await viewer.get('/', HTMX)).text)).toContain('No tables yet');
   const { page, centre } = await screens.browse('Designer', '/');
-  await centre.getByRole('button', { name: 'Build a table' }).waitFor();
+  await centre.getByRole('link', { name: 'New table' }).waitFor();
   await expectAccessible(page);
   await centre
     .getByLabel('choose files')
