@@ -2,6 +2,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { AccessModule } from './access/access.module.js';
 import { ChangesModule } from './changes/changes.module.js';
 import { DemoModule } from './demo/demo.module.js';
+import { FilesModule } from './files/files.module.js';
 import { ImportModule } from './import/import.module.js';
 import { ModelFileModule } from './model-file/model-file.module.js';
 import { AuditModule } from './platform/audit/audit.module.js';
@@ -27,6 +28,7 @@ export class CoreModule {
         RunModule,
         RetentionModule,
         ChangesModule,
+        FilesModule,
         WorkerModule,
         DemoModule,
       ],

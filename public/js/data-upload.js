@@ -1,5 +1,7 @@
 import { csrfToken } from './shell.js';
 
+const BROKEN_OFF = 'The upload was broken off. Check your connection and that the file is still there, then try again.';
+
 const requests = new Set();
 
 export function isUploading() {
@@ -21,28 +23,39 @@ export function upload(file, template, onStored) {
     refuse(tooLarge);
     return card;
   }
+  const controls = { progress: card.querySelector('progress'), cancel: dismiss };
+  void sendFile(table ? `/import?table=${table}` : '/import', file, controls).then(({ text, refusal }) => {
+    if (text) onStored(card, text);
+    else if (refusal) refuse(refusal);
+  });
+  return card;
+}
 
+/** Posts one file. It gives the answer's `text` or a `refusal`, and neither if the `cancel` button was pressed. */
+export function sendFile(address, file, { progress, cancel }) {
   // `fetch` cannot tell how much of a file has been sent.
   const request = new XMLHttpRequest();
-  request.open('POST', table ? `/import?table=${table}` : '/import');
+  request.open('POST', address);
   request.setRequestHeader('X-CSRF-Token', csrfToken());
   request.setRequestHeader('HX-Request', 'true');
-  request.upload.onprogress = ({ loaded, total }) => (card.querySelector('progress').value = loaded / total);
+  request.upload.onprogress = ({ loaded, total }) => (progress.value = loaded / total);
   // Once it has all been sent, the server will keep it whatever the browser does.
-  request.upload.onload = () => (dismiss.disabled = true);
-  request.onload = () => (request.status === 200 ? onStored(card, request.responseText) : refuse(refusalIn(request)));
-  request.onerror = () =>
-    refuse('The upload was broken off. Check your connection and that the file is still there, then try again.');
-  request.onloadend = () => {
-    requests.delete(request);
-    dismiss.disabled = false;
-  };
-  dismiss.addEventListener('click', () => request.abort());
+  request.upload.onload = () => (cancel.disabled = true);
+  cancel.addEventListener('click', () => request.abort());
   const body = new FormData();
   body.append('file', file);
   requests.add(request);
-  request.send(body);
-  return card;
+  return new Promise((resolve) => {
+    request.onload = () =>
+      resolve(request.status === 200 ? { text: request.responseText } : { refusal: refusalIn(request) });
+    request.onerror = () => resolve({ refusal: BROKEN_OFF });
+    request.onloadend = () => {
+      requests.delete(request);
+      cancel.disabled = false;
+      resolve({});
+    };
+    request.send(body);
+  });
 }
 
 function refusalIn({ responseText, status }) {

@@ -3,6 +3,8 @@ import type { Objection, Values } from '../engine/changes/change.js';
 import { UID } from '../engine/model.js';
 import type { HistoryEntry } from '../engine/reading/history.js';
 import { shown } from '../engine/reading/shown.js';
+import { fileField, ownFile } from '../files/file-fields.js';
+import type { Definitions } from '../model/definitions.js';
 import type { Actor } from '../platform/context.js';
 import { summaryOf } from '../records/table-summary.js';
 import { editingView, typeLabel } from './editing-view.js';
@@ -29,11 +31,13 @@ export function recordView(record: OpenRecord, actor: Actor, isPaged: boolean, a
   const fields = attributes.map((attribute, at) => {
     const [column, stored] = [editing?.columns[at], shown(attribute, current.values[at], timeZone)];
     const value = attempt?.values.has(attribute.id) ? attempt.values.get(attribute.id) : stored;
+    const isEditable = canChange && range !== null && !column?.fixed;
     return {
       ...column,
+      ...fileField({ model: model as Definitions, actor }, attribute, value, isEditable),
       ...{ id: attribute.id, name: attribute.name, stored, value, mandatory: attribute.mandatory },
       type: typeLabel(attribute, timeZone),
-      isEditable: canChange && range !== null && !column?.fixed,
+      isEditable,
       multiline: attribute.type === 'bigstring' || /[\r\n]/.test(value ?? ''),
       problem: problemsOf(attempt, attribute.id),
     };
@@ -42,7 +46,9 @@ export function recordView(record: OpenRecord, actor: Actor, isPaged: boolean, a
     ...{ address, range, fields, current, table: summaryOf(table), seen: writeSeen(record.seen), note: attempt?.note },
     name: key.length > 0 ? key.join(', ') : `Record ${uid}`,
     isEditable: canChange && range !== null,
-    canDelete: canChange && range !== null && editing.addsRecords,
+    canSave: fields.some(({ isEditable }) => isEditable),
+    canDelete: canChange && range !== null && editing.deletesRecords,
+    file: range && ownFile(table, uid),
     needsAuditing: editing?.needsAuditing,
     isEarlier: range === 'all' && table.defaultDataRange !== 'all',
     isStale: attempt?.objections.some((objection) => objection.current),
@@ -51,7 +57,7 @@ export function recordView(record: OpenRecord, actor: Actor, isPaged: boolean, a
       ...entry,
       ...versionView(record, entry, versions[at + 1]),
       isCurrent: range !== null && entry.version === current.version,
-      canRestore: canChange && !entry.isMarker && (range ? entry.version !== current.version : editing.addsRecords),
+      canRestore: canChange && !entry.isMarker && (range ? entry.version !== current.version : editing.deletesRecords),
     })),
     // A UID is the number of its record's first version.
     lacksEarlier: versions.length <= VERSIONS_SHOWN && versions.at(-1)?.version !== uid,

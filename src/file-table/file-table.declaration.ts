@@ -17,6 +17,11 @@ const LOCATION = TEXT.transform((text) => text.trim())
   .refine(staysInside, 'cannot lead outside the upload location. Give a folder inside it, such as /contracts.')
   .refine((text) => Buffer.byteLength(text) <= MOST_LOCATION_BYTES, `is longer than ${MOST_LOCATION_BYTES} bytes.`);
 
+/** An upload has no parent, so age alone never deletes it. Superseded data is always tracked. */
+const RETENTION_FIELDS = RETENTION.fields
+  ?.filter(({ property }) => !['keepDays', 'keepRecordsets'].includes(property))
+  .map((field) => (field.shownWhen ? { ...field, shownWhen: DELETES } : field));
+
 export const FILE_TABLE: Declaration = {
   name: 'file-table',
   label: 'File Table',
@@ -49,11 +54,7 @@ export const FILE_TABLE: Declaration = {
     },
     { title: 'Attributes', partial: 'file-table/attributes', folded: true },
     ERRORS,
-    // It always tracks superseded data, so every Keep setting applies.
-    {
-      ...RETENTION,
-      fields: RETENTION.fields?.map((field) => (field.shownWhen ? { ...field, shownWhen: DELETES } : field)),
-    },
+    { ...RETENTION, fields: RETENTION_FIELDS },
     AUDIT_SUMMARY,
   ],
   implications: RETENTION_IMPLICATIONS.filter(({ key }) => key === 'retainAll'),

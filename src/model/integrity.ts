@@ -5,6 +5,7 @@ import { nameClashes } from '../pipe/name-clashes.js';
 import { nameKey } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
 import { formatCount } from '../platform/wording.js';
+import { isAuditAttribute } from '../table/audit-manual-changes.js';
 import { danglingReferences } from './dangling.js';
 import type { Definitions, ModelObject, TableDefinition } from './definitions.js';
 import { childTypesOf, objectsOf, TABLE_TYPE } from './object-types.js';
@@ -18,7 +19,8 @@ export function requireIntegrity(before: Definitions, after: Definitions): void 
   for (const table of [...after.tables.values()].filter((each) => each !== before.tables.get(each.id))) {
     for (const type of childTypesOf(TABLE_TYPE)) {
       const [objects, noun] = [objectsOf(type, table), type.declaration.name];
-      if (objects.length > type.list.most) {
+      const generated = type.list.key === 'attributes' ? table.attributes.filter(isAuditAttribute).length : 0;
+      if (objects.length - generated > type.list.most) {
         throw new UserError(
           `${table.name} would have more than ${formatCount(type.list.most)} ${noun}s, which is the limit.`,
         );

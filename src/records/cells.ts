@@ -3,6 +3,7 @@ import { writeSeen } from '../changes/posted-save.js';
 import { stampOf } from '../engine/changes/change.js';
 import type { PageRecord } from '../engine/reading/page.js';
 import { showing } from '../engine/reading/shown.js';
+import type { FileCell } from '../files/file-cells.js';
 import { isNumber, isText, type ValueType } from '../platform/value-type.js';
 import { formatCount } from '../platform/wording.js';
 
@@ -28,15 +29,20 @@ interface RowOptions {
   readonly timeZone: string;
   /** Whether records can change without getting a new version. */
   readonly stamps: boolean;
+  /** By column, for those that show files or links. */
+  readonly fileCells: readonly (FileCell | null)[];
 }
 
 /** The grid's rows as HTML. A template would cost several calls for each of thousands of cells. */
 export function rowsHtml(columns: readonly ValueType[], records: readonly PageRecord[], options: RowOptions): string {
-  const { path, firstRow, timeZone, stamps } = options;
-  const writers = columns.map((column) => ({
-    write: cellWriter(column, timeZone),
-    absent: isNumber(column.type) ? NULL_NUMBER_CELL : NULL_CELL,
-  }));
+  const { path, firstRow, timeZone, stamps, fileCells } = options;
+  const writers = columns.map((column, at) => {
+    const [plain, special] = [cellWriter(column, timeZone), fileCells[at]];
+    return {
+      write: special ? (value: string): string => special(value) ?? plain(value) : plain,
+      absent: isNumber(column.type) && !special ? NULL_NUMBER_CELL : NULL_CELL,
+    };
+  });
   let html = '';
   records.forEach(({ version, uid, state, values }, position) => {
     const seen = writeSeen({ version, stamp: stamps ? stampOf(values) : undefined });

@@ -1,6 +1,7 @@
 import { editingView, typeLabel } from '../changes/editing-view.js';
 import { isAudited } from '../engine/changes/editable.js';
 import { UID, type Attribute, type Model, type Table } from '../engine/model.js';
+import type { FileCell } from '../files/file-cells.js';
 import type { Actor } from '../platform/context.js';
 import { isNumber } from '../platform/value-type.js';
 import { rowsHtml } from './cells.js';
@@ -12,6 +13,7 @@ export function gridView(
   { model, table, actor }: { model: Model; table: Table; actor: Actor },
   state: GridState,
   { selection, records, firstRow, restarted }: GridPage,
+  fileCells: readonly (FileCell | null)[],
 ): object {
   const path = `/tables/${table.id}`;
   const { range = table.defaultDataRange, history, sort } = state;
@@ -25,8 +27,12 @@ export function gridView(
     pageAt({ side, place: records[row - firstRow]?.place ?? 0, row, of: total });
   const download = gridAddress(`${path}/download`, { ...state, page: undefined });
   return {
-    columns: selection.attributes.map((attribute) => columnView(path, state, attribute, timeZone)),
-    rows: rowsHtml(selection.attributes, records, { path, firstRow, timeZone, stamps: !isAudited(table) }),
+    columns: selection.attributes.map((attribute, at) => ({
+      ...columnView(path, state, attribute, timeZone),
+      generated: attribute.id === UID.id && !table.holdsFiles,
+      number: isNumber(attribute.type) && !fileCells[at],
+    })),
+    rows: rowsHtml(selection.attributes, records, { path, firstRow, timeZone, stamps: !isAudited(table), fileCells }),
     editing: editing && { ...editing, range },
     history: (history || table.trackSupersededData || isAudited(table)) && {
       included: history,
@@ -70,15 +76,13 @@ const RANGES = [
 
 /** A click goes from unsorted to ascending, to descending, and back. */
 function columnView(path: string, state: GridState, attribute: Attribute, timeZone: string): object {
-  const [{ range, history, sort }, { id, name, type, primaryKey, kept }] = [state, attribute];
+  const [{ range, history, sort }, { id, name, primaryKey }] = [state, attribute];
   const sorted = sort?.attributeId === id ? sort : undefined;
   const next = sorted?.descending ? undefined : { attributeId: id, descending: sorted !== undefined };
   return {
     name,
     primaryKey,
-    generated: id === UID.id,
-    type: typeLabel({ type, kept }, timeZone),
-    number: isNumber(type),
+    type: typeLabel(attribute, timeZone),
     order: sorted && (sorted.descending ? 'descending' : 'ascending'),
     address: gridAddress(path, { range, history, sort: next }),
   };

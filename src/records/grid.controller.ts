@@ -2,6 +2,7 @@ import { Controller, Get, Param, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
 import { ProblemsError } from '../engine/problem.js';
+import { fileCells } from '../files/file-cells.js';
 import type { Context } from '../platform/context.js';
 import { NotFoundError } from '../platform/user-error.js';
 import { Views } from '../platform/web/views.js';
@@ -45,7 +46,9 @@ export class GridController {
       outOfDate,
       failure: page instanceof ProblemsError && { message: page.message, problems: problemLinks(page) },
       missing: page instanceof NotFoundError && page.message,
-      grid: !(page instanceof Error) && gridView({ model, table, actor: context.actor }, state, page),
+      grid:
+        !(page instanceof Error) &&
+        gridView({ model, table, actor: context.actor }, state, page, await fileCells(context, model, table, page)),
     });
   }
 }

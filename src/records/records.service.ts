@@ -1,12 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import { checkTable } from '../engine/analysis/check-table.js';
-import type { Model } from '../engine/model.js';
 import { describeProblem, ProblemsError } from '../engine/problem.js';
 import { runWarnings, type RunWarnings } from '../engine/reading/run-warnings.js';
 import { select } from '../engine/reading/selection.js';
 import { Recordset } from '../engine/recordsets/recordset.entity.js';
 import { fitsShape } from '../engine/storage/shape.js';
-import type { TableDefinition } from '../model/definitions.js';
+import { withThumbnailFirst } from '../files/file-cells.js';
+import type { Definitions, TableDefinition } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { NotFoundError } from '../platform/user-error.js';
@@ -15,7 +15,7 @@ import type { GridState } from './grid-state.js';
 import { problemLinks, type ProblemLink } from './problem-links.js';
 
 export interface Grid extends RunWarnings {
-  readonly model: Model;
+  readonly model: Definitions;
   readonly table: TableDefinition;
   /** The errors in the table's definition. */
   readonly errors: readonly ProblemLink[];
@@ -39,7 +39,8 @@ export class RecordsService {
     const errors = problemLinks({ problems, details: problems.map((problem) => describeProblem(table, problem)) });
     try {
       const selection = await select(context, table, state);
-      const page = await readGridPage(context.db, selection, state.page);
+      const read = await readGridPage(context.db, selection, state.page);
+      const page = table.holdsFiles ? withThumbnailFirst(read) : read;
       const rolledBack =
         typeof state.range === 'object' &&
         (await context.db.manager.existsBy(Recordset, { id: state.range.recordsetId, status: 'rolledBack' }));

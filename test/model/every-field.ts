@@ -12,8 +12,6 @@ export const EVERY_FIELD = {
       fileLocation: '/secure',
       readOnly: true,
       retention: {
-        keepDays: 90,
-        keepRecordsets: 12,
         keepSupersededDays: 30,
         keepSupersededRecordsets: 0,
         deleteFilter: { all: [{ attribute: 'Label', is: 'equals', value: 'draft' }] },

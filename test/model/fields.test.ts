@@ -91,7 +91,7 @@ test('every field goes from its tab to the database', async () => {
     await post(url, [
       ...wanted.filter((pair) => !isOwn(pair)),
       ...bare.filter(isOwn),
-      ['_confirmed', 'keepDays auditManualChanges'],
+      ['_confirmed', 'keepDays keepSupersededDays auditManualChanges'],
     ]);
   }
   expect(await copy.dump()).toBe(await original.dump());

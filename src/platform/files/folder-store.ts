@@ -8,6 +8,7 @@ import { NotFoundError, UserError } from '../user-error.js';
 import { type ByteRange, type FileStore, insideStore, type StoredFile } from './file-store.js';
 
 const WRITE_BYTES = 1024 * 1024;
+const READ_BYTES = 256 * 1024;
 const NO_ROOM: unknown[] = ['ENOSPC', 'EDQUOT'];
 
 /** The installation's own store. */
@@ -46,7 +47,10 @@ export class FolderStore implements FileStore {
   }
 
   async get(key: string, range?: ByteRange): Promise<Readable> {
-    return (await open(this.pathOf(key)).catch(refuseIfAbsent)).createReadStream(range);
+    return (await open(this.pathOf(key)).catch(refuseIfAbsent)).createReadStream({
+      ...range,
+      highWaterMark: READ_BYTES,
+    });
   }
 
   async withLocalPath<T>(key: string, work: (path: string) => Promise<T>): Promise<T> {
