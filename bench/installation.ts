@@ -82,7 +82,11 @@ export class Installation {
       adding.child.stdin?.end(ACCOUNT.password);
       await adding;
     }
-    const server = spawn(process.execPath, [PROGRAM, 'serve'], { env: this.env, stdio: ['ignore', 'pipe', 'inherit'] });
+    const server = spawn(process.execPath, ['--import', NOTE_MEMORY, PROGRAM, 'serve'], {
+      cwd: this.folder,
+      env: this.env,
+      stdio: ['ignore', 'pipe', 'inherit'],
+    });
     try {
       const [line] = (await once(createInterface(server.stdout), 'line')) as [string];
       this.isServing = true;

@@ -25,8 +25,13 @@ export class Portal {
     return this.send(path, { headers: { 'HX-Request': 'true' } });
   }
 
-  post(path: string, fields: Record<string, string> = {}): Promise<string> {
+  post(path: string, fields: Record<string, string> | [string, string][] = {}): Promise<string> {
     return this.send(path, { method: 'POST', body: new URLSearchParams(fields) });
+  }
+
+  /** For a body too large to hold. */
+  stream(path: string): Promise<Response> {
+    return fetch(this.baseUrl + path, { headers: { cookie: this.cookie } });
   }
 
   postJson(path: string, body: unknown): Promise<string> {

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { addChangesCommands } from './usage/changes.js';
 import { addExportCommands } from './usage/export.js';
+import { addFilesCommands } from './usage/files.js';
 import { addImportCommands } from './usage/import.js';
 import { addModelCommands } from './usage/model.js';
 import { addRecordsetsCommands } from './usage/recordsets.js';
@@ -24,6 +25,7 @@ export function createProgram(): Command {
   addServerCommands(program);
   addModelCommands(program);
   addImportCommands(program);
+  addFilesCommands(program);
   addRunCommands(program);
   addChangesCommands(program);
   addExportCommands(program);
