@@ -3,7 +3,6 @@ const centre = document.getElementById('centre');
 const toasts = document.getElementById('toasts');
 const tree = document.getElementById('repository-tree');
 const search = document.getElementById('repository-search');
-const repositoryToggle = document.getElementById('repository-toggle');
 const token = document.querySelector('meta[name="csrf-token"]');
 
 const TOAST_MILLISECONDS = 5000;
@@ -138,21 +137,6 @@ document.addEventListener('htmx:finally:request', ({ detail: { ctx } }) => {
 });
 
 // The repository
-
-function showRepository(shown) {
-  document.getElementById('repository').hidden = !shown;
-  repositoryToggle.ariaExpanded = String(shown);
-}
-
-repositoryToggle.addEventListener('click', () => showRepository(repositoryToggle.ariaExpanded !== 'true'));
-
-document.addEventListener('keydown', (event) => {
-  if (event.key !== 'k' || !(event.ctrlKey || event.metaKey)) return;
-  event.preventDefault();
-  showRepository(true);
-  search.focus();
-  search.select();
-});
 
 document.getElementById('repository').addEventListener('keydown', (event) => {
   const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];

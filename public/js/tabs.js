@@ -129,6 +129,8 @@ document.addEventListener('model-changed', () => {
   if (activeTab()?.stale) void refresh(activeTab());
 });
 
+document.addEventListener('open-tab', ({ detail }) => void open(detail.url, { focus: false }));
+
 document.addEventListener('object-deleted', ({ detail: { id } }) => {
   document.querySelector('dialog[open]')?.close();
   const isGone = ({ form }) => [form?.dataset.object, form?.dataset.table].includes(String(id));

@@ -39,7 +39,7 @@ export function valuesOf({ value }: WrittenCondition): string[] {
 
 const NAMES = Object.keys(COMPARATORS) as ComparatorName[];
 
-const CONDITION = z.strictObject(
+export const CONDITION = z.strictObject(
   {
     attribute: TEXT,
     is: z.enum(NAMES, { error: `needs "is" to be one of: ${NAMES.join(', ')}.` }),

@@ -11,6 +11,8 @@ import { FilesWebModule } from '../files/files-web.module.js';
 import { HomeWebModule } from '../home/home-web.module.js';
 import { ImportWebModule } from '../import/import-web.module.js';
 import { NewTableWebModule } from '../new-table/new-table-web.module.js';
+import { ModelFileWebModule } from '../model-file/model-file-web.module.js';
+import { PaletteWebModule } from '../palette/palette-web.module.js';
 import { RecordsWebModule } from '../records/records-web.module.js';
 import { RecordsetsWebModule } from '../recordsets/recordsets-web.module.js';
 import { ReferenceWebModule } from '../reference/reference-web.module.js';
@@ -30,6 +32,8 @@ import { HealthController } from './health.controller.js';
     HomeWebModule,
     ImportWebModule,
     NewTableWebModule,
+    ModelFileWebModule,
+    PaletteWebModule,
     RecordsWebModule,
     RecordsetsWebModule,
     ReferenceWebModule,

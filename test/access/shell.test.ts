@@ -54,6 +54,7 @@ test('set-up, the shell and sign-in are accessible and break no policy', async (
   await page.getByRole('link', { name: 'Console' }).click();
   await page.getByText('The second.').waitFor();
   await expectAccessibleInBothThemes(page);
+  await page.getByRole('button', { name: 'Ada' }).click();
   await page.getByRole('button', { name: 'Sign out' }).click();
   await page.getByRole('heading', { name: 'Sign in' }).waitFor();
   await expectAccessibleInBothThemes(page);
@@ -80,7 +81,7 @@ test('links and Back change the centre alone, and a refusal changes nothing', as
 
 test('the repository follows the search box and the model, and keeps its folds', async () => {
   const { page } = await inShell();
-  await page.keyboard.press('Control+k');
+  await page.getByRole('searchbox').focus();
   await page.keyboard.press('ArrowDown');
   await page.keyboard.press('Enter');
   await page.locator('#branch .tree-item').evaluate((link) => (link.textContent = 'Stale'));

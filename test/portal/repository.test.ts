@@ -67,7 +67,7 @@ test('error marks follow changes to other tables', async () => {
 test('Enter opens the first match of what was typed, however quickly', async () => {
   const { page, centre } = await screens.browse('Viewer', '/');
   await page.locator('#repository').getByRole('link', { name: 'Step A' }).waitFor();
-  await page.keyboard.press('Control+k');
+  await page.getByRole('searchbox').focus();
   await page.keyboard.type('month 10\n');
   await centre.getByRole('heading', { name: 'Month 10' }).waitFor();
   expect(new URL(page.url()).pathname).toBe(`/tables/${await idOf('Month 10')}`);

@@ -13,6 +13,10 @@ export function addModelCommands(program: Command): void {
     .description('print the model file')
     .action(from(() => import('../commands/model.js'), 'dump'));
   program
+    .command('schema')
+    .description("print the model file's JSON Schema, for an editor to check and complete it")
+    .action(from(() => import('../commands/schema.js'), 'schema'));
+  program
     .command('config')
     .description('print the System Configuration, or print or set one of its settings')
     .argument('[key]', 'a setting, such as timeZone')

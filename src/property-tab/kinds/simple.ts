@@ -78,7 +78,10 @@ export function wholeNumberKind(least: number, most: number): FieldKind<number, 
   return {
     widget: 'text',
     takes,
-    schema: z.union([z.string(), z.number()], { error: `must be ${takes}.` }).refine(inRange, `must be ${takes}.`),
+    schema: z
+      .union([z.string(), z.number()], { error: `must be ${takes}.` })
+      .refine(inRange, `must be ${takes}.`)
+      .meta({ type: ['integer', 'string'], minimum: least, maximum: most, pattern: '^-?\\d+$' }),
     resolve: (written) => Number(written) || 0,
     write: (value) => value,
     fromForm: posted,
@@ -95,7 +98,8 @@ export const longNumberKind: FieldKind<string, string | bigint> = {
   takes: LONG_NUMBER,
   schema: z
     .union([z.string(), z.bigint()], { error: `must be ${LONG_NUMBER}.` })
-    .refine((written) => /^\s*\d{1,18}\s*$/.test(String(written)), `must be ${LONG_NUMBER}.`),
+    .refine((written) => /^\s*\d{1,18}\s*$/.test(String(written)), `must be ${LONG_NUMBER}.`)
+    .meta({ type: ['integer', 'string'], minimum: 0, pattern: '^\\d{1,18}$' }),
   resolve: (written) => String(BigInt(written)),
   write: BigInt,
   fromForm: posted,

@@ -7,5 +7,6 @@ export default {
   'POST /sign-out': 'public',
   'GET /': 'view',
   'GET /repository': 'view',
+  'GET /palette': 'view',
   'GET /functions': 'view',
 };

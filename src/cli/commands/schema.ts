@@ -1,0 +1,6 @@
+import { modelFileSchemaText } from '../../model-file/schema.js';
+
+export function schema(): Promise<void> {
+  process.stdout.write(modelFileSchemaText());
+  return Promise.resolve();
+}

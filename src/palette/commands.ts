@@ -1,0 +1,52 @@
+import type { TableDefinition } from '../model/definitions.js';
+import { childTypesOf, FILE_TYPES, TABLE_TYPE } from '../model/object-types.js';
+import type { Privilege } from '../platform/context.js';
+import { nounOf } from '../property-tab/declaration.js';
+import { summaryOf } from '../records/table-summary.js';
+import type { Action, Entry } from './entry.js';
+
+function command(name: string, icon: string, needs: Privilege, action: Action, also?: string): Entry {
+  return { name, icon, needs, action, also, kind: 'Command' };
+}
+
+export const COMMANDS: readonly Entry[] = [
+  command('New table', 'plus', 'design', { go: '/new-table' }, 'create add'),
+  command('Import files', 'upload', 'edit', { go: '/import' }, 'upload load csv excel'),
+  command('Home', 'house', 'view', { go: '/' }, 'start'),
+  command('Console', 'activity', 'design', { go: '/console' }, 'runs log'),
+  command('Audit', 'scroll-text', 'design', { go: '/audit' }, 'history'),
+  command('Functions', 'square-function', 'view', { go: '/functions' }, 'reference expressions help'),
+  command('System Configuration', 'settings', 'administer', { tab: '/tabs/system/configuration' }, 'settings'),
+  ...FILE_TYPES.map((type) => {
+    const { declaration } = type;
+    const name = `New ${type === TABLE_TYPE ? 'blank ' : ''}${nounOf(declaration)}`;
+    return command(name, 'plus', 'design', { tab: `/tabs/${declaration.name}/new` }, 'create add');
+  }),
+  command('Upload a model file', 'file-code', 'design', { go: '/model-file' }, 'apply yaml schema'),
+  command('Download the model file', 'download', 'design', { download: '/model-file/download' }, 'dump export yaml'),
+  command('Show or hide the repository', 'panel-left', 'view', { press: 'repository-toggle' }, 'sidebar'),
+  command('Light theme', 'sun', 'view', { press: 'theme-light' }, 'mode'),
+  command('Dark theme', 'moon', 'view', { press: 'theme-dark' }, 'mode'),
+  command('System theme', 'monitor', 'view', { press: 'theme-system' }, 'mode'),
+  command('Sign out', 'log-out', 'view', { press: 'sign-out' }, 'log out logout'),
+];
+
+export function commandsFor(table: TableDefinition): Entry[] {
+  const { id, name: owner, computed, holdsFiles } = summaryOf(table);
+  const fill = computed
+    ? command('Run Analysis', 'play', 'design', { post: `/tables/${id}/run` })
+    : holdsFiles
+      ? command('View Files', 'images', 'view', { go: `/tables/${id}/files` }, 'upload')
+      : command('Import', 'upload', 'edit', { go: `/import?table=${id}` }, 'into upload load');
+  return [
+    fill,
+    command('Properties', 'settings-2', 'design', { tab: `/tabs/table/${id}` }),
+    command('Show Data', 'sheet', 'view', { go: `/tables/${id}` }, 'records'),
+    command('Show Recordsets', 'layers', 'view', { go: `/tables/${id}/recordsets` }, 'history'),
+    command('Roll back', 'undo-2', 'design', { go: `/tables/${id}/rollback` }, 'rollback'),
+    ...(holdsFiles ? [] : childTypesOf(TABLE_TYPE)).map(({ declaration }) => {
+      const tab = `/tabs/${declaration.name}/new?table=${id}`;
+      return command(`New ${nounOf(declaration)}`, 'plus', 'design', { tab }, 'create add');
+    }),
+  ].map((entry) => ({ ...entry, owner }));
+}

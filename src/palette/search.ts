@@ -1,0 +1,111 @@
+import { byName, isTable, type Definitions, type RootObject } from '../model/definitions.js';
+import { childTypesOf, FILE_TYPES, objectsOf, rootsOf, type ObjectType } from '../model/object-types.js';
+import type { Actor } from '../platform/context.js';
+import { summaryOf } from '../records/table-summary.js';
+import { COMMANDS, commandsFor } from './commands.js';
+import type { Entry } from './entry.js';
+
+const MOST_SHOWN = 30;
+const MOST_WORDS = 12;
+
+/** An entry with its words folded, ready to match. */
+interface Indexed {
+  readonly entry: Entry;
+  readonly name: string;
+  /** Its name and its other words. */
+  readonly own: string;
+  /** Those, its owner and its kind. */
+  readonly all: string;
+}
+
+interface RootIndex {
+  readonly root: Indexed;
+  readonly children: readonly Indexed[];
+  readonly commands: readonly Indexed[];
+}
+
+export interface Found {
+  readonly entries: readonly Entry[];
+  readonly more: number;
+}
+
+const GENERAL = COMMANDS.map(indexed);
+
+/** A change to the model shares the objects that it leaves alone, so only the changed ones are indexed again. */
+const indexes = new WeakMap<RootObject, RootIndex>();
+
+/** What the actor may use that matches every word, best first. `currentId` is the table on the screen, if any. */
+export function search(model: Definitions, actor: Actor, text: string, currentId?: number): Found {
+  const words = folded(text).split(/\s+/).filter(Boolean).slice(0, MOST_WORDS);
+  const phrase = words.join(' ');
+  const ranks: Entry[][] = [];
+  const consider = ({ entry, name, own, all }: Indexed, nearness: number): void => {
+    if (!actor.privileges.includes(entry.needs) || !words.every((word) => all.includes(word))) return;
+    // Or a table's name would bring up everything in it.
+    if (entry.owner && words.length > 0 && !words.some((word) => own.includes(word))) return;
+    (ranks[closeness(name, phrase, words) * 3 + nearness] ??= []).push(entry);
+  };
+
+  for (const command of GENERAL) consider(command, 1);
+  for (const type of FILE_TYPES) {
+    for (const object of byName(rootsOf(type, model))) {
+      const { root, children, commands } = indexOf(type, object);
+      const isCurrent = object.id === currentId;
+      for (const command of commands) {
+        if (isCurrent) consider(command, 0);
+        else if (words.some((word) => root.name.includes(word) && !command.own.includes(word))) consider(command, 2);
+      }
+      if (words.length === 0) continue;
+      consider(root, 0);
+      for (const child of children) consider(child, isCurrent ? 1 : 2);
+    }
+  }
+  const entries = ranks.flat();
+  return { entries: entries.slice(0, MOST_SHOWN), more: Math.max(0, entries.length - MOST_SHOWN) };
+}
+
+function closeness(name: string, phrase: string, words: readonly string[]): number {
+  if (name === phrase) return 0;
+  if (name.startsWith(phrase)) return 1;
+  if (words.every((word) => name.includes(word))) return 2;
+  return words.some((word) => name.startsWith(word)) ? 3 : 4;
+}
+
+function indexOf(type: ObjectType, root: RootObject): RootIndex {
+  const known = indexes.get(root);
+  if (known) return known;
+  const withTab = ({ declaration }: ObjectType, { id, name }: { id: number; name: string }): Entry => ({
+    name,
+    kind: declaration.label,
+    icon: declaration.icon,
+    needs: 'design',
+    action: { tab: `/tabs/${declaration.name}/${id}` },
+  });
+  const own = withTab(type, root);
+  const index = {
+    root: indexed(
+      isTable(root) ? { ...own, icon: summaryOf(root).icon, needs: 'view', action: { go: `/tables/${root.id}` } } : own,
+    ),
+    children: childTypesOf(type).flatMap((childType) =>
+      objectsOf(childType, root).map((child) => indexed({ ...withTab(childType, child), owner: root.name })),
+    ),
+    commands: isTable(root) ? commandsFor(root).map(indexed) : [],
+  };
+  indexes.set(root, index);
+  return index;
+}
+
+function indexed(entry: Entry): Indexed {
+  const name = folded(entry.name);
+  const own = `${name} ${entry.also ?? ''}`;
+  const kind = entry.kind === 'Command' ? '' : entry.kind;
+  return { entry, name, own, all: `${own} ${folded(`${entry.owner ?? ''} ${kind}`)}` };
+}
+
+/** Without letter case or accents. */
+function folded(text: string): string {
+  return text
+    .normalize('NFD')
+    .replace(/[\u0300-\u036f]/g, '')
+    .toLowerCase();
+}
