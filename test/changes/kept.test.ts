@@ -7,7 +7,7 @@ import { changing } from './support.js';
 
 const engine = await testEngine();
 const { apply, load, read, run, rollback } = engine;
-const { insert, update } = changing(engine);
+const { insert, remove, update } = changing(engine);
 
 const CODE = { name: 'Code', type: 'string', primaryKey: true };
 const COMMENT = { name: 'Comment', type: 'string', kept: true };
@@ -100,6 +100,65 @@ test('imports carry what was typed before the attribute was Kept', async () => {
   await load('Imported', 'Code\nC\n');
   await load('Imported', 'Code\nA\nB\n');
   expect((await read('Imported', ['Comment'])).flat()).toEqual(['from a file', 'typed']);
+});
+
+test.each([true, false])('what is changed while it is not Kept goes over older comments (audited: %s)', async (audited) => {
+  const name = `Paused ${audited}`;
+  const define = (kept: boolean) => apply({ name, auditManualChanges: audited, attributes: [CODE, { ...COMMENT, kept }] });
+  await define(true);
+  await load(name, 'Code,Comment\nA,old\nB,old\nC,old\nD,old\n');
+  await update(name, { Code: 'A' }, { Comment: 'older' });
+  await define(false);
+  await load(name, 'Code,Comment\nA,x\nB,x\nC,\n');
+  await update(name, { Code: 'A' }, { Comment: 'new' });
+  await update(name, { Code: 'B' }, { Comment: '' });
+  await define(true);
+  await load(name, 'Code\nA\nB\nC\nD\n');
+  expect(await engine.values(name, 'Comment')).toEqual(['new', null, 'old', 'old']);
+});
+
+test('a value that was changed under another type goes over the older one', async () => {
+  const define = (type: string) => apply({ name: 'Retyped', attributes: [CODE, { ...COMMENT, type }] });
+  await define('string');
+  await insert('Retyped', { Code: 'A', Comment: 1 });
+  await define('integer');
+  await update('Retyped', { Code: 'A' }, { Comment: 2 });
+  await define('string');
+  await remove('Retyped', { Code: 'A' });
+  await load('Retyped', 'Code\nA\n');
+  expect(await engine.values('Retyped', 'Comment')).toEqual(['2']);
+});
+
+test("a record that is typed in gets its key's comment, unless it is given as empty", async () => {
+  const { comment, comments, rerun } = await checks('Typed');
+  for (const code of ['A', 'B']) await comment(code, 'known');
+  await rerun('C');
+  await insert('Typed', { Code: 'A' });
+  await insert('Typed', { Code: 'B', Comment: '' });
+  expect(await comments()).toEqual([['A', 'known']]);
+  expect(await rerun('A', 'B')).toEqual([['A', 'known']]);
+});
+
+test("a file's value is carried after its record was deleted, or its change rolled back", async () => {
+  await apply({ name: 'Filed', attributes: [CODE, COMMENT] });
+  await load('Filed', 'Code,Comment\nA,filed\nB,filed\n');
+  await remove('Filed', { Code: 'B' });
+  for (const Comment of ['typed', 'filed']) await update('Filed', { Code: 'A' }, { Comment });
+  await rollback('Filed', 2);
+  await load('Filed', 'Code\nA\nB\n');
+  expect(await engine.values('Filed', 'Comment')).toEqual(['filed', 'filed']);
+});
+
+test('a comment from before the attribute was Kept can still be rolled back', async () => {
+  await apply({ name: 'Late', attributes: [CODE, { ...COMMENT, kept: false }] });
+  await load('Late', 'Code,Comment\nA,filed\nB,filed\n');
+  await update('Late', { Code: 'A' }, { Comment: 'typed' });
+  await update('Late', { Code: 'B' }, { Code: 'C' });
+  await apply({ name: 'Late', attributes: [CODE, COMMENT] });
+  await load('Late', 'Code\nA\n');
+  await rollback('Late', 3);
+  await load('Late', 'Code\nA\nB\nC\n');
+  expect(await engine.values('Late', 'Comment')).toEqual(['filed', 'filed', null]);
 });
 
 test('a table with periods takes Kept values and nothing else', async () => {

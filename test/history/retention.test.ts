@@ -60,6 +60,29 @@ describe('old recordsets', () => {
     expect([await lines('Feed', 'Rate'), await lines('Fed', 'Sum')]).toEqual(['3', '2 3']);
   });
 
+  test('what an Unread reader has not been given stays until it has, and so does a correction', async () => {
+    await rates('Days', { keepRecordsets: 1 }, { defaultDataRange: 'all' });
+    await apply(total('Slow', 'Days', 'Rate', { defaultDataRange: 'all' }));
+    for (const n of [1, 2]) await load('Days', `Code,Rate\nA,${n}\n`);
+    await run('Slow');
+    await update('Days', { Rate: 2 }, { Rate: 20 });
+    for (const n of [3, 4]) await load('Days', `Code,Rate\nA,${n}\n`);
+    const spared = ['Slow has yet to read 2 old recordsets of Days, which stay until it has.'];
+    expect(await previewPrune('Days')).toMatchObject({ active: 1, spared });
+    await prune('Days');
+    await run('Slow');
+    expect(await prune('Days')).toMatchObject({ active: 2, spared: [] });
+    expect([await lines('Days', 'Rate'), (await values('Slow', 'Sum')).map(Number).sort((a, b) => a - b)]).toEqual(['4', [1, 3, 4, 20]]);
+  });
+
+  test('the latest stays, even if it is a copy with an old To Date', async () => {
+    await rates('Copied', { keepDays: 3 });
+    for (const content of [RATES, 'Code,Rate\nC,30\n']) await load('Copied', content);
+    await pool.query(`update millrace.recordset set to_date = now() - interval '9 days' where id = $1`, [(await ids('Copied'))[1]]);
+    await prune('Copied');
+    expect(await lines('Copied', 'Code')).toBe('C');
+  });
+
   test('a self-updating or key-updated table loses only superseded records', async () => {
     await load('Moves', RATES, { append: true });
     await load('Moves', 'Code,Rate\nA,1\n');

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { previewRollback } from '../../src/engine/rollback/rollback.js';
-import { refusal } from '../support/engine.js';
+import type { TableChanges } from '../../src/engine/changes/change.js';
+import { csv, refusal } from '../support/engine.js';
 import { balances, CODE, daily, daysAgo, RATE, RATES, testHistory, total } from './support.js';
 
 const history = await testHistory();
@@ -111,14 +112,36 @@ describe('manual changes', () => {
   });
 
   test('a save over two tables goes as one', async () => {
+    const tables: TableChanges[] = [];
     for (const name of ['Left', 'Right']) {
       await load(name, RATES);
-      await update(name, { Code: 'A' }, { Rate: 11 });
+      const { id, attributes } = await history.table(name);
+      tables.push({ tableId: id, changes: [{ action: 'update', version: 1, values: new Map([[attributes[1].id, '11']]) }] });
     }
-    const saved = [(await ids('Left'))[1], (await ids('Right'))[1]];
-    await pool.query('update millrace.recordset set save_id = $1 where id = any ($2)', [saved[0], saved]);
+    const both = async () => [await lines('Left', 'Rate'), await lines('Right', 'Rate')];
+    await history.changes.save(history.context, { tables });
     await undo('Right', { last: 1 });
-    expect([await lines('Left', 'Rate'), await lines('Right', 'Rate')]).toEqual(['10 20', '10 20']);
+    expect(await both()).toEqual(['10 20', '10 20']);
+    await restore('Left');
+    expect(await both()).toEqual(['11 20', '11 20']);
+    await update('Left', { Code: 'A' }, { Rate: 12 });
+    expect(await refusal(undo('Right', { last: 1 }))).toMatch(/of Left has superseded/);
+    expect(await both()).toEqual(['12 20', '11 20']);
+  });
+
+  test('a key that comes back is looked for in a large recordset, whatever its spelling', async () => {
+    const attributes = [{ ...CODE, primaryKey: true }, { name: 'Rate', type: 'decimal', primaryKey: true }];
+    await apply({ name: 'Sought', defaultDataRange: 'all', attributes });
+    await load('Sought', 'Code,Rate\nc7,7.0\nc8,9\n');
+    await remove('Sought', { Code: 'c7' });
+    await remove('Sought', { Code: 'c8' });
+    await load('Sought', csv('Code,Rate', Array.from({ length: 20_000 }, (_, n) => [`c${n}`, n])));
+    const [, clashing, harmless] = await ids('Sought');
+    expect(await refusal(undo('Sought', { recordset: clashing }))).toMatch(/primary key.*"c7"/);
+    await insert('Sought', { Code: 'indexed', Rate: 1 });
+    expect(await refusal(undo('Sought', { recordset: clashing }))).toMatch(/primary key.*"c7"/);
+    await undo('Sought', { recordset: harmless });
+    await expectSound('Sought');
   });
 
   test('an insert made in place goes only with everything', async () => {

@@ -16,7 +16,7 @@ export function prune(name: string, { dryRun }: { dryRun?: boolean }): Promise<v
     const pruning = await previewPrune(context, model, table);
     const rows = pruning.losses.map(({ id, active, superseded }) => [id, formatCount(active), formatCount(superseded)]);
     print(inColumns(['id', 'active', 'superseded'], rows));
-    say(`Would delete ${describePruning(table, pruning)}.`);
+    say([`Would delete ${describePruning(table, pruning)}.`, ...pruning.spared].join(' '));
   });
 }
 

@@ -34,6 +34,13 @@ export async function writeInPlace(db: Database, editing: Editing, drafts: reado
   await touchFamilies(db, table.id, [...new Set(drafts.flatMap(({ old }) => old?.parentId ?? []))]);
 }
 
+/** So that the next run or import can say how many changes it replaces. One that also inserts counts by its recordset. */
+export async function countInPlace(db: Database, drafts: readonly Draft[]): Promise<void> {
+  const parentIds = new Set(drafts.flatMap(({ old }) => old?.parentId ?? []));
+  await db.execute(sql`
+    update millrace.family set changes_in_place = changes_in_place + 1 where parent_id = any (${idArray([...parentIds])})`);
+}
+
 function versionsSql(drafts: readonly Draft[]): Sql {
   return listedSql(drafts, [VERSION]);
 }

@@ -2,6 +2,7 @@ import { parseValue } from '../../formats/parse-value.js';
 import type { Context } from '../../platform/context.js';
 import type { Database, TextRow } from '../../platform/database/database.js';
 import { sql, type Sql } from '../../platform/sql.js';
+import { isText } from '../../platform/value-type.js';
 import type { Attribute, Table } from '../model.js';
 import { shown } from '../reading/shown.js';
 import { readVersions } from '../reading/versions.js';
@@ -16,6 +17,9 @@ import { attributeColumns, listedSql, TRUTH, WHOLE } from './listed.js';
 import { describeRuleFailure, fillRecords, RuleError, ruleFailures, soundRules, type RuleFailure } from './rules.js';
 import { explainStale, isStale } from './stale.js';
 import { keyObjections } from './unique-key.js';
+
+/** Stands for the command line's administrator, who has no account. */
+const BUILT_IN_ID = 0;
 
 /** With any objection, the drafts serve only to name its record. Without, they are those that change something. */
 export interface Prepared {
@@ -88,7 +92,7 @@ function entering(editing: Editing): (made: Draft) => Objection[] {
     const stamps: Record<AuditName, string | null> = {
       UpdateAction: change.action.toUpperCase(),
       UpdatedByName: actor.name,
-      UpdatedByID: actor.id === null ? null : String(actor.id),
+      UpdatedByID: String(actor.id ?? BUILT_IN_ID),
       UpdatedTime: time,
     };
     const typed: Values = change.action === 'delete' ? new Map() : change.values;
@@ -134,13 +138,31 @@ async function fillKeys(
 /** It also leaves each value as PostgreSQL writes it, so that old and new can be compared. */
 async function fill(context: Context, editing: Editing, drafts: readonly Draft[]): Promise<void> {
   const living = drafts.filter(({ change }) => change.action !== 'delete');
-  if (living.length === 0) return;
+  const { formulas, defaults } = soundRules(editing.model, editing.table);
+  const isComplete = (made: Draft): boolean =>
+    formulas.size === 0 && (made.old !== null || defaults.size === 0) && isAsStored(editing, made);
+  if (living.every(isComplete)) return;
   const rows: TextRow[] = await fillRecords(context, editing.model, editing.table, {
     records: draftsSql(editing, living),
     isNew: sql`_is_new`,
     perform: (db, statement) => db.textRows(statement),
   });
   for (const [index, ...values] of rows) drafts[Number(index)]?.values.splice(0, values.length, ...values);
+}
+
+/** Numbers, days and truth values that PostgreSQL would write just so. */
+const AS_STORED: Partial<Record<Attribute['type'], RegExp>> = {
+  integer: /^(0|-?[1-9]\d*)$/,
+  decimal: /^(?!-[0.]+$)-?(0|[1-9]\d*)(\.\d+)?$/,
+  date: /^\d{4}-\d\d-\d\d$/,
+  trueFalse: /^[tf]$/,
+};
+
+function isAsStored({ attributes }: Editing, { change, values }: Draft): boolean {
+  return attributes.every(({ id, type }, at) => {
+    const value = change.action !== 'delete' && change.values.has(id) ? values[at] : null;
+    return value == null || isText(type) || AS_STORED[type]?.test(value);
+  });
 }
 
 function isEffective({ attributes }: Editing, made: Draft): boolean {

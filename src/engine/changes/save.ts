@@ -4,12 +4,13 @@ import { sql } from '../../platform/sql.js';
 import { NotFoundError, UserError } from '../../platform/user-error.js';
 import { counted, formatCount } from '../../platform/wording.js';
 import { inUsersWords } from '../activity/failure.js';
-import { storedAttributes, tableOf, type Model, type Table } from '../model.js';
-import { withPublished, type ModelSource } from '../publishing/with-published.js';
+import { storedAttributes, type Model, type Table } from '../model.js';
+import { publishLatest, type ModelSource } from '../publishing/with-published.js';
 import { queuePush } from '../runs/push.js';
 import { pin } from '../storage/pin.js';
 import { idArray } from '../storage/segment.js';
-import { lockStoredTable, type StoredTable } from '../storage/stored-table.js';
+import { fitsShape } from '../storage/shape.js';
+import { holdAndLock, type StoredTable } from '../storage/stored-table.js';
 import { auditEntryOf, type Written } from './audit-entry.js';
 import { ChangesRefusedError, MOST_NOTE_LENGTH, MOST_RECORDS } from './change.js';
 import type { Save, Saved, TableChanges } from './change.js';
@@ -36,19 +37,36 @@ export async function saveChanges(context: Context, source: ModelSource, save: S
   // Every writer locks tables in this order, so none can wait for another in a circle.
   const parts = save.tables.toSorted((a, b) => a.tableId - b.tableId);
   if (new Set(parts.map(({ tableId }) => tableId)).size < parts.length) throw new Error('A save names a table twice');
-  const choose = (model: Model): Table[] => parts.map(({ tableId }) => editableTable(model, tableId));
-  const outcome = await withPublished(context.db, source, choose, async (model, _tables, db) => {
-    const ready: Ready[] = [];
-    for (const part of parts) {
-      const one = await lockAndPrepare({ ...context, db }, model, part);
-      // No record has been written, and committing keeps any index that the checks have built.
-      if (one.objections.length > 0) return refusalOf(one);
-      ready.push(one);
+  try {
+    for (;;) {
+      const model = await source(context.db);
+      const outcome = await context.db.transaction((db) => attempt({ ...context, db }, model, parts, note));
+      if (outcome instanceof ChangesRefusedError) throw outcome;
+      if (Array.isArray(outcome)) return outcome;
+      await publishLatest(context.db, source, outcome.unpublishedId);
     }
-    return writeAll({ ...context, db }, ready, note);
-  }).catch((error: unknown) => Promise.reject(inUsersWords(error) as Error));
-  if (outcome instanceof ChangesRefusedError) throw outcome;
-  return outcome;
+  } catch (error) {
+    throw inUsersWords(error);
+  }
+}
+
+/** A refusal is given and not thrown: no record has been written, and committing keeps any index that the checks built. */
+async function attempt(
+  context: Context,
+  model: Model,
+  parts: readonly TableChanges[],
+  note: string | null,
+): Promise<Saved[] | ChangesRefusedError | { unpublishedId: number }> {
+  const ready: Ready[] = [];
+  for (const part of parts) {
+    const table = editableTable(model, part.tableId);
+    const stored = await holdAndLock(context.db, table.id);
+    if (!fitsShape(table, stored.shape)) return { unpublishedId: table.id };
+    const one = await prepareTable(context, { model, table, stored }, part);
+    if (one.objections.length > 0) return refusalOf(one);
+    ready.push(one);
+  }
+  return writeAll(context, ready, note);
 }
 
 function editableTable(model: Model, tableId: number): Table {
@@ -58,10 +76,12 @@ function editableTable(model: Model, tableId: number): Table {
   return table;
 }
 
-async function lockAndPrepare(context: Context, model: Model, part: TableChanges): Promise<Ready> {
+async function prepareTable(
+  context: Context,
+  { model, table, stored }: { model: Model; table: Table; stored: StoredTable },
+  part: TableChanges,
+): Promise<Ready> {
   const { db, actor } = context;
-  const table = tableOf(model, part.tableId);
-  const stored = await lockStoredTable(db, table.id);
   const pinned = await pin(db, table.id, part.range ?? table.defaultDataRange);
   const changes = typeof part.changes === 'function' ? await part.changes(db, pinned) : part.changes;
   if (changes.length > MOST_RECORDS) {

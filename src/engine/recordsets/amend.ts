@@ -1,11 +1,12 @@
 import type { Database } from '../../platform/database/database.js';
 import { join, NOTHING, sql, type Sql } from '../../platform/sql.js';
-import { keepAmended } from '../changes/kept.js';
+import { followKept, keepAmended } from '../changes/kept.js';
 import type { Table } from '../model.js';
 import { column, segmentTable } from '../storage/physical.js';
+import { pin } from '../storage/pin.js';
 import { lockStoredTable, type StoredTable } from '../storage/stored-table.js';
 import { markCompleteSql, WORTH_ANALYZING } from './complete.js';
-import { noteEffectsSql, setInForceSql } from './in-force.js';
+import { noteEffectsSql, setInForceSql, type Effect } from './in-force.js';
 import { requireStillActive, supersedeSql } from './supersede.js';
 
 /**
@@ -20,56 +21,57 @@ export async function amendRecords(db: Database, table: Table, recordsetId: numb
   const stored = await lockStoredTable(db, table.id);
   const replaced = sql`select _version as version, _parent as parent from (${staged}) staged where _version is not null`;
   await requireStillActive(db, table, replaced);
-  const records = await writeAmendment(db, table, stored, recordsetId, staged);
+  await followKept(db, table, stored);
+  const latestId = table.defaultDataRange === 'latest' ? (await pin(db, table.id, 'latest')).recordsetId : null;
+  const insertsInto = latestId ?? -recordsetId;
+  const tallies = await db.rows<Tally>(sql`
+    select coalesce(_parent, ${insertsInto})::integer as "parentId", count(*)::integer as records,
+      count(*) filter (where _version is null)::integer as inserts, count(*) filter (where _deletes)::integer as markers
+    from (${staged}) staged group by 1`);
+  const records = await writeAmendment(db, stored, { recordsetId, staged, insertsInto, tallies });
   await keepAmended(db, table, stored, recordsetId);
   return records;
 }
 
-interface Effect {
+/** How many of an amendment's records belong to one family, and how many of those are inserts and DELETE markers. */
+export interface Tally {
   readonly parentId: number;
   readonly records: number;
   readonly inserts: number;
   readonly markers: number;
 }
 
-/** As `amendRecords`, for a caller that has locked the table and found the replaced versions active since. */
-export async function writeAmendment(
-  db: Database,
-  table: Table,
-  stored: StoredTable,
-  recordsetId: number,
-  staged: Sql,
-): Promise<number> {
+export interface Amendment {
+  readonly recordsetId: number;
+  readonly staged: Sql;
+  /** The family that takes the new records. */
+  readonly insertsInto: number;
+  readonly tallies: readonly Tally[];
+}
+
+/** Writes it in one round trip. The caller has locked the table, and found the replaced versions active since. */
+export async function writeAmendment(db: Database, stored: StoredTable, amendment: Amendment): Promise<number> {
+  const { recordsetId, staged, insertsInto, tallies } = amendment;
   const columns = join(
     stored.shape.columns.map(({ id }) => sql`, ${column(id)}`),
     NOTHING,
   );
-  const latest = sql`(select parent_id from millrace.family where in_force and parent_id = (select id from millrace.recordset
-    where table_id = ${table.id} and status = 'complete' and ordered_at is not null order by ordered_at desc limit 1))`;
-  const pairs = sql`select _version as version, _new as by_version from numbered where _version is not null
-    union all select _new, _new from numbered where _deletes`;
-  const effects = await db.rows<Effect>(sql`
-    with numbered as (
-      select *, ${stored.lastVersion} + row_number() over (order by _position) as _new,
-        coalesce(_parent, ${table.defaultDataRange === 'latest' ? latest : null}, ${-recordsetId})::integer as _family
-      from (${staged}) staged
-    ), added as (
-      insert into ${segmentTable(stored.sharedSegmentId)} (_version, _place, _uid, _source, _recordset, _parent ${columns})
-      select _new, coalesce(_place, _new), coalesce(_uid, _new), _source, ${recordsetId}, _family ${columns} from numbered
-    ), superseded as (${supersedeSql(table.id, pairs)})
-    select _family as "parentId", count(*)::integer as records, count(*) filter (where _version is null)::integer as inserts,
-      count(*) filter (where _deletes)::integer as markers
-    from numbered group by _family`);
-  const total = (count: keyof Effect): number => effects.reduce((sum, effect) => sum + effect[count], 0);
+  const total = (count: keyof Tally): number => tallies.reduce((sum, tally) => sum + tally[count], 0);
   const [records, markers] = [total('records'), total('markers')];
   const lastVersion = stored.lastVersion + records;
-  const versions = sql`int8range(${stored.lastVersion + 1}, ${lastVersion + 1})`;
-  const rows = effects.map((each) => sql`(${each.parentId}, ${each.records}, ${each.inserts - each.markers})`);
-  const listed = sql`select * from (values ${join(rows)}) each (_parent, records, active)`;
+  const pairs = sql`select _version as version, _new as by_version from numbered where _version is not null
+    ${markers > 0 ? sql`union all select _new, _new from numbered where _deletes` : NOTHING}`;
+  const effects = tallies.map((tally): Effect => ({ ...tally, active: tally.inserts - tally.markers }));
   await db.execute(sql`
+    with numbered as (
+      select *, ${stored.lastVersion} + row_number() over (order by _position) as _new from (${staged}) staged
+    ), superseded as (${supersedeSql(stored.id, pairs)})
+    insert into ${segmentTable(stored.sharedSegmentId)} (_version, _place, _uid, _source, _recordset, _parent ${columns})
+    select _new, coalesce(_place, _new), coalesce(_uid, _new), _source, ${recordsetId}, coalesce(_parent, ${insertsInto}) ${columns}
+    from numbered;
     ${markCompleteSql(stored, recordsetId, { lastVersion, records, markers, orderedAt: sql`null` })};
-    ${records > 0 ? noteEffectsSql(table.id, recordsetId, versions, listed) : NOTHING};
-    ${setInForceSql(table.id, [recordsetId], true)}`);
+    ${noteEffectsSql(stored.id, recordsetId, sql`int8range(${stored.lastVersion + 1}, ${lastVersion + 1})`, effects)};
+    ${setInForceSql(stored.id, [recordsetId], true)}`);
   // Planned on the old statistics, a page would read every amended record.
   if (records >= WORTH_ANALYZING) {
     await db.execute(sql`set local default_statistics_target = 20;

@@ -1,6 +1,6 @@
 import type { Database } from '../../platform/database/database.js';
 import { join, NOTHING, sql, type Sql } from '../../platform/sql.js';
-import { adoptKept, carryKept, keptAttributes } from '../changes/kept.js';
+import { adoptKept, carryKept, followKept, keptAttributes } from '../changes/kept.js';
 import { UID, type Table } from '../model.js';
 import { analyze, column, newSegmentId, segmentTable } from '../storage/physical.js';
 import { pin, type Pin } from '../storage/pin.js';
@@ -47,8 +47,8 @@ export async function completeRecordset(
   const stored = await lockStoredTable(db, table.id);
   const hasKey = stored.shape.key.length > 0;
   const before = hasKey ? await predecessor(db, table, recordset) : null;
-  const inherited = built.supersedes && keptAttributes(table).length > 0 ? await pin(db, table.id, 'all') : before;
-  if (inherited) await adoptKept(db, table, inherited);
+  await followKept(db, table, stored);
+  if (before) await adoptKept(db, table, stored, before);
   if (recordset.replacesId) await swapOut(db, table, recordset.replacesId, recordset.id);
   if (hasKey && !built.supersedes) await requireNewKeys(db, table, recordset, built);
   const keyed = before && before.records > 0 && !built.supersedes ? await carryUids(db, table, before, built) : built;
@@ -63,13 +63,15 @@ export async function completeRecordset(
   const { records } = built;
   const versions = sql`int8range(${stored.lastVersion + 1}, ${lastVersion + 1})`;
   const effects = [
-    sql`(${recordset.id}, ${records}, ${records - markers})`,
-    ...lost.map(({ parentId, count }) => sql`(${parentId}, 0, ${-count})`),
+    { parentId: recordset.id, records, active: records - markers },
+    ...lost.map(({ parentId, count }) => ({ parentId, records: 0, active: -count })),
   ];
   await db.execute(sql`
     ${markCompleteSql(stored, recordset.id, { lastVersion, records, markers, orderedAt: orderOf(table, recordset) })};
-    ${noteEffectsSql(table.id, recordset.id, versions, sql`select * from (values ${join(effects)}) each (_parent, records, active)`)};
+    ${noteEffectsSql(table.id, recordset.id, versions, effects)};
     ${setInForceSql(table.id, [recordset.id], true)}`);
+  if (recordset.kind === 'import' && keptAttributes(table).length > 0)
+    await adoptKept(db, table, stored, await pin(db, table.id, { parentIds: [recordset.id], loose: false }));
   if (hasKey && built.supersedes)
     await requireUniqueKey(db, table, pinnedKeysSql(table, await pin(db, table.id, 'all')));
 }

@@ -1,23 +1,31 @@
 import type { Database } from '../../platform/database/database.js';
-import { sql, type Sql } from '../../platform/sql.js';
+import { join, sql, type Sql } from '../../platform/sql.js';
 import { idArray } from '../storage/segment.js';
 
-/**
- * Notes what a recordset does to each family once it is in force. `effects` gives `_parent`, `records` (how many it
- * adds, DELETE markers included) and `active` (the change in the number that are active); `versions` is its range.
- */
-export function noteEffectsSql(tableId: number, recordsetId: number, versions: Sql, effects: Sql): Sql {
-  return sql`
-    with noted as (
-      insert into millrace.effect (recordset_id, parent_id, records, active_records)
-      select ${recordsetId}, _parent, sum(records), sum(active) from (${effects}) effects group by _parent returning *
-    ), families as (
-      insert into millrace.family (parent_id, table_id, span)
-      select parent_id, ${tableId}, ${versions} from noted where records > 0 or abs(parent_id) = recordset_id
-      on conflict (parent_id) do update set span = range_merge(family.span, excluded.span)
-    )
-    update millrace.stored_table set loose_span = range_merge(loose_span, ${versions})
-    where id = ${tableId} and exists (select from noted where parent_id < 0 and records > 0)`;
+/** What a recordset does to one family once it is in force. */
+export interface Effect {
+  readonly parentId: number;
+  /** How many it adds, DELETE markers included. */
+  readonly records: number;
+  /** The change in the number that are active. */
+  readonly active: number;
+}
+
+/** `versions` is the recordset's range. */
+export function noteEffectsSql(tableId: number, recordsetId: number, versions: Sql, effects: readonly Effect[]): Sql {
+  const noted = effects.map(({ parentId, records, active }) => sql`(${recordsetId}, ${parentId}, ${records}, ${active})`);
+  const grown = effects.filter(({ parentId, records }) => records > 0 || Math.abs(parentId) === recordsetId);
+  const statements = [
+    noted.length > 0 &&
+      sql`insert into millrace.effect (recordset_id, parent_id, records, active_records) values ${join(noted)}`,
+    grown.length > 0 &&
+      sql`insert into millrace.family (parent_id, table_id, span)
+        values ${join(grown.map(({ parentId }) => sql`(${parentId}, ${tableId}, ${versions})`))}
+        on conflict (parent_id) do update set span = range_merge(family.span, excluded.span)`,
+    grown.some(({ parentId }) => parentId < 0) &&
+      sql`update millrace.stored_table set loose_span = range_merge(loose_span, ${versions}) where id = ${tableId}`,
+  ];
+  return join(statements.filter(Boolean), sql`;\n`);
 }
 
 /**

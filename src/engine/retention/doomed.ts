@@ -63,7 +63,7 @@ function factsOf(
 
 function scan(table: Table, segment: Segment, expiry: Expiry, matches: Sql): Sql {
   const { own } = segment;
-  const { inForce, recordsetIds, byKey, oldByKey, keepsActive, supersededBelow } = expiry;
+  const { inForce, recordsetIds, byKey, oldByKey, keepsActive, supersededBelow, unreadHistoryIds } = expiry;
   const [version, parent] = [versionSql(segment), own ? own.recordsetId : sql`_parent`];
   const inOldRecordset = sql`(${among(version, oldByKey)} or ${parent} = any (${idArray(recordsetIds)}) and not (${among(version, byKey)}))`;
   const rules = [
@@ -74,7 +74,8 @@ function scan(table: Table, segment: Segment, expiry: Expiry, matches: Sql): Sql
   return sql`select ${segment.id}, ${own ? own.recordsetId : sql`_recordset`}, ${parent}, ${version}, by_version, 1
     from ${segmentTable(segment.id)} left join millrace.supersession
       on table_id = ${table.id} and version = ${version} and ${nearby} and ${among(sql`by_version`, inForce)}
-    where ${own ? true : among(version, inForce)} and (${join(rules, sql` or `)}) and ${matches}`;
+    where ${own ? true : among(version, inForce)} and (${join(rules, sql` or `)}) and ${matches}
+      and ${parent} <> all (${idArray(unreadHistoryIds)})`;
 }
 
 async function deleteFilterOf(context: Context, table: Table, routines: Routines): Promise<(segment: Segment) => Sql> {

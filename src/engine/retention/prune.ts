@@ -15,7 +15,8 @@ import { TableBusyError } from '../storage/table-locks.js';
 import { checkRetention } from './check-retention.js';
 import { deleteVersions, markDeleted } from './delete-versions.js';
 import { doomedVersions, type Doomed } from './doomed.js';
-import { expiryOf } from './expiry.js';
+import { expiryOf, type Expiry } from './expiry.js';
+import { undeliveredFrom } from './undelivered.js';
 import { whileUnpinned } from './unpinned.js';
 
 export interface Loss {
@@ -28,6 +29,8 @@ export interface Loss {
 export interface Pruning extends Omit<Loss, 'id'> {
   /** By recordset, newest first. */
   readonly losses: readonly Loss[];
+  /** A sentence for each reader on whose account old recordsets stay. */
+  readonly spared: readonly string[];
   readonly digest: string;
 }
 
@@ -36,9 +39,9 @@ export async function previewPrune(context: Context, model: Model, table: Table)
   requirePrivilege(context, 'design');
   if (table.retainAll) return pruningOf([]);
   return context.db.snapshot(async (db) => {
-    await prepare(db, model, table, await storedTable(db, table.id));
-    const doomed = await doomedVersions({ ...context, db }, table, await expiryOf(db, table));
-    return evaluating(db, table, doomed, (attempt) => tally(attempt, sql`(${doomed.relation})`));
+    const { expiry, spared } = await prepare(db, model, table, await storedTable(db, table.id));
+    const doomed = await doomedVersions({ ...context, db }, table, expiry);
+    return pruningOf(await evaluating(db, table, doomed, (attempt) => tally(attempt, sql`(${doomed.relation})`)), spared);
   });
 }
 
@@ -47,14 +50,13 @@ export async function prune(context: Context, model: Model, table: Table, previe
   requirePrivilege(context, 'design');
   if (table.retainAll) return pruningOf([]);
   return whileUnpinned(context.db, table, async (db, stored) => {
-    await prepare(db, model, table, stored);
-    const expiry = await expiryOf(db, table);
+    const { expiry, spared } = await prepare(db, model, table, stored);
     const doomed = await doomedVersions({ ...context, db }, table, expiry);
     const listed = segmentTable(await newSegmentId(db));
     await evaluating(db, table, doomed, (attempt) =>
       attempt.execute(sql`create unlogged table ${listed} as ${doomed.relation}; analyze ${listed}`),
     );
-    const pruning = await tally(db, listed);
+    const pruning = pruningOf(await tally(db, listed), spared);
     requireAsPreviewed(pruning.digest, previewed);
     if (pruning.losses.length > 0) {
       await deleteVersions(db, table.id, doomed.segments, listed);
@@ -73,12 +75,22 @@ export function describePruning(table: Table, { active, superseded, losses }: Pr
   return `${counted(active + superseded, 'record')}${history} from ${counted(losses.length, 'recordset')} of ${table.name}`;
 }
 
-async function prepare(db: Database, model: Model, table: Table, { shape }: StoredTable): Promise<void> {
+async function prepare(db: Database, model: Model, table: Table, { shape }: StoredTable): Promise<{ expiry: Expiry; spared: string[] }> {
   const problems = checkRetention(table).map((finding) => ({ ...finding, tableId: table.id }));
   if (problems.length > 0) throw new ProblemsError(`The retention of ${table.name} has errors.`, problems, () => table);
   if (table.deleteFilter && !fitsShape(table, shape))
     throw new TableBusyError(`${table.name} is not published as it now stands. Try again once it is.`);
   await db.execute(sql`set local time zone ${model.system.timeZone}`);
+  const undelivered = await undeliveredFrom(db, model, table);
+  const expiry = await expiryOf(db, table, undelivered);
+  const sparedIds = new Set(expiry.sparedIds);
+  const spared = undelivered.flatMap(({ reader, parentIds }) => {
+    const count = parentIds.filter((id) => sparedIds.has(id)).length;
+    return count === 0
+      ? []
+      : `${reader.name} has yet to read ${counted(count, 'old recordset')} of ${table.name}, which ${count === 1 ? 'stays' : 'stay'} until it has.`;
+  });
+  return { expiry, spared };
 }
 
 function evaluating<T>(db: Database, table: Table, doomed: Doomed, work: (db: Database) => Promise<T>): Promise<T> {
@@ -88,16 +100,14 @@ function evaluating<T>(db: Database, table: Table, doomed: Doomed, work: (db: Da
   });
 }
 
-async function tally(db: Database, doomed: Sql): Promise<Pruning> {
-  return pruningOf(
-    await db.rows<Loss>(sql`
-      select recordset_id as id, coalesce(sum(records) filter (where by_version is null), 0)::float8 as active,
-        count(by_version)::float8 as superseded
-      from ${doomed} doomed group by recordset_id order by id desc`),
-  );
+function tally(db: Database, doomed: Sql): Promise<Loss[]> {
+  return db.rows<Loss>(sql`
+    select recordset_id as id, coalesce(sum(records) filter (where by_version is null), 0)::float8 as active,
+      count(by_version)::float8 as superseded
+    from ${doomed} doomed group by recordset_id order by id desc`);
 }
 
-function pruningOf(losses: readonly Loss[]): Pruning {
+function pruningOf(losses: readonly Loss[], spared: readonly string[] = []): Pruning {
   const total = (which: 'active' | 'superseded'): number => losses.reduce((sum, loss) => sum + loss[which], 0);
-  return { losses, active: total('active'), superseded: total('superseded'), digest: digestOf(losses) };
+  return { losses, spared, active: total('active'), superseded: total('superseded'), digest: digestOf(losses) };
 }

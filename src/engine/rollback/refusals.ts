@@ -96,10 +96,3 @@ export async function requireStillApplies(db: Database, { table, entering }: Tur
     `Recordset ${rival} of ${table.name} conflicts with what would come back: it has superseded the same records. Roll that back first.`,
   );
 }
-
-/** Whether any of them supersedes a record. */
-export async function supersedesAny(db: Database, table: Table, members: readonly Member[]): Promise<boolean> {
-  const { own } = await spansOf(db, table, members);
-  const superseding = sql`select 1 from millrace.supersession where table_id = ${table.id} and ${among(sql`by_version`, own)}`;
-  return (await firstId(db, superseding)) !== undefined;
-}

@@ -12,8 +12,9 @@ import { digestOf, outcomeOf, requireAsPreviewed, type TableOutcome } from './ou
 import { firstId, requireStillApplies } from './refusals.js';
 import { report } from './report.js';
 import { requireNoLaterConflict } from './restore-conflicts.js';
+import { checkNewState } from './returning-keys.js';
 import { describeRecordsets, inTable } from './rollback.js';
-import { checkNewState, isRetraceable, turnOver } from './turnover.js';
+import { isRetraceable, turnOver } from './turnover.js';
 
 export interface RestoreOptions {
   /** Without it, the latest rollback that touched the table and has not been restored. */
@@ -116,7 +117,7 @@ async function restoreIn(
   await requireNoLaterConflict(db, rollback, turnover, pictures);
   if (!retraces) {
     await requireStillApplies(db, turnover);
-    await checkNewState(db, table, pictures.after, true);
+    await checkNewState(db, turnover, pictures);
   }
   return outcomeOf(table, pictures);
 }

@@ -11,9 +11,10 @@ import { withTablesLocked } from './locks.js';
 import { earliest, idsOf, inForce, recordsIn, type Member } from './member.js';
 import { digestOf, outcomeOf, requireAsPreviewed, type TableOutcome } from './outcome.js';
 import { reachOf, type Reach } from './reach.js';
-import { requireNotBuiltOn, requireNotDeleted, requireStillApplies, spansOf, supersedesAny } from './refusals.js';
+import { requireNotBuiltOn, requireNotDeleted, requireStillApplies, spansOf } from './refusals.js';
 import { report } from './report.js';
-import { among, checkNewState, isRetraceable, turnOver } from './turnover.js';
+import { checkNewState } from './returning-keys.js';
+import { among, isRetraceable, turnOver } from './turnover.js';
 
 export interface RollbackOptions {
   /** What was built from the removed recordsets goes too. */
@@ -103,11 +104,7 @@ async function takeOutOf(db: Database, table: Table, reach: Reach, rollbackId: n
   await requireNotBuiltOn(db, turnover);
   await requireNotDeleted(db, turnover, pictures);
   await requireStillApplies(db, turnover);
-  if (!(await isRetraceable(db, table.id, earliest(removed, 'completion')))) {
-    const { before, after } = pictures;
-    const gains = turnover.entering.length > 0 || after.recordsetId !== before.recordsetId;
-    await checkNewState(db, table, after, gains || (await supersedesAny(db, table, turnover.leaving)));
-  }
+  if (!(await isRetraceable(db, table.id, earliest(removed, 'completion')))) await checkNewState(db, turnover, pictures);
   return outcomeOf(table, pictures);
 }
 

@@ -1,8 +1,7 @@
 import type { Database } from '../../platform/database/database.js';
 import { sql, type Sql } from '../../platform/sql.js';
-import { byId, type Table } from '../model.js';
+import type { Table } from '../model.js';
 import { setInForceSql } from '../recordsets/in-force.js';
-import { pinnedKeysSql, requireUniqueKey } from '../recordsets/primary-key.js';
 import { pin, type Pin } from '../storage/pin.js';
 import { idArray } from '../storage/segment.js';
 import { idsOf, type Member } from './member.js';
@@ -51,18 +50,4 @@ export async function isRetraceable(db: Database, tableId: number, completion: n
       where table_id = ${tableId} and status = 'complete' and completion >= ${completion}) as retraceable
     from millrace.stored_table where id = ${tableId}`);
   return retraceable;
-}
-
-/** For a state that the table has not been in before. `mayClash` is false where records have only gone. */
-export async function checkNewState(db: Database, table: Table, after: Pin, mayClash: boolean): Promise<void> {
-  await db.execute(sql`update millrace.stored_table set retraceable_since = data_version where id = ${table.id}`);
-  const { key, columns } = after.shape;
-  if (key.length === 0 || !mayClash) return;
-  // The published key, which lags the definition's while that is being published.
-  const attributes = table.attributes
-    .filter(({ id }) => key.includes(id))
-    .map((attribute) => ({ ...attribute, ...byId(columns, attribute.id), primaryKey: true }));
-  if (attributes.length < key.length) return;
-  const keyed = { ...table, attributes };
-  await requireUniqueKey(db, keyed, pinnedKeysSql(keyed, after));
 }

@@ -7,9 +7,11 @@ import type { Table } from '../model.js';
 export async function replacedChanges(db: Database, table: Pick<Table, 'id' | 'defaultDataRange'>): Promise<number> {
   if (table.defaultDataRange === 'all') return 0;
   const { changes } = await db.row<{ changes: number }>(sql`
-    select count(*)::integer as changes from millrace.effect join millrace.recordset on id = recordset_id
-    where kind = 'manual' and not kept_only and status = 'complete' and parent_id = (select id from millrace.recordset
-      where table_id = ${table.id} and status = 'complete' and ordered_at is not null order by ordered_at desc limit 1)`);
+    with latest as (select id from millrace.recordset
+      where table_id = ${table.id} and status = 'complete' and ordered_at is not null order by ordered_at desc limit 1)
+    select count(*)::integer + coalesce((select changes_in_place from millrace.family where parent_id = (table latest)), 0) as changes
+    from millrace.effect join millrace.recordset on id = recordset_id
+    where kind = 'manual' and not kept_only and status = 'complete' and parent_id = (table latest)`);
   return changes;
 }
 

@@ -1,9 +1,10 @@
 import type { Database } from '../../platform/database/database.js';
-import { join, NOTHING, sql } from '../../platform/sql.js';
+import { join, sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError } from '../../platform/user-error.js';
 import type { Problem } from '../model.js';
 import { createSharedSegment } from './segment.js';
 import { EMPTY_SHAPE, type Shape } from './shape.js';
+import { holdShapeSql } from './table-locks.js';
 
 export interface PublishFailure {
   /** The shape that could not be published. Once the definition has another, the failure no longer applies. */
@@ -20,6 +21,8 @@ export interface StoredTable {
   readonly lastVersion: number;
   /** Every write advances it, so it also gives the order in which recordsets were completed. */
   readonly dataVersion: number;
+  /** What was Kept when it was last written. */
+  readonly keptSignatures: readonly string[];
 }
 
 export async function createStoredTable(db: Database, tableId: number): Promise<void> {
@@ -29,15 +32,15 @@ export async function createStoredTable(db: Database, tableId: number): Promise<
     values (${tableId}, ${JSON.stringify(EMPTY_SHAPE)}, ${sharedSegmentId})`);
 }
 
-export async function storedTables(
-  db: Database,
-  tableIds: readonly number[],
-  forUpdate = false,
-): Promise<StoredTable[]> {
+export function storedTables(db: Database, tableIds: readonly number[]): Promise<StoredTable[]> {
+  return read(db, tableIds, sql``);
+}
+
+async function read(db: Database, tableIds: readonly number[], locking: Sql): Promise<StoredTable[]> {
   const tables = await db.rows<StoredTable>(sql`
-    select id, shape, failure, shared_segment_id as "sharedSegmentId",
-      last_version::float8 as "lastVersion", data_version as "dataVersion"
-    from millrace.stored_table where id in (${join(tableIds)}) ${forUpdate ? sql`for no key update` : NOTHING}`);
+    select id, shape, failure, shared_segment_id as "sharedSegmentId", last_version::float8 as "lastVersion",
+      data_version as "dataVersion", kept_signatures as "keptSignatures"
+    from millrace.stored_table where id in (${join(tableIds)}) ${locking}`);
   if (tables.length < new Set(tableIds).size) throw new NotFoundError('That table has been deleted.');
   return tables;
 }
@@ -48,5 +51,10 @@ export async function storedTable(db: Database, tableId: number): Promise<Stored
 
 /** The one short lock that completions and rollbacks of a table take in turn. Readers never wait for it. */
 export async function lockStoredTable(db: Database, tableId: number): Promise<StoredTable> {
-  return (await storedTables(db, [tableId], true))[0] as StoredTable;
+  return (await read(db, [tableId], sql`for no key update`))[0] as StoredTable;
+}
+
+/** Holds the table's shape and then locks it, in one statement. Locking reads the row again after any wait. */
+export async function holdAndLock(db: Database, tableId: number): Promise<StoredTable> {
+  return (await read(db, [tableId], sql`and ${holdShapeSql(tableId)} is not null for no key update`))[0] as StoredTable;
 }

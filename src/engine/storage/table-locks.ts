@@ -14,8 +14,12 @@ export class TableBusyError extends UserError {}
 /** Keeps the tables' shapes as they are until the transaction ends. Runs and imports hold it. */
 export async function holdShapes(db: Database, tableIds: readonly number[]): Promise<void> {
   for (const id of tableIds.toSorted((a, b) => a - b)) {
-    await db.execute(sql`select pg_advisory_xact_lock_shared(${LOCK_SPACE.table}, ${id})`);
+    await db.execute(sql`select ${holdShapeSql(id)}`);
   }
+}
+
+export function holdShapeSql(tableId: number): Sql {
+  return sql`pg_advisory_xact_lock_shared(${LOCK_SPACE.table}, ${tableId})`;
 }
 
 /** Waits for the table's runs and imports, and keeps new ones out until the transaction ends. */
