@@ -17,10 +17,12 @@ export class RepositoryController {
   @Requires('view')
   async tree(@Req() request: Request, @Acting() context: Context): Promise<string> {
     const search = queryField(request, 'q').trim();
+    const tables = await this.repository.tables(context, search);
     return this.views.fragment('repository/tree', {
       actor: context.actor,
       search,
-      tables: await this.repository.tables(context, search),
+      tables: tables.filter(({ holdsFiles }) => !holdsFiles),
+      fileTables: tables.filter(({ holdsFiles }) => holdsFiles),
       sequences: await this.repository.sequences(context, search),
     });
   }

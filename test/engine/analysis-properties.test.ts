@@ -2,84 +2,12 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { COMPARATORS } from '../../src/engine/filter/comparators.js';
 import { csv, testEngine } from '../support/engine.js';
-import { analyse, ATTRIBUTES, OUTPUT_FILTERS, TESTS } from './naive-analysis.js';
+import { analyse } from './naive/analyse.js';
+import { TESTS } from './naive/filters.js';
+import { conditionsWith, model, record, SOURCES } from './naive/models.js';
+import { ATTRIBUTES } from './naive/values.js';
 
-const { apply, load, run, read, rollback } = await testEngine();
-
-const VALUES = {
-  Code: fc.constantFrom('a', 'A', 'ab', 'b', 'É', 'é', 'a%', 'a_'),
-  Day: fc.constantFrom('2026-01-31', '2026-02-01', '2026-10-09'),
-  Qty: fc.constantFrom(-3, 0, 1, 2, 10),
-};
-const NAMES = Object.keys(VALUES);
-const SOURCES = ['Left', 'Right'];
-
-const orNull = (values) => fc.option(values, { freq: 4 });
-const record = fc.record(Object.fromEntries(NAMES.map((name) => [name, orNull(VALUES[name])])));
-
-function condition(attribute, is, expressions) {
-  const value = VALUES[attribute];
-  const literal = {
-    nothing: fc.constant({}),
-    one: fc.record({ value }),
-    two: fc.record({ value: fc.tuple(value, value) }),
-    many: fc.record({ value: fc.array(value, { minLength: 1, maxLength: 3 }) }),
-  }[COMPARATORS[is].takes];
-  const computed = [
-    ...(attribute === 'Day' ? [] : [value.map((each) => JSON.stringify(each))]),
-    ...expressions.map((prefix) => fc.constant(prefix + attribute)),
-  ].map((expression) => fc.record({ expression }));
-  const operand = COMPARATORS[is].takes === 'one' ? fc.oneof(literal, ...computed) : literal;
-  return fc
-    .tuple(operand, attribute === 'Code' ? fc.boolean() : fc.constant(false))
-    .map(([given, ignoreCase]) => ({ attribute, is, ...given, ignoreCase }));
-}
-
-const conditionsWith = (is, expressions) =>
-  (COMPARATORS[is].textOnly ? ['Code'] : NAMES).map((attribute) => condition(attribute, is, expressions));
-
-function filter(expressions) {
-  const one = fc.oneof(...Object.keys(COMPARATORS).flatMap((is) => conditionsWith(is, expressions)));
-  const group = (term) =>
-    fc
-      .tuple(fc.constantFrom('all', 'any', 'any'), fc.array(term, { minLength: 1, maxLength: 2 }))
-      .map(([match, terms]) => ({ [match]: terms }));
-  return fc.option(group(fc.oneof(one, one, group(one))), { nil: undefined, freq: 2 });
-}
-
-const names = fc.shuffledSubarray(NAMES, { maxLength: 2 });
-const sort = fc
-  .tuple(names, fc.boolean(), fc.boolean())
-  .map(([chosen, ...descending]) => chosen.map((name, at) => (descending[at] ? `${name} desc` : name)));
-const from = fc.constantFrom(...SOURCES);
-const pull = fc.record({ from, sort, filter: filter([]), mandatory: fc.constantFrom(false, false, true) });
-const lookup = fc.record({ from, sort, filter: filter(['_out.']), index: names });
-
-const model = fc
-  .record({
-    type: fc.constantFrom('calculate', 'merge', 'aggregate'),
-    group: names,
-    pulls: fc.array(pull, { minLength: 1, maxLength: 3 }),
-    lookups: fc.array(lookup, { maxLength: 2 }),
-    outputFilter: fc.option(fc.constantFrom(...Object.keys(OUTPUT_FILTERS)), { nil: undefined, freq: 2 }),
-  })
-  .map(({ type, group, pulls, lookups, outputFilter }) => ({
-    type,
-    outputFilter,
-    pulls: pulls.map((pipe, at) => ({
-      ...pipe,
-      name: `p${at}`,
-      group,
-      mandatory: type === 'calculate' ? undefined : pipe.mandatory,
-    })),
-    lookups: lookups.map((pipe, at) => ({
-      ...pipe,
-      name: `l${at}`,
-      type: 'lookup',
-      group: [],
-      index: Object.fromEntries(pipe.index.map((name) => [name, `_out.${name}`])),
-    })),
-  }));
+const { apply, load, run, read, rollback, recordsets } = await testEngine();
 
 let made = 0;
 
@@ -100,16 +28,29 @@ async function loadSources(data) {
   return sources;
 }
 
+const MOST_RECORDS = 3000;
+
 async function expectAsNaive(table, sources) {
   const name = `Out${++made}`;
-  const { attributes, records } = analyse(table, { Left: sources.Left.records, Right: sources.Right.records });
-  const pipes = [...table.pulls, ...table.lookups].map((pipe) => ({ ...pipe, from: sources[pipe.from].name }));
-  await apply({ name, type: table.type, outputFilter: table.outputFilter, pipes, attributes });
+  const { definition, records, matches } = analyse(table, { Left: sources.Left.records, Right: sources.Right.records });
+  fc.pre(records.length <= MOST_RECORDS);
+  const pipes = definition.pipes.map((pipe) => ({ ...pipe, from: sources[pipe.from].name }));
+  await apply({ ...definition, name, pipes });
+  const columns = definition.attributes.map((attribute) => attribute.name);
+  const expected = records.map((out) => columns.map((each) => out[each]?.toString() ?? null));
+  const context = JSON.stringify({ ...definition, attributes: columns });
+  if (definition.storageType === 'inMemory') {
+    const attributes = definition.attributes.map(({ name: own, type }) => ({ name: own, type, expression: `in.${own}` }));
+    await apply({ name: `${name} read`, pipes: [{ from: name }], attributes });
+    await run(`${name} read`);
+    // The rules give the keys no order.
+    expect((await read(`${name} read`, columns)).sort(), context).toEqual(expected.sort());
+    return;
+  }
   await run(name);
-  const columns = attributes.map((attribute) => attribute.name);
-  expect(await read(name, columns), JSON.stringify({ table, sources })).toEqual(
-    records.map((out) => columns.map((each) => out[each]?.toString() ?? null)),
-  );
+  expect(await read(name, columns), context).toEqual(expected);
+  const counted = (await recordsets(name))[0].pipeCounts.filter((pipe) => pipe.name in matches);
+  expect(Object.fromEntries(counted.map((pipe) => [pipe.name, pipe.matches])), context).toEqual(matches);
 }
 
 const seed = Number(process.env.SEED ?? 2026);

@@ -14,7 +14,7 @@ function averageOf({ type, decimalPlaces }: Attribute): ValueType {
 export const summarise = scenario({
   name: 'summarise',
   label: 'Summarise',
-  help: 'Count and total the records for each customer, month or anything else.',
+  help: 'Count and total the records for each customer, product or anything else.',
   like: 'a PivotTable or SUMIFS',
   icon: 'sigma',
   questions: {
