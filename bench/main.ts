@@ -5,6 +5,7 @@ import { changes } from './changes.js';
 import { PLAIN_COLUMNS, writeInputs } from './data.js';
 import { expressions } from './expressions.js';
 import { files } from './files.js';
+import { fileTables } from './file-tables.js';
 import { Harness } from './harness.js';
 import { Installation } from './installation.js';
 import { largeModel } from './large-model.js';
@@ -20,6 +21,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   changes,
   rollback,
   files,
+  uploads: fileTables,
   scenarios,
 };
 

@@ -61,7 +61,7 @@ function attach(widget) {
   if (!widget.isConnected)
     return void toast('The upload has ended, but you had left the record, so it was not attached.', 'error');
   const input = document.getElementById(widget.dataset.input);
-  const waits = input.form.matches('[data-dirty], :has(.file-queue > li)');
+  const waits = input.form.matches('[data-dirty], [data-new], :has(.file-queue > li)');
   input.value = widget.dataset.value;
   input.form.toggleAttribute('data-dirty', true);
   if (waits) toast('Uploaded. Press Save to attach it to the record.');

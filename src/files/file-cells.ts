@@ -40,7 +40,10 @@ export async function fileCells(
       );
       cells.push((value) => folderCell(tableId, value, counts.get(value) ?? 0));
     } else if (tableId) cells.push((uid) => thumbnailCell(uid, { tableId, uid }));
-    else cells.push(display === 'text' ? null : (value) => linkCell(value, systemUrl, display === 'preview'));
+    else
+      cells.push(
+        display === 'text' ? null : (value): string | null => linkCell(value, systemUrl, display === 'preview'),
+      );
   }
   return cells;
 }

@@ -124,8 +124,6 @@ test("a record's form takes a file and a gallery, and keeps what was being typed
   const framed = page.waitForResponse(/lease\.pdf$/);
   await page.goto(`${screens.baseUrl}/tables/${await screens.idOf('Papers')}/records/3`);
   expect((await framed).headers()['content-type']).toBe('application/pdf');
-  if (process.env.SCREENSHOTS)
-    await page.waitForTimeout(2500).then(() => page.screenshot({ path: `${process.env.SCREENSHOTS}/pdf.png` }));
   await page.goto(`${screens.baseUrl}/tables/${id}`);
   await centre.getByRole('link', { name: '2 files' }).waitFor();
   await shot('claims');

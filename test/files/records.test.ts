@@ -156,6 +156,16 @@ test('a File attribute always leads to a file', async () => {
   const grid = (await editor.get(`/tables/${await screens.idOf('Claims')}`)).text;
   expect(grid).toContain(`src="/tables/${id}/files/${UID}/thumbnail"`);
   expect(grid).toContain('>2 files</a>');
+  await engine.apply({
+    name: 'Named',
+    pipes: [
+      { name: 'in', from: 'Claims' },
+      { name: 'scan', from: 'Receipts', type: 'lookup', index: { UID: 'in.Receipt' } },
+    ],
+    attributes: [{ name: 'Name', expression: 'scan.Name' }],
+  });
+  await engine.run('Named');
+  expect(await engine.values('Named', 'Name')).toEqual(['a.txt']);
 
   expect(await refusal(change('Receipts', 'delete', { UID }))).toContain(
     'while Receipt of a record of Claims refers to it',
