@@ -2,12 +2,13 @@ import { Module } from '@nestjs/common';
 import { ModelModule } from '../model/model.module.js';
 import { ChangesController } from './changes.controller.js';
 import { ChangesModule } from './changes.module.js';
+import { NewRecordController } from './new-record.controller.js';
 import { RecordController } from './record.controller.js';
 import { RecordService } from './record.service.js';
 
 @Module({
   imports: [ModelModule, ChangesModule],
   providers: [RecordService],
-  controllers: [ChangesController, RecordController],
+  controllers: [ChangesController, NewRecordController, RecordController],
 })
 export class ChangesWebModule {}

@@ -1,6 +1,8 @@
+import type { Request } from 'express';
 import { z } from 'zod';
-import type { Change, Seen, TableChanges } from '../engine/changes/change.js';
+import type { Change, Seen, TableChanges, Values } from '../engine/changes/change.js';
 import { UserError } from '../platform/user-error.js';
+import { formField } from '../platform/web/fields.js';
 
 const NOT_UNDERSTOOD = 'Millrace could not understand the changes. Reload the page and try again.';
 const SEEN_TEXT = /^(\d{1,15})(?:\.(\d{1,10}))?$/;
@@ -42,4 +44,17 @@ export function readSave(body: unknown): Pick<TableChanges, 'range'> & { changes
       : { action: 'update', values, ...readSeen(change.seen) };
   });
   return { ...data, changes };
+}
+
+/** Only the fields that differ from what the form first showed. A browser changes line endings, which is no edit. */
+export function typedValues(request: Request): Values {
+  const text = (name: string): string => formField(request, name).replace(/\r\n?/g, '\n');
+  const ids = Object.keys((request.body as object | undefined) ?? {}).flatMap(
+    (name) => /^value\.(\d{1,9})$/.exec(name)?.[1] ?? [],
+  );
+  return new Map(
+    ids
+      .filter((id) => text(`value.${id}`) !== text(`stored.${id}`))
+      .map((id) => [Number(id), text(`value.${id}`) || null]),
+  );
 }

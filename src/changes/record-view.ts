@@ -1,22 +1,15 @@
 import { auditAttributesOf } from '../engine/changes/audit-attributes.js';
-import type { Objection, Values } from '../engine/changes/change.js';
 import { UID } from '../engine/model.js';
 import type { HistoryEntry } from '../engine/reading/history.js';
 import { shown } from '../engine/reading/shown.js';
-import { fileField, ownFile } from '../files/file-fields.js';
+import { ownFile } from '../files/file-fields.js';
 import type { Definitions } from '../model/definitions.js';
 import type { Actor } from '../platform/context.js';
 import { summaryOf } from '../records/table-summary.js';
-import { editingView, typeLabel } from './editing-view.js';
+import { editingView } from './editing-view.js';
+import { fieldView, refusalOf, type Attempt } from './field-view.js';
 import { writeSeen } from './posted-save.js';
 import { VERSIONS_SHOWN, type OpenRecord } from './record.service.js';
-
-/** A save that was refused: what the user typed stays in the form. */
-export interface Attempt {
-  readonly values: Values;
-  readonly note: string;
-  readonly objections: readonly Objection[];
-}
 
 /** What `changes/record` shows: the form, and a page of the History. */
 export function recordView(record: OpenRecord, actor: Actor, isPaged: boolean, attempt?: Attempt): object {
@@ -30,17 +23,8 @@ export function recordView(record: OpenRecord, actor: Actor, isPaged: boolean, a
   );
   const fields = attributes.map((attribute, at) => {
     const [column, stored] = [editing?.columns[at], shown(attribute, current.values[at], timeZone)];
-    const value = attempt?.values.has(attribute.id) ? attempt.values.get(attribute.id) : stored;
     const isEditable = canChange && range !== null && !column?.fixed;
-    return {
-      ...column,
-      ...fileField({ model: model as Definitions, actor }, attribute, value, isEditable),
-      ...{ id: attribute.id, name: attribute.name, stored, value, mandatory: attribute.mandatory },
-      type: typeLabel(attribute, timeZone),
-      isEditable,
-      multiline: attribute.type === 'bigstring' || /[\r\n]/.test(value ?? ''),
-      problem: problemsOf(attempt, attribute.id),
-    };
+    return fieldView({ model: model as Definitions, actor }, { attribute, column, stored, isEditable }, attempt);
   });
   return {
     ...{ address, range, fields, current, table: summaryOf(table), seen: writeSeen(record.seen), note: attempt?.note },
@@ -49,10 +33,11 @@ export function recordView(record: OpenRecord, actor: Actor, isPaged: boolean, a
     canSave: fields.some(({ isEditable }) => isEditable),
     canDelete: canChange && range !== null && editing.deletesRecords,
     file: range && ownFile(table, uid),
+    canAdd: canChange && editing.addsRecords,
     needsAuditing: editing?.needsAuditing,
     isEarlier: range === 'all' && table.defaultDataRange !== 'all',
     isStale: attempt?.objections.some((objection) => objection.current),
-    refusal: attempt && `Nothing was saved. ${problemsOf(attempt, null)}`,
+    refusal: refusalOf(attempt),
     versions: versions.slice(0, VERSIONS_SHOWN).map((entry, at) => ({
       ...entry,
       ...versionView(record, entry, versions[at + 1]),
@@ -64,13 +49,6 @@ export function recordView(record: OpenRecord, actor: Actor, isPaged: boolean, a
     newest: isPaged && address,
     older: versions.length > VERSIONS_SHOWN && `${address}?before=${versions[VERSIONS_SHOWN - 1]?.version}`,
   };
-}
-
-function problemsOf(attempt: Attempt | undefined, attributeId: number | null): string {
-  return (attempt?.objections ?? [])
-    .filter((objection) => objection.attributeId === attributeId)
-    .map(({ message }) => message)
-    .join(' ');
 }
 
 function versionView(

@@ -2,7 +2,7 @@ import { Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
 import { describeSaved } from '../engine/changes/audit-entry.js';
-import { ChangesRefusedError, type Change, type Saved, type Values } from '../engine/changes/change.js';
+import { ChangesRefusedError, type Change, type Saved } from '../engine/changes/change.js';
 import type { Context } from '../platform/context.js';
 import { formField } from '../platform/web/fields.js';
 import { goTo } from '../platform/web/go-to.js';
@@ -10,8 +10,9 @@ import { trigger } from '../platform/web/htmx.js';
 import { choiceParameter, ID, numberParameter } from '../platform/web/parameters.js';
 import { Views } from '../platform/web/views.js';
 import { ChangesService } from './changes.service.js';
-import { readSeen } from './posted-save.js';
-import { recordView, type Attempt } from './record-view.js';
+import type { Attempt } from './field-view.js';
+import { readSeen, typedValues } from './posted-save.js';
+import { recordView } from './record-view.js';
 import { RecordService } from './record.service.js';
 
 const MOST_VERSION = Number.MAX_SAFE_INTEGER - 1;
@@ -81,19 +82,6 @@ export class RecordController {
 
 function uidOf(request: Request): number {
   return numberParameter(request.params, 'uid', 1, MOST_VERSION) ?? 0;
-}
-
-/** Only the fields that differ from what the form first showed. A browser changes line endings, which is no edit. */
-function typedValues(request: Request): Values {
-  const text = (name: string): string => formField(request, name).replace(/\r\n?/g, '\n');
-  const ids = Object.keys((request.body as object | undefined) ?? {}).flatMap(
-    (name) => /^value\.(\d{1,9})$/.exec(name)?.[1] ?? [],
-  );
-  return new Map(
-    ids
-      .filter((id) => text(`value.${id}`) !== text(`stored.${id}`))
-      .map((id) => [Number(id), text(`value.${id}`) || null]),
-  );
 }
 
 /** A record that was deleted in place has no page left. */

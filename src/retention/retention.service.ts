@@ -3,6 +3,7 @@ import type { Table } from '../engine/model.js';
 import { describePruning, prune } from '../engine/retention/prune.js';
 import { deleteOldLogs, purge, tablesToPurge } from '../engine/retention/purge.js';
 import { dropDiscarded } from '../engine/storage/discard.js';
+import { removeUnreferencedUploads } from '../files/stored-files.js';
 import { removeUnreferencedFiles } from '../import/tidy-files.js';
 import { tablesByName, tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
@@ -34,9 +35,9 @@ export class RetentionService {
     return eachTable(tables, async (table) => {
       if (table.retainAll) return `${table.name} has Retain All Data ticked, so nothing was deleted.`;
       const pruning = await prune(context, model, table);
-      return pruning.losses.length > 0
-        ? `Deleted ${describePruning(table, pruning)}.`
-        : `${table.name} has nothing to delete.`;
+      const deleted =
+        pruning.losses.length > 0 ? `Deleted ${describePruning(table, pruning)}.` : `${table.name} has nothing to delete.`;
+      return [deleted, ...pruning.spared].join(' ');
     });
   }
 
@@ -50,7 +51,9 @@ export class RetentionService {
       return `Purged ${counted(recordsets, 'recordset')} of ${table.name}, with ${counted(records, 'record')}.`;
     });
     await dropDiscarded(context.db);
-    const files = await removeUnreferencedFiles(context.db, this.settings);
+    const files = 
+      (await removeUnreferencedFiles(context.db, this.settings)) +
+      (await removeUnreferencedUploads(context.db, this.settings));
     return {
       done: [...done, `Deleted ${counted(logs, 'old log')} and ${counted(files, 'unreferenced file')}.`],
       skipped,

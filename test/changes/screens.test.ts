@@ -172,6 +172,40 @@ test("a record's form keeps what was typed, deletes, and brings the record back 
   expect(link((await viewer.get(path)).text, '3')).toBe(`${path}/records/2`);
 });
 
+test('an empty form adds one record after another, and keeps a refused one', async () => {
+  const path = await rates('Entered');
+  await page.goto(screens.baseUrl + path);
+  await centre.getByRole('link', { name: 'Add records in a form' }).click();
+  await centre.getByLabel('Code').fill('A');
+  await centre.getByLabel('Rate').fill('4');
+  await page.keyboard.press('Enter');
+  await centre.getByText('another record has "A"').waitFor();
+  await shot('new-record');
+  await centre.getByLabel('Code').fill('D');
+  await page.keyboard.press('Enter');
+  await expect.poll(() => centre.getByLabel('Rate').inputValue(), SOON).toBe('');
+  await expect.poll(() => page.locator(':focus').getAttribute('placeholder'), SOON).toContain('The next number');
+  await keys(page, 'Tab', '5', 'Enter');
+  await expect.poll(async () => (await stored(path)).slice(3), SOON).toEqual(['D 4.00 null null', '1 5.00 null null']);
+});
+
+test('the grid says that its records are out of date, until the rollback is restored', async () => {
+  const source = await rates('Upstream');
+  await apply({ name: 'Stale', pipes: [{ from: 'Upstream' }], attributes: [{ name: 'Code', expression: 'in.Code' }] });
+  const id = await idOf('Stale');
+  await designer.post(`/tables/${id}/run`, { seen: `${id}:1` }).then(screens.work);
+  const notice = 'The latest recordset is out of date. It was built from records of Upstream that have been rolled back.';
+  const confirm = async (link: string, toast: string) => {
+    await page.goto(`${screens.baseUrl}${source}/recordsets`);
+    await centre.getByRole('link', { name: `${link}…` }).first().click();
+    await centre.getByRole('button', { name: `${link} 1 recordset` }).click();
+    await page.getByText(toast).waitFor();
+    return words((await viewer.get(`/tables/${id}`)).text);
+  };
+  expect(await confirm('Roll back', 'now shows 0 records')).toContain(notice);
+  expect(await confirm('Restore', 'now shows 3 records')).not.toContain('out of date');
+});
+
 test("a computed table's first edit offers auditing, and the grid tells of a failed run", async () => {
   await load('Feed', 'N\n2\n');
   const attributes = [{ name: 'Half', type: 'decimal', expression: '1 / in.N' }];
