@@ -117,12 +117,13 @@ export class Model1798900004000 implements MigrationInterface {
         time_zone text not null,
         upload_location text,
         max_upload_megabytes integer not null,
+        table_download_limit integer not null,
         max_candidate_set_size integer not null,
         delete_temp_after_days integer not null,
         keep_logs_days integer not null
       );
       insert into millrace.system
-      values (2000000000, 0, 'System Configuration', null, 'UTC', null, 2048, 1000000, 14, 90);
+      values (2000000000, 0, 'System Configuration', null, 'UTC', null, 2048, 1000000, 1000000, 14, 90);
     `);
   }
 

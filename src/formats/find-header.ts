@@ -3,7 +3,7 @@ import { extent, filledCells, type Row } from './table-source.js';
 import { conversion } from './values/convert.js';
 
 /** How many rows that hold something may stand above the header. */
-const MAX_TITLE_ROWS = 50;
+export const MAX_TITLE_ROWS = 50;
 
 const VALUE_READERS = [
   conversion({ type: 'decimal' }, { decimal: '.' }),
@@ -45,7 +45,9 @@ export function findHeader(
 function isHeaderBelowTitle(row: Row, above: readonly Row[], below: readonly Row[], followsGap: boolean): boolean {
   const names = filledCells(row);
   const width = extent(row);
-  if (names.length < 2 || above.some((title) => extent(title) > width)) return false;
+  if (names.length < 2 || names.some((name) => NO_VALUE.test(name))) return false;
+  if (row.isProse && labelsValues(below[0] ?? [], below.slice(1))) return false;
+  if (above.some((title) => extent(title) > width && !title.isProse)) return false;
   if (below.filter((record) => record.length >= width).length * 2 < below.length) return false;
   if (below.length === 0 && !(followsGap && above.length === 1)) return false;
   const isLoneCell = (title: Row): boolean => filledCells(title).length === 1 && extent(title) < width;
@@ -55,15 +57,33 @@ function isHeaderBelowTitle(row: Row, above: readonly Row[], below: readonly Row
     const isPivot = !isValue(names[0] ?? '') && names.filter(isValue).every((name) => PERIOD.test(name));
     return isPivot && above.every(followsGap ? isLoneCell : isPlainTitle);
   }
-  const standsOverValues = row.some((_, column) => {
-    const cells = filledCells(below.map((record) => record[column] ?? ''));
-    return cells.length > 0 && cells.every(isValue);
-  });
+  const standsOverValues = valueColumns(row, below).length > 0;
   const isLabelled = (title: Row): boolean =>
-    title[0]?.trimEnd().endsWith(':') === true || title.length < width || filledCells(title).length * 2 <= names.length;
+    title[0]?.trimEnd().endsWith(':') === true ||
+    (title.isProse === true && (standsOverValues || title.length > width)) ||
+    (followsGap && standsOverValues && extent(title) < width) ||
+    title.length < width ||
+    filledCells(title).length * 2 <= names.length;
   if (followsGap || standsOverValues) return above.every((title) => isLoneCell(title) || isLabelled(title));
   return above.every(isPlainTitle) && below.length >= above.length;
 }
+
+/** The columns of a row under which there are only numbers or dates. */
+export function valueColumns(row: Row, below: readonly Row[]): number[] {
+  return [...row.keys()].filter((column) => {
+    const cells = filledCells(below.map((record) => record[column] ?? '')).filter((cell) => !NO_VALUE.test(cell));
+    return cells.length > 0 && cells.every(isValue);
+  });
+}
+
+/** Words above numbers or dates, as names and units are. */
+export function labelsValues(row: Row, below: readonly Row[]): boolean {
+  if (filledCells(row).some((cell) => isValue(cell) || NO_VALUE.test(cell))) return false;
+  return valueColumns(row, below).some((column) => row[column]);
+}
+
+/** What stands in a record for a missing number. */
+const NO_VALUE = /^(?:#?n\/a|null|nan|none|unknown|tb[acd]|[-–?]+)$/i;
 
 /** A year or a date, as the columns of a pivot table are named. */
 const PERIOD = /^(?:(?:19|20)\d\d|\w+[-/.]\w+[-/.]\d+)$/;

@@ -1,24 +1,18 @@
 import { counted } from '../platform/wording.js';
-import { AmbiguousFileError } from './ambiguous-file-error.js';
-import { place, shown } from './file-problems.js';
+import { shown } from './file-problems.js';
+import { findFooter, type FooterFinding } from './find-footer.js';
 import type { ReadRequest } from './table-reader.js';
 import { extent, filledCells, type NumberedRow, type RowBatch, type TableSource } from './table-source.js';
-import { addsUp, isLabelledTotal } from './totals.js';
 
 /** How far from the end a footer is sought. */
 const TAIL_ROWS = 12;
 /** Empty rows included, of which a file may end in millions. */
 const MAX_HELD_ROWS = 100_000;
 
-interface Finding {
-  readonly rows: readonly NumberedRow[];
-  readonly warning?: string;
-}
-
 /** Keeps a file's last rows back until its end shows whether they are records. */
 export class Footer {
   /** Known once the rows have been read to their end. */
-  finding: Finding | undefined;
+  finding: FooterFinding | undefined;
 
   constructor(
     private readonly source: TableSource,
@@ -50,7 +44,8 @@ export class Footer {
     this.finding ??= await this.find(tail);
     const firstLine = this.finding.rows[0]?.line ?? Infinity;
     const records = tail.filter(({ line }) => line < firstLine);
-    yield batchOf(records, 1);
+    // One at a time, since each may be as long as a row can be.
+    for (const record of records) yield batchOf([record], 1);
   }
 
   notes(): string[] {
@@ -65,7 +60,7 @@ export class Footer {
     return first && shapeOf(first);
   }
 
-  private async find(tail: readonly NumberedRow[]): Promise<Finding> {
+  private async find(tail: readonly NumberedRow[]): Promise<FooterFinding> {
     const { options, kept } = this.request;
     const filled = tail.filter(({ cells }) => extent(cells) > 0);
     const last = (count: number): NumberedRow[] => (count > 0 ? filled.slice(-count) : []);
@@ -73,42 +68,10 @@ export class Footer {
     if (kept?.footerRows === 0) return { rows: [] };
     const [asBefore] = last(kept?.footerRows ?? 0);
     if (asBefore && shapeOf(asBefore) === kept?.footerShape) return { rows: last(kept.footerRows ?? 0) };
-    const found = await this.propose(tail, filled);
+    const found = await findFooter(this.source, tail, this.request.fileName);
     if (!kept?.footerRows || found.rows.length > 0 || found.warning) return found;
     const footer = counted(kept.footerRows, 'footer row');
     return { rows: [], warning: `Earlier files had ${footer}. This one ends otherwise, so every row was loaded.` };
-  }
-
-  /** Passing over a record is worse than loading a total, so a footer needs evidence. */
-  private async propose(tail: readonly NumberedRow[], filled: readonly NumberedRow[]): Promise<Finding> {
-    const width = extent(this.source.header);
-    const isRemark = ({ cells }: NumberedRow): boolean =>
-      width > 2 && extent(cells) === 1 && (cells.length < width || /\p{L} /u.test(cells[0] ?? ''));
-    const start = filled.findLastIndex((row) => !isRemark(row) && !isLabelledTotal(row.cells)) + 1;
-    const ending = start > 0 ? filled.slice(start) : [];
-    const followsGap = (row: NumberedRow): boolean => tail[tail.indexOf(row) - 1]?.cells.length === 0;
-    const first = ending.find((row) => isLabelledTotal(row.cells) || followsGap(row));
-    if (!first) return { rows: [] };
-    const rows = ending.slice(ending.indexOf(first));
-    const total = rows.findLast(({ cells }) => isLabelledTotal(cells));
-    const passedOver = `Line ${first.line} and any below it were taken for a footer, and not loaded. If they are records, import the file with 0 footer rows.`;
-    if (!total || total.cells.length < width || (await addsUp(this.source, total.cells, first.line)))
-      return { rows, warning: passedOver };
-    const label = shown(filledCells(total.cells)[0] ?? '');
-    const records = filled.slice(0, start);
-    const isSparse = records.every(({ cells }) => filledCells(cells).length > filledCells(total.cells).length);
-    if (!isSparse && !followsGap(first)) {
-      const warning = `Line ${total.line} starts with ${label}, and was loaded as a record. If it is a total, sums will count it too: roll this import back, and import the file with ${counted(rows.length, 'footer row')}.`;
-      return { rows: [], warning };
-    }
-    throw new AmbiguousFileError(
-      `${place(this.request.fileName, total.line)}: the row starts with ${label}, but is not the sum of those above it.`,
-      'footerRows',
-      [
-        { value: String(rows.length), label: `It is a footer: pass over the last ${counted(rows.length, 'row')}` },
-        { value: '0', label: 'It is a record: load every row' },
-      ],
-    );
   }
 }
 

@@ -1,13 +1,16 @@
 import { UserError } from '../platform/user-error.js';
 import { formatCount } from '../platform/wording.js';
-import { findHeader, isValue } from './find-header.js';
-import { shown } from './file-problems.js';
+import { AmbiguousFileError, type Reading } from './ambiguous-file-error.js';
+import { findHeader, isValue, labelsValues, valueColumns } from './find-header.js';
+import { place, shown } from './file-problems.js';
 import { MAX_HEADER_LINE } from './limits.js';
 import type { ReadRequest } from './table-reader.js';
 import { extent, filledCells, type NumberedRow, type Row, type RowBatch } from './table-source.js';
 
 /** How many rows below the header's place are enough to tell it. */
 export const SAMPLE_ROWS = 200;
+/** How far below a supposed header the empty row that ends a title may be. */
+const TITLE_BLOCK_ROWS = 12;
 
 type Sample = Pick<RowBatch, 'rows' | 'lines'>;
 
@@ -20,6 +23,10 @@ export interface Heading {
   /** How many of the table's attributes the header names. */
   readonly matches: number;
   readonly titles: readonly NumberedRow[];
+  /** The first rows below the header. */
+  readonly below: readonly NumberedRow[];
+  /** Its line was neither chosen nor kept. */
+  readonly isGuess: boolean;
 }
 
 /** The last line that a chosen header may be on. */
@@ -40,20 +47,22 @@ export function findHeading({ rows, lines }: Sample, request: ReadRequest): Head
   const index = line === undefined ? found?.index : lines.indexOf(line);
   const header = rows[index ?? -1];
   if (index === undefined || !header || extent(header) === 0) return undefined;
-  const titles = rows.slice(0, index).map((cells, at) => ({ cells, line: lines[at] ?? 0 }));
+  const numbered = rows.map((cells, at) => ({ cells, line: lines[at] ?? 0 }));
   return {
     header,
     headerLine: lines[index] ?? 1,
     bodyIndex: index + 1,
     matches: index === found?.index ? found.matches : 0,
-    titles: titles.filter(({ cells }) => extent(cells) > 0),
+    titles: numbered.slice(0, index).filter(({ cells }) => extent(cells) > 0),
+    below: numbered.slice(index + 1),
+    isGuess: line === undefined && lines[index] !== kept?.headerRow,
   };
 }
 
 function withoutHeader(rows: readonly Row[]): Heading | undefined {
   const first = rows.find((row) => extent(row) > 0);
   const header = first?.map((_, index) => `Column ${index + 1}`);
-  return header && { header, headerLine: 0, bodyIndex: 0, matches: 0, titles: [] };
+  return header && { header, headerLine: 0, bodyIndex: 0, matches: 0, titles: [], below: [], isGuess: false };
 }
 
 export function noHeading(request: ReadRequest, what = request.fileName): UserError {
@@ -70,6 +79,64 @@ export function headingNotes({ titles, header, headerLine }: Heading, { attribut
     notes.push(`Line ${headerLine} was taken as the header, although it holds numbers or dates.`);
   }
   return notes;
+}
+
+/** Asks where records stand directly above the header, or another header below what may be a title. */
+export function requireClearHeading(heading: Heading, { fileName, attributes }: ReadRequest): void {
+  const { header, headerLine, titles, below } = heading;
+  if (!heading.isGuess) return;
+  const reading = (line: number, cells: Row): Reading => ({
+    value: String(line),
+    label: `The header is line ${line}: ${shown(filledCells(cells).join(' '))}`,
+  });
+  const above = titles.at(-1);
+  if (attributes && above?.line === headerLine - 1 && isLikeRecords(above.cells, header, filledRows(below))) {
+    throw new AmbiguousFileError(
+      `${place(fileName, above.line)}: the row looks like a record, but stands above the header. If it is one, move the header to the top.`,
+      'headerRow',
+      [reading(headerLine, header)],
+    );
+  }
+  const gap = below.slice(0, TITLE_BLOCK_ROWS).findIndex(({ cells }) => cells.length === 0);
+  const [rival, ...rest] = gap < 0 || attributes ? [] : below.slice(gap).filter(({ cells }) => extent(cells) > 0);
+  const isFull = ({ cells }: NumberedRow): boolean => filledCells(cells).length >= extent(header);
+  if (!rival || ![...below.slice(0, gap), rival].every(isFull) || !labelsValues(rival.cells, filledRows(rest))) return;
+  throw new AmbiguousFileError(
+    `${place(fileName, rival.line)}: the row looks like a header, but so does line ${headerLine}.`,
+    'headerRow',
+    [reading(rival.line, rival.cells), reading(headerLine, header)],
+  );
+}
+
+function isLikeRecords(row: Row, header: Row, records: readonly Row[]): boolean {
+  if (extent(row) !== extent(header) || row[0]?.endsWith(':') || row.isProse) return false;
+  const isDate = (cell = ''): boolean => /\d[-/.]\w+[-/.]\d/.test(cell);
+  const columns = valueColumns(header, records);
+  return (
+    columns.length > 0 &&
+    columns.every((at) => isValue(row[at] ?? '') && records.some((record) => isDate(record[at]) === isDate(row[at])))
+  );
+}
+
+/** What the rows alone cannot settle: a title from a header with empty names, and units from a record's words. */
+export function headingWarnings(heading: Heading, { attributes }: ReadRequest): string[] {
+  const { header, headerLine, titles, below, isGuess } = heading;
+  if (attributes) return [];
+  const [first, ...rest] = below;
+  if (first?.line === headerLine + 1 && labelsValues(first.cells, filledRows(rest))) {
+    return [
+      `Line ${first.line} has words above numbers or dates, so those columns are text. If it holds units or more names, delete it from the file.`,
+    ];
+  }
+  const title = titles.at(-1);
+  if (!isGuess || title?.line !== headerLine - 1 || valueColumns(header, filledRows(below)).length > 0) return [];
+  return [
+    `Line ${title.line} was taken for a title, and line ${headerLine} for the header. If line ${headerLine} is a record, import the file with header row ${title.line}.`,
+  ];
+}
+
+function filledRows(rows: readonly NumberedRow[]): Row[] {
+  return rows.map(({ cells }) => cells).filter((cells) => extent(cells) > 0);
 }
 
 /** The rows among which a header is sought. */

@@ -7,7 +7,7 @@ export const MAX_FOOTER_ROWS = 1_000;
 export const MAX_HEADER_LINE = 100_000;
 export const MAX_REJECTED_ROWS = 100_000;
 /** A workbook's shared texts are the one part of a file that is held in memory. */
-export const MAX_SHARED_TEXT_BYTES = 512 * 1024 ** 2;
+export const MAX_SHARED_TEXT_BYTES = 100 * 1024 ** 2;
 
 export const MAX_ARCHIVE_ENTRIES = 10_000;
 export const MAX_ARCHIVE_DEPTH = 3;
@@ -19,5 +19,6 @@ export const ALWAYS_UNPACKED_BYTES = 256 * 1024 ** 2;
 /** Excel's own limits. The header takes one of a sheet's rows. */
 export const MAX_EXCEL_RECORDS = 1_048_575;
 export const MAX_EXCEL_CELL_LENGTH = 32_767;
+export const MAX_EXCEL_STYLES = 65_490;
 /** Excel keeps this many digits. Any more in the file are noise from binary fractions. */
 export const EXCEL_DIGITS = 15;

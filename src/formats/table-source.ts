@@ -4,6 +4,8 @@ import type { OptionName, ReadOptions } from './read-options.js';
 export type Row = readonly string[] & {
   /** The cells that the format itself holds as numbers. They have a decimal point, whatever the file's text has. */
   readonly numbers?: readonly boolean[];
+  /** It stands at the top of the file, and its commas look like those of a sentence. */
+  readonly isProse?: boolean;
 };
 
 export interface RowBatch {

@@ -7,7 +7,8 @@ import iconv from 'iconv-lite';
 import { UserError } from '../platform/user-error.js';
 import { quoted } from '../platform/wording.js';
 import { AmbiguousFileError } from './ambiguous-file-error.js';
-import { place, shown } from './file-problems.js';
+import { codePageReadings, likelyCodePage } from './code-page.js';
+import { place } from './file-problems.js';
 import type { ReadRequest } from './table-reader.js';
 
 /** Larger chunks are slower: their rows outlive the garbage collector's young generation. */
@@ -66,11 +67,17 @@ export async function openText(request: ReadRequest): Promise<TextFile> {
 }
 
 /** Unicode proves itself. A code page is a guess, so XML's declaration or the choice for earlier files comes before it. */
-function likelyEncoding(sample: Buffer, start: Buffer, { kept }: ReadRequest): string {
+function likelyEncoding(sample: Buffer, start: Buffer, { kept, fileName }: ReadRequest): string {
   const detected = chardet.detect(sample) ?? 'UTF-8';
   if (detected.startsWith('UTF')) return detected;
   const stated = XML_ENCODING.exec(start.toString('latin1'))?.[1] ?? kept?.encoding;
-  return stated && !/^utf-?(?:16|32)/i.test(stated) ? stated : detected;
+  if (stated && !/^utf-?(?:16|32)/i.test(stated)) return stated;
+  if (isAscii(sample)) return detected === 'ASCII' ? 'UTF-8' : detected;
+  if (sample.includes(0)) return detected;
+  const codePage = likelyCodePage(sample);
+  if (codePage) return codePage;
+  const message = `${fileName} is not in UTF-8, and has too little text to tell its encoding.`;
+  throw new AmbiguousFileError(message, 'encoding', codePageReadings(sample));
 }
 
 async function* bytesOf({ path, signal }: ReadRequest, highWaterMark: number): AsyncIterable<Buffer> {
@@ -105,15 +112,7 @@ async function undecodable(request: ReadRequest, encoding: string, sample: Buffe
     line += before.split(before.includes('\n') ? '\n' : '\r').length - 1;
     if (after !== undefined) break;
   }
-  const readings = [...new Set(chardet.analyse(sample).map(({ name }) => name))]
-    .filter((name) => name !== encoding && iconv.encodingExists(name))
-    .map((name) => ({ name, text: iconv.decode(sample, name) }))
-    .filter(({ text }) => !text.includes('\ufffd'))
-    .slice(0, 5)
-    .map(({ name, text }) => ({
-      value: name,
-      label: `${name}: ${shown(/.{0,30}[^\p{ASCII}].*/u.exec(text)?.[0] ?? text)}`,
-    }));
+  const readings = codePageReadings(sample).filter(({ value }) => value !== encoding);
   const message = `${place(request.fileName, line)}: there are bytes that are not text in the encoding ${encoding}.`;
   return readings.length > 0 ? new AmbiguousFileError(message, 'encoding', readings) : new UserError(message);
 }

@@ -22,7 +22,7 @@ import { destination, keyAttributesNamed } from './destination.js';
 import { fileHashOf, IMPORTS_DIRECTORY, noteImportFiles, requireNewContent } from './import-files.js';
 import type { Imported, ImportRequest } from './import-request.js';
 import { keepChoices } from './kept-choices.js';
-import { defineTable, newAttributes } from './new-table.js';
+import { awaitsRange, defineTable, newAttributes, settleRange } from './new-table.js';
 import { tableReading } from './read-request.js';
 import { storeRecords } from './store-records.js';
 import { deleteUpload } from './upload-rows.js';
@@ -96,7 +96,9 @@ export class FileLoad {
       existing && reading.attributes
         ? existing.id
         : await defineTable(context, this.models, existing, attributes, request);
-    const model = reading.attributes ? before : await this.models.source(db);
+    const settlesRange = existing && reading.attributes && (await awaitsRange(context, existing));
+    if (settlesRange) await settleRange(context, this.models, existing, request);
+    const model = reading.attributes && !settlesRange ? before : await this.models.source(db);
     const table = tableWithId(model, tableId);
     const key = keyAttributesNamed(table, request.key);
     const original = await kept;

@@ -9,7 +9,7 @@ import { importFilesOf } from './import-files.js';
 import type { ImportRequest } from './import-request.js';
 import { previewView } from './preview-view.js';
 import { PreviewsService } from './previews.service.js';
-import { sizeInWords } from './receive-file.js';
+import { sizeInWords } from '../platform/files/receive-file.js';
 import type { Upload } from './upload-rows.js';
 import { offeredTables, UploadsService } from './uploads.service.js';
 

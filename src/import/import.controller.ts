@@ -11,7 +11,9 @@ import { trigger } from '../platform/web/htmx.js';
 import { ID, numberParameter } from '../platform/web/parameters.js';
 import { Views } from '../platform/web/views.js';
 import { cardHeading, ImportCardsService } from './import-cards.service.js';
-import { receiveFile, sizeInWords, tooLarge } from './receive-file.js';
+import { newFileKey } from '../platform/files/file-store.js';
+import { IMPORTS_DIRECTORY } from './import-files.js';
+import { receiveFile, sizeInWords, tooLarge } from '../platform/files/receive-file.js';
 import { mostUploadBytes, offeredTables, UploadsService } from './uploads.service.js';
 
 const RECENT_IMPORTS = 10;
@@ -54,7 +56,7 @@ export class ImportController {
     @Acting() context: Context,
   ): Promise<string> {
     const upload = await this.uploads.upload(context, numberParameter(request.query, 'table'), (store, mostBytes) =>
-      receiveFile(request, response, store, mostBytes),
+      receiveFile(request, response, store, newFileKey(IMPORTS_DIRECTORY), mostBytes),
     );
     return this.views.fragment('import/waiting', cardHeading(upload));
   }

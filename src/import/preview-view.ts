@@ -25,12 +25,11 @@ export function previewView(preview: ImportPreview, choices: ImportChoices, fail
   const { table, file } = preview;
   const isNew = !table?.attributes.length;
   const key = choices.key ?? [];
-  const range = isNew ? 'new' : table.defaultDataRange;
+  const range = isNew ? 'new' : preview.asksRange ? 'first' : table.defaultDataRange;
   return {
     ...preview,
     choices,
     isNew,
-    asksRange: !table || (isNew && table.rangeAssumed),
     effect: !isNew && key.length > 0 ? 'key' : range,
     keyFields: isNew || table.period !== 'transactional' ? [] : keyFields(preview, key),
     fields: optionFields(file, choices.options),

@@ -23,6 +23,7 @@ import { keyAttributesNamed } from './destination.js';
 import { fileHashOf, requireNewContent } from './import-files.js';
 import type { ImportChoices } from './import-request.js';
 import { keptChoices } from './kept-choices.js';
+import { awaitsRange } from './new-table.js';
 import { givenAttributes, tableReading, type TableAttribute, type TableReading } from './read-request.js';
 import type { Upload } from './upload-rows.js';
 
@@ -39,6 +40,8 @@ export interface ImportPreview {
   readonly reading: TableReading;
   readonly file: Preview;
   readonly hasKeptChoices: boolean;
+  /** The user is to say whether later files replace or add. */
+  readonly asksRange: boolean;
   /** How many manual changes a replacement would hide. */
   readonly hiddenChanges: number;
   /** That the same content has been added before. */
@@ -66,7 +69,8 @@ export class PreviewsService {
     const choices = { ...upload.choices, key: table ? stillThere(table, upload.choices) : [] };
     const reading = await tableReading(db, this.settings, model, table, choices);
     const file = await previewTable({ ...reading, path, fileName, rejectsBadRows: false });
-    const preview = { table, reading, file, hasKeptChoices: false, hiddenChanges: 0 };
+    const asksRange = !table || (await awaitsRange(context, table));
+    const preview = { table, reading, file, asksRange, hasKeptChoices: false, hiddenChanges: 0 };
     if (!table?.attributes.length) return preview;
     const { columns = [], ...others } = (await keptChoices(db, table))?.options ?? {};
     preview.hasKeptChoices = columns.length + Object.keys(others).length > 0;

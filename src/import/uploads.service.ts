@@ -17,8 +17,9 @@ import { takesFiles } from './destination.js';
 import type { ImportChoices, ImportRequest } from './import-request.js';
 import { ImportsService } from './imports.service.js';
 import { keptChoices } from './kept-choices.js';
+import { awaitsRange } from './new-table.js';
 import { withOption } from './option-values.js';
-import type { Received } from './receive-file.js';
+import type { Received } from '../platform/files/receive-file.js';
 import { deleteUpload, insertUpload, saveUpload, uploadsWhere, type Upload } from './upload-rows.js';
 
 const NOT_KEPT = 'The question has been answered, or the file is no longer kept. Import the file again.';
@@ -128,8 +129,7 @@ export class UploadsService {
     if (choices.chosenId) {
       const table = await this.model.table(context, choices.chosenId);
       if (!takesFiles(table)) throw new UserError(`${table.name} is computed, so a file cannot be imported into it.`);
-      const append =
-        table.attributes.length === 0 && table.rangeAssumed ? choices.append : table.defaultDataRange === 'all';
+      const append = (await awaitsRange(context, table)) ? choices.append : table.defaultDataRange === 'all';
       return { ...choices, tableName: table.name, append };
     }
     if (!context.actor.privileges.includes('design')) throw new UserError('Choose a table for the file.');

@@ -52,6 +52,13 @@ export const SYSTEM: Declaration = {
           kind: wholeNumberKind(1, 1_048_576),
           default: 2048,
         },
+        {
+          property: 'tableDownloadLimit',
+          label: 'Table Download Limit',
+          help: 'The most records in a download from the portal. A larger one is refused, never cut short.',
+          kind: wholeNumberKind(1, 1_000_000_000),
+          default: 1_000_000,
+        },
       ],
     },
     {

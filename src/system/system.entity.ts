@@ -27,6 +27,9 @@ export class SystemEntity implements SystemSettings {
   @Column('integer', { name: 'max_upload_megabytes' })
   maxUploadMegabytes!: number;
 
+  @Column('integer', { name: 'table_download_limit' })
+  tableDownloadLimit!: number;
+
   @Column('integer', { name: 'max_candidate_set_size' })
   maxCandidateSetSize!: number;
 

@@ -4,13 +4,36 @@ import { declared, read, refusal } from './read.js';
 describe('a footer', () => {
   const records = 'Item,Kind,N\na,x,1\nb,y,2\n';
 
-  it.each(['Total,,3', 'Total,x,3\n\nPrinted by the bank', 'Total,9', '\nEnd of report,,'])(
-    '%j is found',
-    async (end) => {
-      const { rows, warnings } = await read(records + end);
-      expect([rows.length, warnings]).toEqual([2, [expect.stringContaining('footer')]]);
-    },
-  );
+  it.each([
+    'Total,,3',
+    'Total due:,,3\n\nPrinted by the bank',
+    'Total,9',
+    '\nEnd of report,,',
+    'Generated on March 3, 2026',
+  ])('%j is found', async (end) => {
+    const { rows, warnings } = await read(records + end);
+    expect([rows.length, warnings]).toEqual([2, [expect.stringContaining('footer')]]);
+  });
+
+  it.each([
+    ['Total Energies,z,3', 'Total Energies'],
+    ['Total Gym,,7', 'Total Gym'],
+    ['\nJo Smith,,', 'Jo Smith'],
+    ['Total Gym,z,7\nTotal,,10', 'Total Gym'],
+    [',,3', null],
+  ])('takes no record from %j, and says so', async (end, name) => {
+    const { rows, warnings } = await read(records + end);
+    expect([rows.length, rows[2][0], warnings.length]).toEqual([3, name, 1]);
+  });
+
+  it.each(['\nCy', 'Total Gym,3'])('leaves the short row %j to be rejected', async (end) => {
+    const { records: loaded, rejections } = await read(records + end, { rejectsBadRows: true });
+    expect([loaded, rejections.size]).toEqual([2, 1]);
+  });
+
+  it.each(['Total,x,3', 'Total Wine,,3'])('asks about %j, which adds up but may be a record', async (end) => {
+    expect(await refusal(records + end)).toMatchObject({ option: 'footerRows' });
+  });
 
   it('is found below many rows, and does not spoil their types', async () => {
     const result = await read(`Id,N\n${'7,1\n'.repeat(40_000)}Total,40000\n${'\n'.repeat(70_000)}`);

@@ -123,3 +123,14 @@ it("refuses to write past Excel's limits", async () => {
   await expect(exported('xlsx', attributes, [['x'.repeat(32_768)]])).rejects.toThrow('32,767');
   await expect(exported('xlsx', attributes, Array(1_048_576).fill([null]))).rejects.toThrow('1,048,575');
 });
+
+it('refuses formulas that their writer left at 0 for Excel to calculate', async () => {
+  const book = (fullCalcOnLoad: boolean, last: number) =>
+    workbook((made) => {
+      made.calcProperties.fullCalcOnLoad = fullCalcOnLoad;
+      made.addWorksheet('S').addRows([['N'], [{ formula: '1-1', result: 0 }], [{ formula: '1+1', result: last }]]);
+    });
+  expect((await refusal(await book(true, 0))).text).toContain('line 2: the formula in A2 has no value yet');
+  expect((await read(await book(true, 2))).rows).toEqual([['0'], ['2']]);
+  expect((await read(await book(false, 0))).rows).toEqual([['0'], ['0']]);
+});

@@ -18,6 +18,11 @@ describe('a file as people save it', () => {
     ['a title', 'Stock\nName,Qty\nann,1\nbob,2\n'],
     ['a title from a spreadsheet', 'Stock,\nMarch,\n,\nName,Qty\nann,1\nbob,2\n'],
     ['a title with a comma', 'Stock, March\n\nName;Qty\nann;1\nbob;2\n'],
+    ['a title with the separator', 'Stock, March 2026\nName,Qty\nann,1\nbob,2\n'],
+    ['a title wider than the table', 'Stock, March 3, 2026\n\nName,Qty\nann,1\nbob,2\n'],
+    ['a title above a padded header', 'Stock\nName, Qty\nann,1\nbob,2\n'],
+    ['comments', '# made by x,y\n# rows: 2\nName,Qty\nann,1\nbob,2\n'],
+    ['an end-of-file mark', 'Name,Qty\r\nann,1\r\nbob,2\r\n\x1a'],
     ['labelled values on top', 'Account:;123\n\nName;Qty\nann;1\nbob;2\n'],
   ])('reads the same with %s', async (_, text) => {
     const expected = {
@@ -40,6 +45,10 @@ describe('a file as people save it', () => {
     ['a,b\nx,\n\nz,w\nq,1\n', ['a', 'b'], 3],
     ['Sales\nRegion,2025,2026\nNorth,1,2\n', ['Region', '2025', '2026'], 1],
     ['a,b\n', ['a', 'b'], 0],
+    ['Name, Qty\nann,n/a\nbob,2\n', ['Name', 'Qty'], 2],
+    ['Name, City\n\nann,York\nbob,Oslo\n', ['Name', 'City'], 2],
+    ['Name,,,N\nann,x,y,n/a\nbob,p,q,2\n', ['Name', 'Column 2', 'Column 3', 'N'], 2],
+    ['Account,123,\nPeriod,March,\n,,\nName,City,N\nann,York,1\n', ['Name', 'City', 'N'], 1],
     ['Name,\nann,x\nbob,y\n', ['Name', 'Column 2'], 2],
   ])('takes no record for a title or header in %j', async (text, names, records) => {
     expect(await read(text)).toMatchObject({ names, records });
@@ -51,6 +60,21 @@ describe('a file as people save it', () => {
     expect(result.rows.map(([name]) => name)).toEqual(['a\r\nb\rc', ' d ', 'Total']);
     expect(result.notes.join('\n')).toMatch(/line 1, above the header: "Stock"[^]*1 empty row/);
     expect(result.warnings).toEqual([expect.stringContaining('Line 9 starts with "Total"')]);
+  });
+
+  it('asks where the header is in doubt', async () => {
+    const { readings } = await refusal('Account,DE12\n\nName,Qty\nann,1\n');
+    expect(readings).toMatchObject([{ value: '3' }, { value: '1' }]);
+    const sorted = await refusal('Ann,1\nName,Qty\nZoe,2\n', declared({ Name: 'string', Qty: 'integer' }));
+    expect(sorted.text).toContain('line 1: the row looks like a record');
+  });
+
+  it.each([
+    ['Name,Length\n,m\nann,1\n', 'Line 2 has words above numbers'],
+    ['Name,City\nann,York\nName,City\n', 'Line 3 repeats the header'],
+    ['Name,,\nann,x,y\nbob,p,q\n', 'Line 1 was taken for a title'],
+  ])('warns of %j', async (text, warning) => {
+    expect((await read(text)).warnings).toEqual([expect.stringContaining(warning)]);
   });
 
   it('names repeated and empty headers', async () => {
@@ -69,6 +93,20 @@ describe('encodings', () => {
     const last = 'the café and the rest of the things in the end';
     const { rows } = await read(Buffer.from(`Note\n${`${'plain '.repeat(50)}\n`.repeat(4000)}${last}\n`, encoding));
     expect(rows.at(-1)).toEqual([last]);
+  });
+
+  it.each(['Zoë', 'Größe', 'naïve', 'Ångström', 'Škoda', 'µg', 'O’Brien'])('reads %s in windows-1252', async (word) => {
+    expect((await read(iconv.encode(`Name,N\n${word},1\n`, 'windows-1252'))).rows).toEqual([[word, '1']]);
+  });
+
+  it.each([
+    ['Москва', 'windows-1251'],
+    ['東京', 'Shift_JIS'],
+    ['Łódź', 'windows-1250'],
+    ['Müller', 'macintosh'],
+  ])('asks about %s in %s, and offers it', async (word, encoding) => {
+    const { readings } = await refusal(iconv.encode(`Name\n${word}\n`, encoding));
+    expect(readings).toContainEqual(expect.objectContaining({ label: expect.stringContaining(word) }));
   });
 
   it('takes the chosen encoding, and never replaces bytes', async () => {
@@ -120,6 +158,8 @@ it.each([
   ['rows that are all too long', 'a,b\nx,y,z\np,q,r\n', /line 2: the row has 3 cells/],
   ['NUL', 'a,b\n1,x\0y\n', /line 2, column "b".*NUL/],
   ['too many columns', `${'c,'.repeat(1000)}c\n`, /1,001 columns/],
+  ['endless separators', `a,b\n1,2\n${','.repeat(20_000)}x\n`, /line 3: .*1,000 columns/],
+  ['far too many columns', `${'c,'.repeat(20_000)}c\n`, /line 1: .*1,000 columns/],
   ['a long name', `a,${'n'.repeat(129)}\n`, /128 characters/],
   ['a long cell', `a,b\n1,${'x'.repeat(1_000_001)}\n`, /line 2, column "b".*1,000,000/],
   ['an endless row', `a,b\n1,"${'x'.repeat(5_200_000)}`, /line 2.*5,000,000/],

@@ -194,6 +194,34 @@ test('a download for Excel is refused, with the reason, before any of it is sent
   expect([status, words(text)]).toEqual([422, expect.stringContaining('Essay has a value longer')]);
 });
 
+test('a table made for typing into is Latest if a file brings its first records, unless that is to add', async () => {
+  for (const [name, range, expected] of [
+    ['Begun', 'latest', ['2']],
+    ['Begun too', 'all', ['1', '2']],
+  ] as const) {
+    await screens.apply({ name, defaultDataRange: 'all', attributes: [{ name: 'N', type: 'integer' }] });
+    const id = await idOf(name);
+    await rows('update millrace."table" set range_assumed = true where id = $1', id);
+    await rows('update millrace.system set revision = nextval($1)', 'millrace.revision');
+    const first = await upload(designer, 'N\n1', 'one.csv', id);
+    expect(words((await first.choose({})).text)).toMatch(/Each later file.*its first 1 record/);
+    await first.start({ range });
+    await work();
+    await load(name, 'N\n2');
+    expect(await records(id, 'N')).toEqual(expected);
+  }
+});
+
+test('a download past the Table Download Limit is refused', async () => {
+  const [fits, over] = [await load('Fits', 'N\n1\n2'), await load('Over', 'N\n1\n2\n3')];
+  const limit = (most: number) =>
+    rows("update millrace.system set table_download_limit = $1, revision = nextval('millrace.revision')", most);
+  await limit(2);
+  const [whole, { status, text }] = [await records(fits, 'N'), await editor.get(`/tables/${over}/download`)];
+  await limit(1_000_000);
+  expect([whole, status, words(text)]).toEqual([['1', '2'], 422, expect.stringContaining('Table Download Limit')]);
+});
+
 const statement = (...lines: string[]) =>
   ['Kontoauszug;;;', 'Zeitraum:;April;;', '', 'Buchung;Text;Betrag;Beleg', ...lines].join('\r\n');
 

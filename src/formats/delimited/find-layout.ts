@@ -1,8 +1,8 @@
-import { isValue } from '../find-header.js';
+import { isValue, MAX_TITLE_ROWS } from '../find-header.js';
 import { findHeading, type Heading, headingSample } from '../heading.js';
 import type { ReadRequest } from '../table-reader.js';
 import { extent, type Row } from '../table-source.js';
-import { RowSplitter, type SplitRows } from './row-splitter.js';
+import { RowSplitter, type SplitRows, TOO_WIDE } from './row-splitter.js';
 
 /** In the order that settles a tie: a comma is the likeliest to be part of a value. */
 export const SEPARATORS: Readonly<Record<string, string>> = {
@@ -16,6 +16,8 @@ export const SEPARATORS: Readonly<Record<string, string>> = {
 const NO_SEPARATOR = '\0';
 /** Excel's way of naming the separator, on the first line. */
 const DECLARED_SEPARATOR = /^"?sep=([\t;|,])"?[\t;|,]*[\r\n]/i;
+const PROSE = /^(?:# |(?!.*(?:"|,(?! \S))))/;
+const UNPADDED = /^(?:"[^"]*"|[^",]*),(?! )/;
 
 export interface Layout {
   readonly separator: string;
@@ -32,6 +34,7 @@ export function findLayout(start: string, isWhole: boolean, request: ReadRequest
   const attempt = (separator: string): Layout => {
     const split = new RowSplitter(separator).split(start, isWhole);
     if (declared) split.rows[0] = [];
+    if (separator === ',') markProse(split, start);
     const sample = headingSample(split, request);
     const heading = findHeading(sample, request);
     const { header = [], bodyIndex = 0, matches = 0 } = heading ?? {};
@@ -46,10 +49,21 @@ export function findLayout(start: string, isWhole: boolean, request: ReadRequest
   const [best] = attempts
     .filter(({ heading }) => heading && heading.header.length > 1)
     .sort((a, b) => compareRanks(b.rank, a.rank));
+  const tooWide = attempts.find(({ fault }) => fault?.reason === TOO_WIDE);
+  if (!best && tooWide) return tooWide;
   const single = attempt(NO_SEPARATOR);
   const attributes = request.attributes?.length ?? 0;
   if (!best || (attributes > 0 && (single.rank[0] ?? 0) > (best.rank[0] ?? 0))) return single;
   return attributes < 2 && request.options.headerRow === undefined && isListWithCommas(best, start) ? single : best;
+}
+
+/** "Sales, March 2026" has a space after its comma. That tells only if the rows below it have none. */
+function markProse({ rows, lines }: SplitRows, text: string): void {
+  const texts = text.split(/\r\n?|\n/, MAX_TITLE_ROWS);
+  const textOf = (at: number): string => texts[(lines[at] ?? 0) - 1] ?? '"';
+  const end = rows.findIndex((row, at) => row.length > 1 && !PROSE.test(textOf(at)));
+  if (!UNPADDED.test(textOf(end))) return;
+  for (const row of rows.slice(0, end)) if (row.length > 1) Object.assign(row, { isProse: true });
 }
 
 /** "Name", then "Smith, Jo" and "Doe, Al", is one column, not a title over two. */

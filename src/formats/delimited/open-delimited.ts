@@ -1,6 +1,6 @@
 import { UserError } from '../../platform/user-error.js';
 import { place } from '../file-problems.js';
-import { chosenHeaderLine, headingNotes, noHeading } from '../heading.js';
+import { chosenHeaderLine, headingNotes, headingWarnings, noHeading, requireClearHeading } from '../heading.js';
 import { MAX_HEADER_LINE, MAX_ROW_LENGTH } from '../limits.js';
 import type { ReadRequest } from '../table-reader.js';
 import { type RowBatch, rowsBelow, type TableSource } from '../table-source.js';
@@ -19,6 +19,7 @@ export async function openDelimited(file: TextFile, request: ReadRequest): Promi
     refuseFault(fault, fileName);
     throw noHeading(request);
   }
+  requireClearHeading(heading, request);
   const { header, headerLine, titles } = heading;
 
   async function* batches(): AsyncIterable<RowBatch> {
@@ -41,6 +42,7 @@ export async function openDelimited(file: TextFile, request: ReadRequest): Promi
     decimalHint: separator === ',' ? 'point' : separator === ';' ? 'none' : 'pointIfWritten',
     found: { encoding: file.encoding, headerRow: headerLine },
     notes: [`Read as ${file.encoding}, ${shape}.`, ...headingNotes(heading, request)],
+    warnings: () => headingWarnings(heading, request),
     batches,
   };
 }

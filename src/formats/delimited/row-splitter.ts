@@ -1,13 +1,18 @@
 import Papa from 'papaparse';
 import { formatCount } from '../../platform/wording.js';
-import { MAX_ROW_LENGTH } from '../limits.js';
+import { MAX_COLUMNS, MAX_ROW_LENGTH } from '../limits.js';
 import { isVisibleAscii } from '../table-source.js';
 
 const QUOTE = 0x22;
 const LINE_FEED = 0x0a;
+/** Programs from the days of DOS still end a file with it. */
+const END_OF_FILE = '\x1a';
 const LINE_END = /\r\n?|\n/g;
 /** How an export tells a record of nulls from an empty row: quotes on the first cell alone. */
 const NULL_RECORD = /^"",*\r?\n$/;
+/** A spreadsheet may pad a row with empty cells up to its own last column. Many rows far wider would fill the memory. */
+const MAX_CELLS = 16_384;
+export const TOO_WIDE = `there are more than the limit of ${formatCount(MAX_COLUMNS)} columns`;
 
 export interface SplitRows {
   readonly rows: string[][];
@@ -44,16 +49,18 @@ export class RowSplitter {
     let text = this.pending + more;
     this.pending = text;
     if (!isLast && text.length < this.retryAt) return { rows: [], lines: [] };
+    if (isLast && text.endsWith(END_OF_FILE)) text = text.slice(0, -1);
     if (isLast && text && !text.endsWith('\n')) text += '\n';
     // A final carriage return may be half of a line end.
     const end = Math.max(text.lastIndexOf('\n'), text.slice(0, -1).lastIndexOf('\r')) + 1;
     const wholeLines = this.tidied(text.slice(0, end));
     const { data, errors, meta } = this.parser.parse(wholeLines, 0, true) as Papa.ParseResult<string[]>;
-    const rows = errors[0] ? data.slice(0, errors[0].row) : data;
+    const tooWide = data.findIndex((cells) => cells.length > MAX_CELLS);
+    const rows = data.slice(0, Math.min(errors[0]?.row ?? Infinity, tooWide < 0 ? Infinity : tooWide));
     const lines = this.locate(rows, wholeLines);
     this.pending = wholeLines.slice(meta.cursor) + text.slice(end);
     this.retryAt = Math.min(2 * this.pending.length, MAX_ROW_LENGTH);
-    const reason = this.faultAfter(errors.length > 0, isLast);
+    const reason = rows.length === tooWide ? TOO_WIDE : this.faultAfter(errors.length > 0, isLast);
     return { rows, lines, fault: reason === undefined ? undefined : { line: this.line, reason } };
   }
 

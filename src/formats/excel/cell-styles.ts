@@ -1,6 +1,7 @@
 import { getFormatDateInfo, getFormatInfo } from 'numfmt';
+import { UserError } from '../../platform/user-error.js';
 import { numberReader } from '../values/number-spelling.js';
-import { EXCEL_DIGITS } from '../limits.js';
+import { EXCEL_DIGITS, MAX_EXCEL_STYLES } from '../limits.js';
 import { type DateSystem, serialDate, serialTime } from './serial-dates.js';
 import { decoded, type Part, readPart } from './xml-part.js';
 
@@ -30,6 +31,8 @@ export async function readCellStyles(part: Part): Promise<CellStyle[]> {
   let list = '';
   await readPart(part, {
     open: (name, attributes) => {
+      if (Math.max(styles.length, formats.size) > MAX_EXCEL_STYLES)
+        throw new UserError(`${part.fileName} has more cell formats than Excel allows. Save it as CSV.`);
       if (name === 'numFmts' || name === 'cellXfs') list = name;
       else if (name === 'numFmt' && list === 'numFmts') {
         formats.set(Number(attributes().numFmtId), styleOf(decoded(attributes().formatCode)));

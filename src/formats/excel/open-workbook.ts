@@ -1,7 +1,15 @@
 import { findNamed } from '../../platform/names.js';
 import { counted, quoted } from '../../platform/wording.js';
 import { AmbiguousFileError } from '../ambiguous-file-error.js';
-import { findHeading, type Heading, headingNotes, noHeading, readHeadingSample } from '../heading.js';
+import {
+  findHeading,
+  type Heading,
+  headingNotes,
+  headingWarnings,
+  noHeading,
+  readHeadingSample,
+  requireClearHeading,
+} from '../heading.js';
 import type { ReadRequest } from '../table-reader.js';
 import { type Evidence, filledCells, type RowBatch, rowsBelow, type TableSource, WrongGuess } from '../table-source.js';
 import { SheetRows } from './sheet-rows.js';
@@ -15,6 +23,7 @@ interface SheetHeading extends Heading {
 export async function openWorkbook(request: ReadRequest, evidence: Evidence): Promise<TableSource> {
   const workbook = await readWorkbook(request);
   const { sheet, heading } = await chooseSheet(workbook, request);
+  requireClearHeading(heading, request);
   const { headerLine, titles } = heading;
   const rowsOf = async function* (reading: SheetRows): AsyncIterable<RowBatch> {
     for await (const batch of reading.batches()) yield rowsBelow(headerLine, batch);
@@ -41,10 +50,12 @@ export async function openWorkbook(request: ReadRequest, evidence: Evidence): Pr
       `Read the sheet ${quoted(sheet.name)}${others.length > 0 ? `, and not ${others.join(', ')}` : ''}.`,
       ...headingNotes(heading, request),
     ],
-    warnings: () =>
-      errors?.count
+    warnings: () => [
+      ...headingWarnings(heading, request),
+      ...(errors?.count
         ? [`Excel shows an error in ${counted(errors.count, 'cell')}, first ${errors.text} on line ${errors.line}.`]
-        : [],
+        : []),
+    ],
     async *batches(): AsyncIterable<RowBatch> {
       const reading = new SheetRows(workbook, sheet, header.length);
       errors = reading.errors;
@@ -52,6 +63,7 @@ export async function openWorkbook(request: ReadRequest, evidence: Evidence): Pr
         if (evidence === 'firstRows' && batch.rows.some((row) => row.length > header.length)) throw new WrongGuess();
         yield batch;
       }
+      reading.requireCalculated();
     },
   };
 }

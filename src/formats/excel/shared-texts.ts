@@ -1,5 +1,6 @@
 import { UserError } from '../../platform/user-error.js';
-import { MAX_SHARED_TEXT_BYTES } from '../limits.js';
+import { formatCount } from '../../platform/wording.js';
+import { MAX_CELL_LENGTH, MAX_SHARED_TEXT_BYTES } from '../limits.js';
 import { type Part, readPart, unescapeText } from './xml-part.js';
 
 /** Texts that recur come early in the list, and are kept ready. */
@@ -26,6 +27,7 @@ export class SharedTexts {
       },
       text: (more) => {
         if (isText) text += more;
+        if (text.length > MAX_CELL_LENGTH) throw tooLong(part.fileName);
       },
       close: (name) => {
         isText = false;
@@ -59,4 +61,8 @@ export class SharedTexts {
     }
     this.ends[this.count] = start + this.bytes.write(text, start);
   }
+}
+
+function tooLong(fileName: string): UserError {
+  return new UserError(`${fileName} has a cell longer than the limit of ${formatCount(MAX_CELL_LENGTH)} characters.`);
 }

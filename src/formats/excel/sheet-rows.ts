@@ -2,7 +2,7 @@ import type { Attributes } from 'saxen';
 import { UserError } from '../../platform/user-error.js';
 import { formatCount } from '../../platform/wording.js';
 import { place } from '../file-problems.js';
-import { MAX_COLUMNS, MAX_ROW_LENGTH } from '../limits.js';
+import { MAX_COLUMNS, MAX_HEADER_LINE, MAX_ROW_LENGTH } from '../limits.js';
 import type { Row, RowBatch } from '../table-source.js';
 import { dateText, GENERAL, numberText } from './cell-styles.js';
 import type { Sheet, Workbook } from './workbook.js';
@@ -26,6 +26,8 @@ export class SheetRows implements PartListener {
   private cell: Attributes = {};
   private value = '';
   private hasFormula = false;
+  private firstZero: { line: number; cell: Attributes } | undefined;
+  private hasResult = false;
   private isValue = false;
   private isPhonetic = false;
 
@@ -43,6 +45,12 @@ export class SheetRows implements PartListener {
     }
   }
 
+  /** Programs that cannot calculate store 0 for every formula. To be called once the rows are read. */
+  requireCalculated(): void {
+    if (!this.workbook.awaitsCalculation || !this.firstZero || this.hasResult) return;
+    this.refuseUncalculated(this.firstZero.cell, this.firstZero.line);
+  }
+
   open(name: string, attributes: () => Attributes): void {
     if (name === 'c') {
       this.cell = attributes();
@@ -53,7 +61,8 @@ export class SheetRows implements PartListener {
     else if (name === 'row') this.startRow(Number(attributes().r ?? this.line + 1));
     else if (name === 'f') this.hasFormula = true;
     else if (name === 'rPh') this.isPhonetic = true;
-    else if (name === 'mergeCell') this.mergedLines.add(Number(/\d+/.exec(attributes().ref ?? '')?.[0]));
+    else if (name === 'mergeCell' && this.mergedLines.size < MAX_HEADER_LINE)
+      this.mergedLines.add(Number(/\d+/.exec(attributes().ref ?? '')?.[0]));
   }
 
   text(text: string): void {
@@ -109,10 +118,10 @@ export class SheetRows implements PartListener {
     const { t: type = 'n' } = cell;
     if (value === '') {
       if (!this.hasFormula || type === 'str' || type === 'inlineStr') return '';
-      this.refuse(
-        `the formula in ${cell.r ?? 'a cell'} has no value yet. Open the workbook in Excel and save it again`,
-      );
+      this.refuseUncalculated(cell, this.line);
     }
+    if (this.hasFormula && value === '0') this.firstZero ??= { line: this.line, cell };
+    else if (this.hasFormula) this.hasResult = true;
     switch (type) {
       case 'n':
         return this.numberOrDate();
@@ -143,8 +152,12 @@ export class SheetRows implements PartListener {
     return this.workbook.isExport ? text : text.trim();
   }
 
-  private refuse(reason: string): never {
-    throw new UserError(`${place(this.sheet.part.fileName, this.line)}: ${reason}.`);
+  private refuseUncalculated({ r = 'a cell' }: Attributes, line: number): never {
+    this.refuse(`the formula in ${r} has no value yet. Open the workbook in Excel and save it again`, line);
+  }
+
+  private refuse(reason: string, line = this.line): never {
+    throw new UserError(`${place(this.sheet.part.fileName, line)}: ${reason}.`);
   }
 }
 

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { UserError } from '../../platform/user-error.js';
 import { ZipFile } from '../archives/zip-file.js';
+import { MAX_ARCHIVE_ENTRIES } from '../limits.js';
 import type { ReadRequest } from '../table-reader.js';
 import { type CellStyle, readCellStyles } from './cell-styles.js';
 import type { DateSystem } from './serial-dates.js';
@@ -21,6 +22,8 @@ export interface Workbook {
   readonly texts: SharedTexts;
   /** Millrace wrote it, so its spaces and empty rows are data. */
   readonly isExport: boolean;
+  /** Its writer left the formulas for Excel to calculate. */
+  readonly awaitsCalculation: boolean;
 }
 
 interface Relationship {
@@ -40,22 +43,32 @@ export async function readWorkbook(request: ReadRequest): Promise<Workbook> {
   const sheets: Sheet[] = [];
   let dateSystem: DateSystem = 1900;
   let isExport = false;
+  let awaitsCalculation = false;
   await readPart(main, {
     open: (element, attributes) => {
-      const { date1904 = '', appName, name, state = 'visible', ...others } = attributes();
+      const { date1904 = '', fullCalcOnLoad = '', appName, name, state = 'visible', ...others } = attributes();
       if (element === 'workbookPr' && ['1', 'true'].includes(date1904)) dateSystem = 1904;
+      if (element === 'calcPr') awaitsCalculation = ['1', 'true'].includes(fullCalcOnLoad);
       if (element === 'fileVersion') isExport = appName === 'Millrace';
       if (element !== 'sheet') return;
       const id = Object.entries(others).find(([key]) => key.endsWith(':id'))?.[1];
       const part = related.find((each) => each.id === id && each.type === 'worksheet')?.part;
-      if (part) sheets.push({ name: unescapeText(decoded(name)), isHidden: state !== 'visible', part });
+      if (part && sheets.length < MAX_ARCHIVE_ENTRIES)
+        sheets.push({ name: unescapeText(decoded(name)), isHidden: state !== 'visible', part });
     },
   });
   const partOf = (wanted: string): Part | undefined => related.find(({ type }) => type === wanted)?.part;
   const [stylesPart, textsPart] = [partOf('styles'), partOf('sharedStrings')];
   const texts = new SharedTexts();
   if (textsPart) await texts.read(textsPart);
-  return { sheets, dateSystem, isExport, texts, styles: stylesPart ? await readCellStyles(stylesPart) : [] };
+  return {
+    sheets,
+    dateSystem,
+    isExport,
+    awaitsCalculation,
+    texts,
+    styles: stylesPart ? await readCellStyles(stylesPart) : [],
+  };
 }
 
 /** Parts are found through these and never by name, since programs name them as they like. */
@@ -73,7 +86,7 @@ async function relationshipsOf(owner: Part): Promise<Relationship[]> {
     open: (element, attributes) => {
       const { Id = '', Type = '', Target } = attributes();
       const part = element === 'Relationship' && partAt(decoded(Target));
-      if (part) found.push({ id: Id, type: posix.basename(Type), part });
+      if (part && found.length < MAX_ARCHIVE_ENTRIES) found.push({ id: Id, type: posix.basename(Type), part });
     },
   });
   return found;

@@ -19,10 +19,10 @@ const FORMATS = [
   ...Array.from({ length: MAX_PLACES + 1 }, (_, places) => (places ? `0.${'0'.repeat(places)}` : '0')),
 ];
 
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;' };
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;', '"': '&quot;', '\r': '&#13;' };
 const SPECIAL = /[&<>"\ufffe\uffff]|[^\P{Cc}\t\n]|_(?=x[\dA-Fa-f]{4})/gu;
 
-/** What XML cannot hold, and what would pass for the escape of it, is written as `_x000D_`. */
+/** What XML cannot hold, and what would pass for the escape of it, is written as `_x0001_`. */
 export function xmlText(text: string): string {
   return text.replace(
     SPECIAL,

@@ -1,7 +1,14 @@
 import { UserError } from '../../platform/user-error.js';
 import { quoted } from '../../platform/wording.js';
 import { PROBLEM_COLUMN } from '../columns.js';
-import { findHeading, headingNotes, noHeading, readHeadingSample } from '../heading.js';
+import {
+  findHeading,
+  headingNotes,
+  headingWarnings,
+  noHeading,
+  readHeadingSample,
+  requireClearHeading,
+} from '../heading.js';
 import type { ReadRequest } from '../table-reader.js';
 import { type Row, type RowBatch, rowsBelow, type TableSource } from '../table-source.js';
 import type { TextFile } from '../text-file.js';
@@ -25,6 +32,7 @@ export async function openFixedWidth(file: TextFile, request: ReadRequest): Prom
 
   const heading = findHeading(await readHeadingSample(allRows(), request), request);
   if (!heading) throw noHeading(request);
+  requireClearHeading(heading, request);
   const { header, headerLine, titles } = heading;
   return {
     format: 'fixedWidth',
@@ -34,6 +42,7 @@ export async function openFixedWidth(file: TextFile, request: ReadRequest): Prom
     decimalHint: 'pointIfWritten',
     found: { encoding: file.encoding, headerRow: headerLine, widths: widths.join() },
     notes: [`Read as ${file.encoding}, in columns of widths ${widths.join(', ')}.`, ...headingNotes(heading, request)],
+    warnings: () => headingWarnings(heading, request),
     async *batches(): AsyncIterable<RowBatch> {
       for await (const batch of allRows()) yield rowsBelow(headerLine, batch);
     },

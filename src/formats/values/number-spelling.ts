@@ -33,7 +33,8 @@ export function numberReader({ decimal, cautious, currency }: Spelling): Convers
   return (text) => {
     if (isPlain(text, mark)) return decimal === ',' ? text.replace(',', '.') : text;
     const { bare, symbol } = withoutCurrency(text.trim().replace(FULL_WIDTH, (wide) => wide.normalize('NFKC')));
-    const { digits, sign } = withoutSign(bare);
+    // A spreadsheet's accounting format shows zero as a currency sign and a dash.
+    const { digits, sign } = withoutSign(symbol && bare === '-' ? '0' : bare);
     const { whole, fraction, exponent } = pattern.exec(digits)?.groups ?? {};
     if (whole === undefined || (!whole && !fraction)) return NOT_A_NUMBER;
     if (cautious) {
@@ -68,7 +69,7 @@ function withoutCurrency(text: string): { bare: string; symbol?: string } {
 
 function withoutSign(text: string): { digits: string; sign?: '-' | '+' } {
   if (text.startsWith('(') && text.endsWith(')')) return { digits: text.slice(1, -1).trim(), sign: '-' };
-  if (text.startsWith('-') || text.startsWith('−')) return { digits: text.slice(1), sign: '-' };
+  if (text.startsWith('-') || text.startsWith('−')) return { digits: text.slice(1).trimStart(), sign: '-' };
   if (text.endsWith('-') || text.endsWith('−')) return { digits: text.slice(0, -1), sign: '-' };
   return text.startsWith('+') ? { digits: text.slice(1), sign: '+' } : { digits: text };
 }
