@@ -55,6 +55,8 @@ function markRepository() {
   repositoryToggle.ariaExpanded = String(root.dataset.repository !== 'hidden');
 }
 
-repositoryToggle.addEventListener('click', () => window.prefer('repository', root.dataset.repository ? null : 'hidden'));
+repositoryToggle.addEventListener('click', () =>
+  window.prefer('repository', root.dataset.repository ? null : 'hidden'),
+);
 document.addEventListener('preferences-changed', markRepository);
 markRepository();

@@ -33,7 +33,12 @@ export function planOf(before: Definitions, differences: readonly Difference[]):
   const counts = { create: 0, change: 0, delete: 0 };
   for (const { action, type, root, object, changes } of differences) {
     const { label: kind, icon } = type.declaration;
-    const part = byRoot.get(root.id) ?? { name: root.name, icon: type.list ? 'table-2' : icon, isNew: false, steps: [] };
+    const part = byRoot.get(root.id) ?? {
+      name: root.name,
+      icon: type.list ? 'table-2' : icon,
+      isNew: false,
+      steps: [],
+    };
     byRoot.set(root.id, part);
     part.isNew ||= action === 'create' && !type.list;
     const told = changes.filter(({ label }) => action === 'change' || label !== 'Name');
@@ -47,7 +52,9 @@ export function planOf(before: Definitions, differences: readonly Difference[]):
   }
   const parts = [...byRoot.values()].sort((a, b) => Number(a.isNew) - Number(b.isNew));
   const risks = differences.flatMap((difference) => risksOf(before, difference));
-  const digest = createHash('sha256').update(JSON.stringify([parts, risks])).digest('hex');
+  const digest = createHash('sha256')
+    .update(JSON.stringify([parts, risks]))
+    .digest('hex');
   return { parts, counts, risks, digest };
 }
 

@@ -63,9 +63,11 @@ function converted(written: z.ZodType): Schema {
     target: 'draft-07',
     io: 'input',
     unrepresentable: 'any',
-    override: ({ zodSchema, jsonSchema }) => {
+    override: ({ zodSchema, jsonSchema, path }) => {
       // The reader takes a number as it is spelt, so one may stand wherever text does.
-      if (zodSchema instanceof z.ZodString) Object.assign(jsonSchema, { type: ['string', 'number'] });
+      if (zodSchema instanceof z.ZodString && path.at(-1) !== 'propertyNames') {
+        Object.assign(jsonSchema, { type: ['string', 'number'] });
+      }
       // A kind that states its own type, in its schema's `meta`, is more exact than the union that it reads.
       if (jsonSchema.type) delete jsonSchema.anyOf;
     },

@@ -39,9 +39,10 @@ export function commandsFor(table: TableDefinition): Entry[] {
       ? command('View Files', 'images', 'view', { go: `/tables/${id}/files` }, 'upload')
       : command('Import', 'upload', 'edit', { go: `/import?table=${id}` }, 'into upload load');
   return [
-    fill,
-    command('Properties', 'settings-2', 'design', { tab: `/tabs/table/${id}` }),
+    // Enter alone chooses the first, so that one changes nothing.
     command('Show Data', 'sheet', 'view', { go: `/tables/${id}` }, 'records'),
+    command('Properties', 'settings-2', 'design', { tab: `/tabs/table/${id}` }),
+    fill,
     command('Show Recordsets', 'layers', 'view', { go: `/tables/${id}/recordsets` }, 'history'),
     command('Roll back', 'undo-2', 'design', { go: `/tables/${id}/rollback` }, 'rollback'),
     ...(holdsFiles ? [] : childTypesOf(TABLE_TYPE)).map(({ declaration }) => {

@@ -18,7 +18,9 @@ test('a model that sets every field is valid', () => {
 });
 
 test("the examples and the manual's model are valid", () => {
-  const examples = readdirSync('examples', { recursive: true, encoding: 'utf8' }).filter((name) => /\.yaml$/.test(name));
+  const examples = readdirSync('examples', { recursive: true, encoding: 'utf8' }).filter((name) =>
+    /\.yaml$/.test(name),
+  );
   expect(examples).not.toEqual([]);
   for (const name of examples) expect(faultsIn(parse(readFileSync(`examples/${name}`, 'utf8'))), name).toEqual([]);
   const [, sample] = /```yaml\n(millrace.*?)```/s.exec(readFileSync('docs/model-file.md', 'utf8'))!;

@@ -51,7 +51,10 @@ test('values that arrive after the plan are not lost on confirmation', async () 
 
 test('a plan warns of what a tab would ask about', async () => {
   await apply({ name: 'Log', attributes: [{ name: 'Line' }] });
-  const { text } = await send('plan', fileOf({ name: 'Log', retention: { keepDays: 1 }, attributes: [{ name: 'Line' }] }));
+  const { text } = await send(
+    'plan',
+    fileOf({ name: 'Log', retention: { keepDays: 1 }, attributes: [{ name: 'Line' }] }),
+  );
   expect(text).toMatch(/notice warning.*<p>Log: /);
 });
 
@@ -76,7 +79,10 @@ test('a designer downloads the model, corrects a file by its lines, and applies 
 
   const path = join(screens.dataDir, 'mine.yaml');
   const write = (type: string) =>
-    writeFileSync(path, `millrace: 1\ntables:\n  - name: Rates\n    attributes:\n      - { name: Vat, type: ${type} }\n`);
+    writeFileSync(
+      path,
+      `millrace: 1\ntables:\n  - name: Rates\n    attributes:\n      - { name: Vat, type: ${type} }\n`,
+    );
   write('money');
   await centre.getByLabel('choose one').setInputFiles(path);
   await centre.getByText('mine.yaml, line 5: Rates, attribute Vat: Type must be one of').waitFor();
@@ -87,11 +93,14 @@ test('a designer downloads the model, corrects a file by its lines, and applies 
   await centre.getByRole('button', { name: 'Cancel' }).click();
   expect(await centre.locator('#model-file-outcome').innerText()).toBe('');
 
-  const dataTransfer = await page.evaluateHandle((text) => {
-    const transfer = new DataTransfer();
-    transfer.items.add(new File([text], 'dropped.yaml'));
-    return transfer;
-  }, readFileSync(path, 'utf8'));
+  const dataTransfer = await page.evaluateHandle(
+    (text) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([text], 'dropped.yaml'));
+      return transfer;
+    },
+    readFileSync(path, 'utf8'),
+  );
   await centre.dispatchEvent('drop', { dataTransfer });
   await centre.getByRole('heading', { name: 'What dropped.yaml would change' }).waitFor();
   await expectAccessibleInBothThemes(page);

@@ -38,7 +38,8 @@ test('every type of object is found, the closest first, whatever the case or acc
   expect(await found(designer, 'tick')).toEqual(['Tickets Sequence']);
   expect(await found(designer, 'scans')).toEqual(['Scans File Table']);
   expect(await found(designer, 'run net')).toEqual(['Run Analysis Net sales Command']);
-  for (const { declaration } of FILE_TYPES) expect(await answer(designer, 'new')).toContain(`/tabs/${declaration.name}/new`);
+  for (const { declaration } of FILE_TYPES)
+    expect(await answer(designer, 'new')).toContain(`/tabs/${declaration.name}/new`);
 });
 
 test('a long list is cut with a count, and names stay text', async () => {
@@ -88,7 +89,9 @@ test('Ctrl-K opens data and tabs, runs the table on the screen and signs out, fr
   expect(await field('Description').inputValue()).toBe('Not saved');
   await choose(page, 'run');
   await page.waitForURL(/\/console\/\d+/);
-  expect(await screens.rows("select title from millrace.activity where kind = 'run'")).toEqual([{ title: 'Net sales' }]);
+  expect(await screens.rows("select title from millrace.activity where kind = 'run'")).toEqual([
+    { title: 'Net sales' },
+  ]);
 
   page.on('dialog', (dialog) => void dialog.accept());
   await choose(page, 'sign out');
