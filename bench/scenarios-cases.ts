@@ -20,7 +20,8 @@ export const CASES: readonly Case[] = [
   {
     scenario: 'summarise',
     answers: ({ sales }) => ({ source: [sales], by: ['Account'], numbers: ['Qty', 'Price'] }),
-    sql: ({ sales }) => `select account, count(*), sum(qty)::bigint as qty, sum(price) as price from ${sales} group by 1`,
+    sql: ({ sales }) =>
+      `select account, count(*), sum(qty)::bigint as qty, sum(price) as price from ${sales} group by 1`,
   },
   {
     scenario: 'stack',

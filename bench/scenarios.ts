@@ -87,7 +87,7 @@ async function time(harness: Harness, portal: Portal, given: Case, inputs: Input
   const answers = Object.entries(given.answers(inputs)).flatMap(([key, values = []]) =>
     values.map((value): [string, string] => [key, value]),
   );
-  await portal.post(`/new-table/${scenario}`, [['name', name], ...answers] as never);
+  await portal.post(`/new-table/${scenario}`, [['name', name], ...answers]);
   const query = given.sql(inputs);
   if (scenario === 'fetch') {
     const once = new Harness(millrace, harness.rows, 1, harness.startUp);

@@ -36,7 +36,7 @@ export class NewTableService {
         const { table } = interview(scenario, current, given);
         if (!table || nameMistake(current, name)) throw new UnansweredError('The table was not created.');
         const text = JSON.stringify({ millrace: FORMAT_VERSION, tables: [{ ...table, name }] });
-        const file = { ...parseModelFile(text, name), placeOf: () => '' };
+        const file = { ...parseModelFile(text, name), placeOf: (): string => '' };
         const { model, paths } = await readModel(file, current, () => newObjectId(db));
         return { model, verbatim: new Set(paths.keys()) };
       },

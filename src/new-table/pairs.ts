@@ -2,7 +2,7 @@ import type { Attribute, Table } from '../engine/model.js';
 import { findNamed, nameKey } from '../platform/names.js';
 import { isNumber, isText, SCALAR_TYPES } from '../platform/value-type.js';
 import { amounts, ANY, attributeOptions, NUMBERS, ownAttributes, vanished, type Kind } from './questions.js';
-import type { Question, Wording } from './scenario.js';
+import type { Question, Settled, Wording } from './scenario.js';
 
 export type Pair = readonly [left: Attribute, right: Attribute];
 
@@ -67,11 +67,13 @@ export function pairs(
     help,
     widget: 'pairs',
     about: of,
-    settle({ tables, given }) {
+    settle({ tables, given }): Settled<Pair[]> {
       const [left, right] = tables as [Table, Table];
       const offered = (table: Table): Attribute[] => ownAttributes(table).filter((each) => pairing.kind.fits(each));
       const [lefts, rights] = [offered(left), offered(right)];
-      const names = rowsOf(given ?? proposedPairs(pairing, lefts, rights).flatMap((pair) => pair.map(({ name }) => name)));
+      const names = rowsOf(
+        given ?? proposedPairs(pairing, lefts, rights).flatMap((pair) => pair.map(({ name }) => name)),
+      );
       const rows = names.map(([one, other]) => [findNamed(lefts, one), findNamed(rights, other)] as const);
       const answer = rows.filter((row): row is Pair => row.every(Boolean));
       const half = rows.find(([one, other]) => !one !== !other);
@@ -99,7 +101,9 @@ export function pairs(
 }
 
 export function proposedPairs(pairing: Pairing, lefts: readonly Attribute[], rights: readonly Attribute[]): Pair[] {
-  const possible = lefts.flatMap((one) => rights.map((other): Pair => [one, other])).filter((pair) => pairing.agree(pair));
+  const possible = lefts
+    .flatMap((one) => rights.map((other): Pair => [one, other]))
+    .filter((pair) => pairing.agree(pair));
   const proposed = pairing.propose(possible);
   return proposed.filter((pair) => !repetition(proposed, pair));
 }

@@ -3,7 +3,7 @@ import { storedAttributes, type Attribute, type Table } from '../engine/model.js
 import { tablesByName } from '../model/definitions.js';
 import { findNamed } from '../platform/names.js';
 import { isNumber, SCALAR_TYPES } from '../platform/value-type.js';
-import type { Question, Wording } from './scenario.js';
+import type { Question, Settled, Wording } from './scenario.js';
 
 export interface Option {
   readonly value: string;
@@ -19,7 +19,7 @@ export interface Kind {
 }
 
 export const ANY: Kind = { noun: 'attribute', fits: () => true };
-export const NUMBERS: Kind = { noun: 'number', fits: ({ type }) => isNumber(type) };
+export const NUMBERS: Kind = { noun: 'number', fits: ({ type, holds }) => isNumber(type) && !holds };
 export const DATES: Kind = { noun: 'date', fits: ({ type }) => SCALAR_TYPES[type].family === 'time' };
 
 /** Without those that Millrace generates. */
@@ -30,7 +30,7 @@ export function ownAttributes(table: Table): Attribute[] {
 
 /** Whole numbers are as often ids as amounts, so they are proposed only where there is nothing else. */
 export function amounts(offered: readonly Attribute[]): Attribute[] {
-  const numbers = offered.filter((each) => isNumber(each.type) && !each.primaryKey);
+  const numbers = offered.filter((each) => NUMBERS.fits(each) && !each.primaryKey);
   const fractions = numbers.filter(({ type }) => type !== 'integer');
   return fractions.length > 0 ? fractions : numbers.slice(-1);
 }
@@ -55,7 +55,7 @@ export function aTable(wording: Wording): Question<Table> {
     ...wording,
     widget: 'select',
     about: [],
-    settle({ model, given: [name = ''] = [] }) {
+    settle({ model, given: [name = ''] = [] }): Settled<Table> {
       const tables = tablesByName(model).filter((each) => ownAttributes(each).length > 0);
       const answer = findNamed(tables, name);
       const options = tables.map((each) => ({ value: each.name, label: each.name, chosen: each === answer }));
@@ -80,7 +80,7 @@ export function someAttributes(spec: AboutAttributes): Question<Attribute[]> {
     help,
     widget: 'checks',
     about: beside ? [of, beside] : [of],
-    settle({ tables, given }) {
+    settle({ tables, given }): Settled<Attribute[]> {
       const [table, other] = tables as [Table, Table?];
       const offered = ownAttributes(table).filter((each) => kind.fits(each));
       const answer = given
@@ -106,7 +106,7 @@ export function anAttribute(spec: AboutAttributes): Question<Attribute | undefin
   return {
     ...several,
     widget: 'select',
-    settle(asking) {
+    settle(asking): Settled<Attribute | undefined> {
       const settled = several.settle(asking);
       const view = { ...settled.view, blank: spec.optional ? 'None' : 'Choose an attribute' };
       return { ...settled, answer: settled.answer?.[0], view };
@@ -121,7 +121,7 @@ export function someOf<Value extends string>(wording: Wording, labels: Record<Va
     ...wording,
     widget: 'checks',
     about: [],
-    settle({ given = values.slice(0, 1) }) {
+    settle({ given = values.slice(0, 1) }): Settled<Value[]> {
       const answer = values.filter((value) => given.includes(value));
       const options = values.map((value) => ({ value, label: labels[value], chosen: answer.includes(value) }));
       return { answer, view: { options, type: 'checkbox' }, missing: answer.length > 0 ? undefined : 'Choose one.' };
@@ -133,7 +133,7 @@ export function oneOf<Value extends string>(wording: Wording, labels: Record<Val
   const several = someOf(wording, labels);
   return {
     ...several,
-    settle(asking) {
+    settle(asking): Settled<Value> {
       const settled = several.settle(asking);
       return { ...settled, answer: settled.answer?.[0], view: { ...settled.view, type: 'radio' } };
     },

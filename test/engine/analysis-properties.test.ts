@@ -40,7 +40,11 @@ async function expectAsNaive(table, sources) {
   const expected = records.map((out) => columns.map((each) => out[each]?.toString() ?? null));
   const context = JSON.stringify({ ...definition, attributes: columns });
   if (definition.storageType === 'inMemory') {
-    const attributes = definition.attributes.map(({ name: own, type }) => ({ name: own, type, expression: `in.${own}` }));
+    const attributes = definition.attributes.map(({ name: own, type }) => ({
+      name: own,
+      type,
+      expression: `in.${own}`,
+    }));
     await apply({ name: `${name} read`, pipes: [{ from: name }], attributes });
     await run(`${name} read`);
     // The rules give the keys no order.

@@ -18,7 +18,8 @@ const ANSWERS = {
 };
 
 const expected = (folder) => example(`${folder}/expected.csv`).trimEnd().split('\n');
-const applied = (folder, dryRun) => modelFiles.apply(context, example(`${folder}/model.yaml`), 'model.yaml', { dryRun });
+const applied = (folder, dryRun) =>
+  modelFiles.apply(context, example(`${folder}/model.yaml`), 'model.yaml', { dryRun });
 
 test('load-a-file gives the expected records, in the table that its model file describes', async () => {
   await load('Expenses', example('load-a-file/Expenses.csv'));

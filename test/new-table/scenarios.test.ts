@@ -5,8 +5,14 @@ import { testNewTable } from './support.js';
 const { apply, load, run, ask, create, lines, table } = await testNewTable();
 
 const ODD = 'Q1 "new" \\ old';
-await load(ODD, 'Code,1st day,"Net ""£""",Source,Status\na,2026-01-31,1.5,x,p\na,2026-02-15,,y,q\nb,2026-03-15,4.25,z,r\n');
-await load('Rates', 'Code,From,Valid To,Rate,Status\na,2026-01-01,2026-01-31,2,old\na,2026-03-01,,3,new\nb,2026-01-01,,5,new\n');
+await load(
+  ODD,
+  'Code,1st day,"Net ""£""",Source,Status\na,2026-01-31,1.5,x,p\na,2026-02-15,,y,q\nb,2026-03-15,4.25,z,r\n',
+);
+await load(
+  'Rates',
+  'Code,From,Valid To,Rate,Status\na,2026-01-01,2026-01-31,2,old\na,2026-03-01,,3,new\nb,2026-01-01,,5,new\n',
+);
 await load('Numbered', 'Code,Rate\n7,1\n');
 const HEADING = 'Code,1st day,Net "£",Source,Status';
 let made = 0;
@@ -32,7 +38,9 @@ test('a summary with no key is one grand total', async () => {
 });
 
 test('stacking widens types, and tells clashing names apart', async () => {
-  expect(await computed('stack', { first: ODD, second: 'Numbered', same: ['Code', 'Code', 'Net "£"', 'Rate'] })).toEqual([
+  expect(
+    await computed('stack', { first: ODD, second: 'Numbered', same: ['Code', 'Code', 'Net "£"', 'Rate'] }),
+  ).toEqual([
     `${HEADING},Source 2`,
     `a,2026-01-31,1.5,x,p,${ODD}`,
     `a,2026-02-15,,y,q,${ODD}`,
@@ -114,7 +122,11 @@ test.each([
   ['check', { source: ODD, list: 'Rates', keys: ['Code', ''] }, { keys: 'Choose what Code goes with, or clear it.' }],
   ['check', { source: ODD, list: 'Rates', keys: ['Code', 'Gone'] }, { keys: /no longer has "Gone"/ }],
   ['check', { source: ODD, list: 'Rates', keys: ['Code', 'Code', 'Status', 'Code'] }, { keys: /Code is chosen twice/ }],
-  ['fetch', { wanted: 'Numbered', huge: 'Rates', keys: ['Code', 'Code'] }, { keys: /type Integer, but .* type String/ }],
+  [
+    'fetch',
+    { wanted: 'Numbered', huge: 'Rates', keys: ['Code', 'Code'] },
+    { keys: /type Integer, but .* type String/ },
+  ],
   ['price-by-date', { source: 'Numbered', prices: 'Rates' }, { day: /Numbered has no date/ }],
   ['by-hand', { columns: ['A', 'string', 'a', 'date'] }, { columns: 'Two columns are named "a".' }],
 ])('%s with %j says what is wrong', async (scenario, answers, wanted) => {

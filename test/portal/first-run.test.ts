@@ -63,7 +63,8 @@ test('a newcomer loads files, models in the tabs, runs, and rolls a bad month ba
   await centre.getByText('Loaded 4 records into Sales.').waitFor();
   await centre.getByText('Loaded 3 records into Rates.').waitFor();
 
-  await page.locator('#repository').getByRole('button', { name: 'New table' }).click();
+  await page.locator('#repository').getByRole('link', { name: 'New table' }).click();
+  await centre.getByRole('button', { name: 'Blank table' }).click();
   await set({ Name: 'Totals', 'Table Type': 'Merge' });
   await add('pipe', 'Totals', { Name: 'sale', From: 'Sales' }, async () => {
     await press('Add attribute to Group');

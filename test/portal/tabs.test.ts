@@ -218,7 +218,8 @@ test('a double click presses a button once', async () => {
   await heading('New pipe');
   await doubleClick('Cancel');
   await heading('Clicked twice');
-  await page.locator('#repository').getByRole('button', { name: 'New table' }).dblclick();
+  await page.locator('#repository').getByRole('link', { name: 'New table' }).click();
+  await page.getByRole('button', { name: 'Blank table' }).dblclick();
   await heading('New table');
   expect(await page.locator('.tab-panel').count()).toBe(2);
 });
@@ -239,7 +240,8 @@ test('the console and the recordsets fit beside a tab on a laptop', async () => 
 test('a table starts as one to type into, and sheds that when it gains a pull pipe', async () => {
   await engine.load('Feed', 'Qty\n1\n');
   const { page, set, add, heading, apply } = await open((await engine.table('Feed')).id);
-  await page.locator('#repository').getByRole('button', { name: 'New table' }).click();
+  await page.locator('#repository').getByRole('link', { name: 'New table' }).click();
+  await page.getByRole('button', { name: 'Blank table' }).click();
   await heading('New table');
   await set({ Name: 'Fresh' });
   await add('attribute', 'Fresh', { Name: 'A' });

@@ -4,7 +4,7 @@ import { scenario, type Question } from '../scenario.js';
 
 const HOLDS = {
   string: 'Text',
-  decimal: 'Money or other number',
+  decimal: 'Money or decimal',
   integer: 'Whole number',
   date: 'Date',
   datetime: 'Date and time',

@@ -25,7 +25,9 @@ export function analyse(table, sources) {
   }
 
   const withParts = (row) =>
-    outputMultiplier ? OUTPUT_MULTIPLIERS[outputMultiplier](computed(lead, row)).map((part) => ({ ...row, part })) : row;
+    outputMultiplier
+      ? OUTPUT_MULTIPLIERS[outputMultiplier](computed(lead, row)).map((part) => ({ ...row, part }))
+      : row;
   // A Multiplier look-up comes before the Output Multiplier, unless it has to wait for an attribute.
   const isEarly = (pipe) => pipe.multiplier && (pipe.readsInput || !JSON.stringify(pipe).includes('_out.'));
   const read = (elements ?? [null]).flatMap((element) =>
