@@ -167,12 +167,14 @@ export function drawBar() {
   const bar = document.getElementById('save-bar');
   if (!bar) return;
   const { changes, note, refusal } = pending();
-  const count = (action) => [...changes.values()].filter((change) => change.action === action).length;
+  const made = changesToSave();
+  const count = (action) => made.filter(([, change]) => change.action === action).length;
   const parts = Object.entries({ new: count('insert'), changed: count('update'), 'to delete': count('delete') })
     .filter(([, number]) => number > 0)
     .map(([word, number]) => `${number.toLocaleString('en')} ${word}`);
   bar.hidden = changes.size === 0;
   bar.classList.toggle('refused', refusal !== '');
   bar.elements.note.value = note;
-  bar.firstElementChild.textContent = refusal || `Unsaved records: ${parts.join(', ')}`;
+  bar.firstElementChild.textContent =
+    refusal || (parts.length > 0 ? `Unsaved records: ${parts.join(', ')}` : 'Type or paste into the new row.');
 }

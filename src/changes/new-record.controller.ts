@@ -73,7 +73,11 @@ export class NewRecordController {
         : rules.defaults.has(attribute) && 'Its default, if left empty';
     const fields = attributes.flatMap((attribute, at) => {
       const column = columns[at];
-      const field = fieldView({ model, actor }, { attribute, column, stored: null, isEditable: !column?.fixed }, attempt);
+      const field = fieldView(
+        { model, actor },
+        { attribute, column, stored: null, isEditable: !column?.fixed },
+        attempt,
+      );
       return field.isEditable || field.problem ? { ...field, hint: hintFor(attribute) } : [];
     });
     return this.views.page(request, 'changes/new-record', {

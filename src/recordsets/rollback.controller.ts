@@ -97,12 +97,14 @@ async function previewData(request: Request, context: Context, model: Model, cho
   );
   const form = { path: request.path, address: request.originalUrl, downstream, refusal };
   if (!preview) return form;
-  const { removed, revived, outdated, tables, reactivated, digest } = preview;
+  const { removed, revived, outdated, tables, reactivated, warnings, digest } = preview;
   const because = (...causes: Cause[]): typeof removed => removed.filter(({ cause }) => causes.includes(cause));
   return {
     ...form,
     digest,
+    warnings,
     count: removed.length,
+    removes: revived.length === 0,
     tables: tables.map((outcome) => ({ ...outcome, reactivated: reactivated.get(outcome.table.id) })),
     leavesOutdated: inForce(outdated).length > 0,
     groups: await recordsetGroups(context, model, {

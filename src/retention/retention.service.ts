@@ -36,7 +36,9 @@ export class RetentionService {
       if (table.retainAll) return `${table.name} has Retain All Data ticked, so nothing was deleted.`;
       const pruning = await prune(context, model, table);
       const deleted =
-        pruning.losses.length > 0 ? `Deleted ${describePruning(table, pruning)}.` : `${table.name} has nothing to delete.`;
+        pruning.losses.length > 0
+          ? `Deleted ${describePruning(table, pruning)}.`
+          : `${table.name} has nothing to delete.`;
       return [deleted, ...pruning.spared].join(' ');
     });
   }
@@ -51,7 +53,7 @@ export class RetentionService {
       return `Purged ${counted(recordsets, 'recordset')} of ${table.name}, with ${counted(records, 'record')}.`;
     });
     await dropDiscarded(context.db);
-    const files = 
+    const files =
       (await removeUnreferencedFiles(context.db, this.settings)) +
       (await removeUnreferencedUploads(context.db, this.settings));
     return {

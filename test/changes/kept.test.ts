@@ -102,20 +102,24 @@ test('imports carry what was typed before the attribute was Kept', async () => {
   expect((await read('Imported', ['Comment'])).flat()).toEqual(['from a file', 'typed']);
 });
 
-test.each([true, false])('what is changed while it is not Kept goes over older comments (audited: %s)', async (audited) => {
-  const name = `Paused ${audited}`;
-  const define = (kept: boolean) => apply({ name, auditManualChanges: audited, attributes: [CODE, { ...COMMENT, kept }] });
-  await define(true);
-  await load(name, 'Code,Comment\nA,old\nB,old\nC,old\nD,old\n');
-  await update(name, { Code: 'A' }, { Comment: 'older' });
-  await define(false);
-  await load(name, 'Code,Comment\nA,x\nB,x\nC,\n');
-  await update(name, { Code: 'A' }, { Comment: 'new' });
-  await update(name, { Code: 'B' }, { Comment: '' });
-  await define(true);
-  await load(name, 'Code\nA\nB\nC\nD\n');
-  expect(await engine.values(name, 'Comment')).toEqual(['new', null, 'old', 'old']);
-});
+test.each([true, false])(
+  'what is changed while it is not Kept goes over older comments (audited: %s)',
+  async (audited) => {
+    const name = `Paused ${audited}`;
+    const define = (kept: boolean) =>
+      apply({ name, auditManualChanges: audited, attributes: [CODE, { ...COMMENT, kept }] });
+    await define(true);
+    await load(name, 'Code,Comment\nA,old\nB,old\nC,old\nD,old\n');
+    await update(name, { Code: 'A' }, { Comment: 'older' });
+    await define(false);
+    await load(name, 'Code,Comment\nA,x\nB,x\nC,\n');
+    await update(name, { Code: 'A' }, { Comment: 'new' });
+    await update(name, { Code: 'B' }, { Comment: '' });
+    await define(true);
+    await load(name, 'Code\nA\nB\nC\nD\n');
+    expect(await engine.values(name, 'Comment')).toEqual(['new', null, 'old', 'old']);
+  },
+);
 
 test('a value that was changed under another type goes over the older one', async () => {
   const define = (type: string) => apply({ name: 'Retyped', attributes: [CODE, { ...COMMENT, type }] });

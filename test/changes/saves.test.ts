@@ -70,7 +70,11 @@ test('one bad record fails the whole save, in every table', async () => {
     saved[0].recordsetId,
     saved[0].recordsetId,
   ]);
-  expect((await lastEntry()).summary).toBe('Inserted 1 record in First. Inserted 1 record in Second');
+  const audited = await pool.query(`select object_name, summary from millrace.audit_entry order by id desc limit 2`);
+  expect(audited.rows.map(Object.values)).toEqual([
+    ['Second', 'Inserted 1 record'],
+    ['First', 'Inserted 1 record'],
+  ]);
 });
 
 test.each([true, false])('a stale save is refused, showing both values (audited: %s)', async (auditManualChanges) => {
@@ -265,3 +269,27 @@ test.each([true, false])(
     ]);
   },
 );
+
+test('an import says how many changes it replaces, those made in place too', async () => {
+  await rates('Warned', { auditManualChanges: false });
+  await update('Warned', { Code: 'A' }, { Rate: 11 });
+  await insert('Warned', { Code: 'Z', Rate: 1 });
+  const log: string[] = [];
+  await load('Warned', 'Code,Rate\nA,1\n', {}, { onLog: (_level, message) => log.push(message) });
+  expect(log.join()).toContain('replace 2 manual changes');
+});
+
+test.each([
+  ['integer', '7', '+007'],
+  ['decimal', '0.00', '-0.00'],
+  ['decimal', '0.5', '.5'],
+  ['float', '100', '1e2'],
+  ['date', '2026-03-01', '2026-3-1'],
+  ['trueFalse', 'true', 'yes'],
+])('a %s that is %s is not changed by %s', async (type, first, again) => {
+  const name = `Spelt ${again}`;
+  await apply({ name, attributes: [CODE, { name: 'X', type }] });
+  await insert(name, { Code: 'A', X: first });
+  expect(await update(name, { Code: 'A' }, { X: again })).toMatchObject({ updated: 0, recordsetId: null });
+  expect(await read(name, ['UpdatedByID'])).toEqual([['0']]);
+});

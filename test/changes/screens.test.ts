@@ -194,10 +194,14 @@ test('the grid says that its records are out of date, until the rollback is rest
   await apply({ name: 'Stale', pipes: [{ from: 'Upstream' }], attributes: [{ name: 'Code', expression: 'in.Code' }] });
   const id = await idOf('Stale');
   await designer.post(`/tables/${id}/run`, { seen: `${id}:1` }).then(screens.work);
-  const notice = 'The latest recordset is out of date. It was built from records of Upstream that have been rolled back.';
+  const notice =
+    'The latest recordset is out of date. It was built from records of Upstream that have been rolled back.';
   const confirm = async (link: string, toast: string) => {
     await page.goto(`${screens.baseUrl}${source}/recordsets`);
-    await centre.getByRole('link', { name: `${link}…` }).first().click();
+    await centre
+      .getByRole('link', { name: `${link}…` })
+      .first()
+      .click();
     await centre.getByRole('button', { name: `${link} 1 recordset` }).click();
     await page.getByText(toast).waitFor();
     return words((await viewer.get(`/tables/${id}`)).text);

@@ -72,13 +72,22 @@ describe('old recordsets', () => {
     await prune('Days');
     await run('Slow');
     expect(await prune('Days')).toMatchObject({ active: 2, spared: [] });
-    expect([await lines('Days', 'Rate'), (await values('Slow', 'Sum')).map(Number).sort((a, b) => a - b)]).toEqual(['4', [1, 3, 4, 20]]);
+    expect([await lines('Days', 'Rate'), (await values('Slow', 'Sum')).map(Number).sort((a, b) => a - b)]).toEqual([
+      '4',
+      [1, 3, 4, 20],
+    ]);
+    expect((await history.preview('Slow', { last: 1 })).warnings).toEqual([]);
+    expect((await history.preview('Slow', { all: true })).warnings).toEqual([
+      expect.stringContaining('No run can build 3 recordsets of Slow'),
+    ]);
   });
 
   test('the latest stays, even if it is a copy with an old To Date', async () => {
     await rates('Copied', { keepDays: 3 });
     for (const content of [RATES, 'Code,Rate\nC,30\n']) await load('Copied', content);
-    await pool.query(`update millrace.recordset set to_date = now() - interval '9 days' where id = $1`, [(await ids('Copied'))[1]]);
+    await pool.query(`update millrace.recordset set to_date = now() - interval '9 days' where id = $1`, [
+      (await ids('Copied'))[1],
+    ]);
     await prune('Copied');
     expect(await lines('Copied', 'Code')).toBe('C');
   });

@@ -116,10 +116,17 @@ describe('manual changes', () => {
     for (const name of ['Left', 'Right']) {
       await load(name, RATES);
       const { id, attributes } = await history.table(name);
-      tables.push({ tableId: id, changes: [{ action: 'update', version: 1, values: new Map([[attributes[1].id, '11']]) }] });
+      tables.push({
+        tableId: id,
+        changes: [{ action: 'update', version: 1, values: new Map([[attributes[1].id, '11']]) }],
+      });
     }
     const both = async () => [await lines('Left', 'Rate'), await lines('Right', 'Rate')];
     await history.changes.save(history.context, { tables });
+    const audited = await pool.query(
+      `select from millrace.audit_entry where kind = 'change' and object_name = 'Right'`,
+    );
+    expect(audited.rowCount).toBe(1);
     await undo('Right', { last: 1 });
     expect(await both()).toEqual(['10 20', '10 20']);
     await restore('Left');
@@ -130,12 +137,21 @@ describe('manual changes', () => {
   });
 
   test('a key that comes back is looked for in a large recordset, whatever its spelling', async () => {
-    const attributes = [{ ...CODE, primaryKey: true }, { name: 'Rate', type: 'decimal', primaryKey: true }];
+    const attributes = [
+      { ...CODE, primaryKey: true },
+      { name: 'Rate', type: 'decimal', primaryKey: true },
+    ];
     await apply({ name: 'Sought', defaultDataRange: 'all', attributes });
     await load('Sought', 'Code,Rate\nc7,7.0\nc8,9\n');
     await remove('Sought', { Code: 'c7' });
     await remove('Sought', { Code: 'c8' });
-    await load('Sought', csv('Code,Rate', Array.from({ length: 20_000 }, (_, n) => [`c${n}`, n])));
+    await load(
+      'Sought',
+      csv(
+        'Code,Rate',
+        Array.from({ length: 20_000 }, (_, n) => [`c${n}`, n]),
+      ),
+    );
     const [, clashing, harmless] = await ids('Sought');
     expect(await refusal(undo('Sought', { recordset: clashing }))).toMatch(/primary key.*"c7"/);
     await insert('Sought', { Code: 'indexed', Rate: 1 });

@@ -62,9 +62,13 @@ const refusable = (work: Promise<unknown>) =>
 
 let [tables, serial] = [0, 0];
 
-async function take(name, sort, kind, { keys = [], key, to, pick, ...settings }: Record<string, any>) {
+async function take(name, sort, kind, values) {
+  const { keys = [], key, to, pick, ...settings } = values;
   const N = ++serial;
-  const file = csv('Key,N', keys.map((each) => [each, N]));
+  const file = csv(
+    'Key,N',
+    keys.map((each) => [each, N]),
+  );
   const runs = 'pipes' in SORTS[sort];
   const actions = {
     feed: () => (runs ? load(`${name} feed`, file).then(() => history.run(name)) : load(name, file)),
@@ -86,36 +90,56 @@ async function take(name, sort, kind, { keys = [], key, to, pick, ...settings }:
 
 test('whatever is added can be taken back and restored exactly, and counts and keys stay sound', async () => {
   const start = fc.record({ sort: fc.constantFrom(...Object.keys(SORTS)), ...design });
-  const property = fc.asyncProperty(start, fc.array(step, { minLength: 25, maxLength: 25 }), async (settings, steps) => {
-    const name = `Undone${++tables}`;
-    await apply({ name: `${name} feed`, attributes: ['Key', 'N'].map((each) => ({ name: each, type: 'integer' })) });
-    await define(name, settings);
-    const look = async () => ({
-      shown: await read(name, ['Key', 'N', 'Note', 'UID']),
-      all: await read(name, ['Key', 'N', 'Note', 'UID'], { range: 'all', history: true }),
-    });
-    let before = await look();
-    for (const [kind, values] of steps) {
-      const known = await history.ids(name);
-      const done = await take(name, settings.sort, kind, values);
-      const after = await look();
-      const added = (await recordsets(name)).filter(({ id, completion }) => !known.includes(id) && completion !== null);
-      if (added.length > 0 && !added[0].inPlace) {
-        await undo(name, { last: added.length });
-        expect(await look(), `${kind} undone`).toEqual(before);
-        await history.restore(name);
-        expect(await look(), `${kind} restored`).toEqual(after);
-      } else if (!done || kind === 'purge' || kind === 'define') {
-        expect(after, kind).toEqual(before);
+  const property = fc.asyncProperty(
+    start,
+    fc.array(step, { minLength: 25, maxLength: 25 }),
+    async (settings, steps) => {
+      const name = `Undone${++tables}`;
+      await apply({ name: `${name} feed`, attributes: ['Key', 'N'].map((each) => ({ name: each, type: 'integer' })) });
+      await define(name, settings);
+      const look = async () => ({
+        shown: await read(name, ['Key', 'N', 'Note', 'UID']),
+        all: await read(name, ['Key', 'N', 'Note', 'UID'], { range: 'all', history: true }),
+      });
+      let before = await look();
+      for (const [kind, values] of steps) {
+        const known = await history.ids(name);
+        const done = await take(name, settings.sort, kind, values);
+        const after = await look();
+        const added = (await recordsets(name)).filter(
+          ({ id, completion }) => !known.includes(id) && completion !== null,
+        );
+        if (added.length > 0 && !added[0].inPlace) {
+          await undo(name, { last: added.length });
+          expect(await look(), `${kind} undone`).toEqual(before);
+          await history.restore(name);
+          expect(await look(), `${kind} restored`).toEqual(after);
+        } else if (!done || kind === 'purge' || kind === 'define') {
+          expect(after, kind).toEqual(before);
+        }
+        if (kind === 'prune' && ['latest', 'computed', 'selfUpdating'].includes(settings.sort))
+          expect(after.shown).toEqual(before.shown);
+        expect(new Set(after.shown.map(([each]) => each)).size).toBe(after.shown.length);
+        await history.expectSound(name);
+        before = after;
       }
-      if (kind === 'prune' && ['latest', 'computed', 'selfUpdating'].includes(settings.sort))
-        expect(after.shown).toEqual(before.shown);
-      expect(new Set(after.shown.map(([each]) => each)).size).toBe(after.shown.length);
-      await history.expectSound(name);
-      before = after;
-    }
-  });
+    },
+  );
   const [seed, numRuns] = [Number(process.env.SEED ?? 5), Number(process.env.RUNS ?? 6)];
   await fc.assert(property, { seed, numRuns, endOnFailure: true });
   expect(await history.strays()).toEqual([]);
 }, 600_000);
+
+test.each(['latest', 'all'])('every kind of write at once fails only by refusal, and leaves a %s table sound', async (sort) => {
+  const name = `Crowded ${sort}`;
+  await define(name, { sort, audited: true, type: 'integer' });
+  const writers = fc.sample(fc.array(step, { minLength: 25, maxLength: 25 }), { seed: Number(process.env.SEED ?? 5), numRuns: 4 });
+  await Promise.all(
+    writers.map(async (steps) => {
+      for (const [kind, values] of steps) await take(name, sort, kind, values);
+    }),
+  );
+  await history.expectSound(name);
+  const shown = await history.values(name, 'Key');
+  expect(new Set(shown).size).toBe(shown.length);
+});

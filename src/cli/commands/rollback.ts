@@ -27,7 +27,8 @@ export function rollback(name: string | undefined, options: Options): Promise<vo
     const model = await services.get(ModelService).current(context);
     const choice: Choice = 'run' in options ? options : { ...options, tableId: tableNamed(model, name ?? '').id };
     const preview = dryRun ? await previewRollback(context, model, choice, { downstream }) : null;
-    const { removed, revived, outdated, tables } = preview ?? (await rollBack(context, model, choice, { downstream }));
+    const { removed, revived, outdated, tables, warnings } =
+      preview ?? (await rollBack(context, model, choice, { downstream }));
     if (removed.length === 0) return say('There is nothing to roll back.');
     const staying = inForce(outdated);
     printEffects(model, [
@@ -44,6 +45,7 @@ export function rollback(name: string | undefined, options: Options): Promise<vo
       if (count > 0)
         say(`${counted(count, 'superseded record')} of ${tableOf(model, tableId).name} would be active again.`);
     }
+    for (const warning of warnings) say(`warning: ${warning}`);
     if (staying.length === 0) return;
     const names = [...new Set(staying.map(({ tableId }) => tableOf(model, tableId).name))].join(', ');
     const remedy = dryRun ? 'Add --downstream' : 'Restore, and add --downstream,';

@@ -23,22 +23,20 @@ export function describeSaved({ inserted, updated, deleted }: Saved): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
-/** One entry for the whole save. No value is shortened: after a change in place, this is the only copy of the old ones. */
-export function auditEntryOf(first: Written, others: readonly Written[], note: string | null): Audited {
-  const all = [first, ...others];
-  const where = ({ editing }: Written): string => (others.length > 0 ? ` in ${editing.table.name}` : '');
-  const summary = all.map((written) => describeSaved(written.saved) + where(written)).join('. ');
+/** One entry for a table's part of a save. No value is shortened: after a change in place, this is the only copy. */
+export function auditEntryOf(written: Written, note: string | null): Audited {
+  const [{ table }, summary] = [written.editing, describeSaved(written.saved)];
   return {
     kind: 'change',
     objectType: 'table',
-    objectId: first.editing.table.id,
-    objectName: first.editing.table.name,
+    objectId: table.id,
+    objectName: table.name,
     summary: note ? `${summary}: ${note}` : summary,
-    changes: all.flatMap((written) => fieldChanges(written, where(written))),
+    changes: fieldChanges(written),
   };
 }
 
-function fieldChanges({ editing, drafts }: Written, where: string): FieldChange[] {
+function fieldChanges({ editing, drafts }: Written): FieldChange[] {
   const audited = auditAttributesOf(editing.table);
   const fields = editing.attributes
     .map((attribute, at) => ({ attribute, at, show: showing(attribute, editing.model.system.timeZone) }))
@@ -54,7 +52,7 @@ function fieldChanges({ editing, drafts }: Written, where: string): FieldChange[
       .join(', ');
   return drafts.flatMap((draft) => {
     const { old, values, change } = draft;
-    const record = (nameOf(editing, old?.values ?? values, old?.uid) ?? 'New record') + where;
+    const record = nameOf(editing, old?.values ?? values, old?.uid) ?? 'New record';
     if (!old) return { label: record, from: '', to: whole(values) };
     if (change.action === 'delete') return { label: record, from: whole(old.values), to: '' };
     return fields

@@ -26,7 +26,7 @@ interface Ready extends Prepared {
 }
 
 /**
- * The one way to change records by hand: all of the save or none, as one recordset in each table and one audit entry.
+ * The one way to change records by hand: all of the save or none, as one recordset and one audit entry in each table.
  * It gives what happened to each table, in the order of their ids.
  */
 export async function saveChanges(context: Context, source: ModelSource, save: Save): Promise<Saved[]> {
@@ -104,8 +104,7 @@ async function writeAll(context: Context, ready: readonly Ready[], note: string 
     await context.db.execute(
       sql`update millrace.recordset set save_id = ${ids[0] ?? null} where id = any (${idArray(ids)})`,
     );
-  const [first, ...others] = written.filter(({ drafts }) => drafts.length > 0);
-  if (first) await audit(context, auditEntryOf(first, others, note));
+  await audit(context, ...written.filter(({ drafts }) => drafts.length > 0).map((each) => auditEntryOf(each, note)));
   return written.map(({ saved }) => saved);
 }
 

@@ -13,7 +13,9 @@ export interface Effect {
 
 /** `versions` is the recordset's range. */
 export function noteEffectsSql(tableId: number, recordsetId: number, versions: Sql, effects: readonly Effect[]): Sql {
-  const noted = effects.map(({ parentId, records, active }) => sql`(${recordsetId}, ${parentId}, ${records}, ${active})`);
+  const noted = effects.map(
+    ({ parentId, records, active }) => sql`(${recordsetId}, ${parentId}, ${records}, ${active})`,
+  );
   const grown = effects.filter(({ parentId, records }) => records > 0 || Math.abs(parentId) === recordsetId);
   const statements = [
     noted.length > 0 &&

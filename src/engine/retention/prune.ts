@@ -41,7 +41,10 @@ export async function previewPrune(context: Context, model: Model, table: Table)
   return context.db.snapshot(async (db) => {
     const { expiry, spared } = await prepare(db, model, table, await storedTable(db, table.id));
     const doomed = await doomedVersions({ ...context, db }, table, expiry);
-    return pruningOf(await evaluating(db, table, doomed, (attempt) => tally(attempt, sql`(${doomed.relation})`)), spared);
+    return pruningOf(
+      await evaluating(db, table, doomed, (attempt) => tally(attempt, sql`(${doomed.relation})`)),
+      spared,
+    );
   });
 }
 
@@ -75,7 +78,12 @@ export function describePruning(table: Table, { active, superseded, losses }: Pr
   return `${counted(active + superseded, 'record')}${history} from ${counted(losses.length, 'recordset')} of ${table.name}`;
 }
 
-async function prepare(db: Database, model: Model, table: Table, { shape }: StoredTable): Promise<{ expiry: Expiry; spared: string[] }> {
+async function prepare(
+  db: Database,
+  model: Model,
+  table: Table,
+  { shape }: StoredTable,
+): Promise<{ expiry: Expiry; spared: string[] }> {
   const problems = checkRetention(table).map((finding) => ({ ...finding, tableId: table.id }));
   if (problems.length > 0) throw new ProblemsError(`The retention of ${table.name} has errors.`, problems, () => table);
   if (table.deleteFilter && !fitsShape(table, shape))

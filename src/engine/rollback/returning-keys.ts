@@ -50,12 +50,7 @@ function publishedKey(table: Table, { shape: { key, columns } }: Pin): Attribute
 }
 
 /** The versions of the recordsets with these `ids`, and those that `superseding` supersede. Null where they are many. */
-async function turned(
-  db: Database,
-  table: Table,
-  ids: Sql,
-  superseding: readonly Member[],
-): Promise<number[] | null> {
+async function turned(db: Database, table: Table, ids: Sql, superseding: readonly Member[]): Promise<number[] | null> {
   const { own } = await spansOf(db, table, superseding);
   const rows = await db.textRows(sql`
     select generate_series(lower(versions), upper(versions) - 1) from millrace.recordset
@@ -71,7 +66,8 @@ function rivalsSql(keyed: Table, pinned: Pin, records: readonly StoredRecord[], 
   const key = keyed.attributes;
   const hash = hashSql(key.map(({ id }) => column(id)));
   const tests = key.map(
-    (each, at) => sql`${column(each.id)} = any (${arrayText(records.map(({ values }) => values[at]))}::${storageType(each)}[])`,
+    (each, at) =>
+      sql`${column(each.id)} = any (${arrayText(records.map(({ values }) => values[at]))}::${storageType(each)}[])`,
   );
   return sql`select ${keyColumns(keyed)}, null from (${recordsSql(pinned, key)}) records
     where ${join(tests, sql` and `)} and _version <> all (${arrayText(except)}::bigint[])

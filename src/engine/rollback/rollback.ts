@@ -15,6 +15,7 @@ import { requireNotBuiltOn, requireNotDeleted, requireStillApplies, spansOf } fr
 import { report } from './report.js';
 import { checkNewState } from './returning-keys.js';
 import { among, isRetraceable, turnOver } from './turnover.js';
+import { unrepeatable } from './unrepeatable.js';
 
 export interface RollbackOptions {
   /** What was built from the removed recordsets goes too. */
@@ -25,6 +26,8 @@ export interface RollbackOptions {
 
 export interface RollbackPlan extends Reach {
   readonly tables: readonly TableOutcome[];
+  /** What goes and could not be built again. */
+  readonly warnings: readonly string[];
   readonly digest: string;
 }
 
@@ -88,7 +91,7 @@ export async function takeOut<T>(
     }
     const counts = tables.map(({ recordsBefore, recordsAfter }) => [recordsBefore, recordsAfter]);
     const digest = digestOf([idsOf(removed), idsOf(revived), idsOf(inForce(outdated)), counts]);
-    return conclude(locked, { ...reach, tables, digest });
+    return conclude(locked, { ...reach, tables, warnings: await unrepeatable(locked.db, model, removed), digest });
   });
 }
 
@@ -104,7 +107,8 @@ async function takeOutOf(db: Database, table: Table, reach: Reach, rollbackId: n
   await requireNotBuiltOn(db, turnover);
   await requireNotDeleted(db, turnover, pictures);
   await requireStillApplies(db, turnover);
-  if (!(await isRetraceable(db, table.id, earliest(removed, 'completion')))) await checkNewState(db, turnover, pictures);
+  if (!(await isRetraceable(db, table.id, earliest(removed, 'completion'))))
+    await checkNewState(db, turnover, pictures);
   return outcomeOf(table, pictures);
 }
 
