@@ -7,7 +7,7 @@ import iconv from 'iconv-lite';
 import { UserError } from '../platform/user-error.js';
 import { quoted } from '../platform/wording.js';
 import { AmbiguousFileError } from './ambiguous-file-error.js';
-import { codePageReadings, likelyCodePage } from './code-page.js';
+import { codePageReadings, namedEncoding } from './code-page.js';
 import { place } from './file-problems.js';
 import type { ReadRequest } from './table-reader.js';
 
@@ -74,7 +74,7 @@ function likelyEncoding(sample: Buffer, start: Buffer, { kept, fileName }: ReadR
   if (stated && !/^utf-?(?:16|32)/i.test(stated)) return stated;
   if (isAscii(sample)) return detected === 'ASCII' ? 'UTF-8' : detected;
   if (sample.includes(0)) return detected;
-  const codePage = likelyCodePage(sample);
+  const codePage = namedEncoding(sample);
   if (codePage) return codePage;
   const message = `${fileName} is not in UTF-8, and has too little text to tell its encoding.`;
   throw new AmbiguousFileError(message, 'encoding', codePageReadings(sample));
