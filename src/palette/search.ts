@@ -51,9 +51,11 @@ export function search(model: Definitions, actor: Actor, text: string, currentId
     for (const object of byName(rootsOf(type, model))) {
       const { root, children, commands } = indexOf(type, object);
       const isCurrent = object.id === currentId;
-      for (const command of commands) {
+      // Another table's command is offered only once a word names that table.
+      const naming = words.filter((word) => root.name.includes(word));
+      for (const command of isCurrent || naming.length > 0 ? commands : []) {
         if (isCurrent) consider(command, 0);
-        else if (words.some((word) => root.name.includes(word) && !command.own.includes(word))) consider(command, 2);
+        else if (naming.some((word) => !command.own.includes(word))) consider(command, 2);
       }
       if (words.length === 0) continue;
       consider(root, 0);
