@@ -293,3 +293,12 @@ test.each([
   expect(await update(name, { Code: 'A' }, { X: again })).toMatchObject({ updated: 0, recordsetId: null });
   expect(await read(name, ['UpdatedByID'])).toEqual([['0']]);
 });
+
+test('a typed table computes through a Local attribute', async () => {
+  const gross = { name: 'Gross', type: 'decimal', local: true, expression: '_out.Rate * 1.2' };
+  const share = { name: 'Share', type: 'decimal', decimalPlaces: 2, expression: '_out.Gross / 7' };
+  await apply({ name: 'Shares', attributes: [CODE, RATE, gross, share] });
+  await load('Shares', 'Code,Rate\nA,1\nB,1\n');
+  await update('Shares', { Code: 'B' }, { Rate: 10 });
+  expect(await values('Shares', 'Share')).toEqual(['0.17', '1.71']);
+});

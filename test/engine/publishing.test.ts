@@ -218,8 +218,8 @@ describe("PostgreSQL's limits", () => {
   });
 
   test('a record that is too wide is refused by an import and by publishing', async () => {
-    const header = names('C', 996);
-    const file = (value) => csv(header.join(), [['', ...Array(995).fill(value)]]);
+    const header = names('C', 1000);
+    const file = (value) => csv(header.join(), [['', ...Array(999).fill(value)]]);
     expect(await refusal(load('Wide', file('twenty characters...')))).toContain(TOO_WIDE);
     await load('Wide', file('2026-03-01'));
     expect(await refusal(apply({ name: 'Wide', attributes: attributes(header, 'string') }))).toContain(TOO_WIDE);

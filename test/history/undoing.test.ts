@@ -130,16 +130,22 @@ test('whatever is added can be taken back and restored exactly, and counts and k
   expect(await history.strays()).toEqual([]);
 }, 600_000);
 
-test.each(['latest', 'all'])('every kind of write at once fails only by refusal, and leaves a %s table sound', async (sort) => {
-  const name = `Crowded ${sort}`;
-  await define(name, { sort, audited: true, type: 'integer' });
-  const writers = fc.sample(fc.array(step, { minLength: 25, maxLength: 25 }), { seed: Number(process.env.SEED ?? 5), numRuns: 4 });
-  await Promise.all(
-    writers.map(async (steps) => {
-      for (const [kind, values] of steps) await take(name, sort, kind, values);
-    }),
-  );
-  await history.expectSound(name);
-  const shown = await history.values(name, 'Key');
-  expect(new Set(shown).size).toBe(shown.length);
-});
+test.each(['latest', 'all'])(
+  'every kind of write at once fails only by refusal, and leaves a %s table sound',
+  async (sort) => {
+    const name = `Crowded ${sort}`;
+    await define(name, { sort, audited: true, type: 'integer' });
+    const writers = fc.sample(fc.array(step, { minLength: 25, maxLength: 25 }), {
+      seed: Number(process.env.SEED ?? 5),
+      numRuns: 4,
+    });
+    await Promise.all(
+      writers.map(async (steps) => {
+        for (const [kind, values] of steps) await take(name, sort, kind, values);
+      }),
+    );
+    await history.expectSound(name);
+    const shown = await history.values(name, 'Key');
+    expect(new Set(shown).size).toBe(shown.length);
+  },
+);

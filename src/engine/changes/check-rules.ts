@@ -9,7 +9,15 @@ import {
 } from '../../expression/index.js';
 import { nodesOf } from '../../expression/walk.js';
 import { quoted } from '../../platform/wording.js';
-import { isComputed, storedAttributes, type Attribute, type Finding, type Model, type Table } from '../model.js';
+import {
+  isComputed,
+  isPulled,
+  storedAttributes,
+  type Attribute,
+  type Finding,
+  type Model,
+  type Table,
+} from '../model.js';
 import { checkValidation, type Validation } from './validation.js';
 
 /** What is computed and held on each manual change and import of a table. */
@@ -78,7 +86,7 @@ class RulesChecker implements Rules {
 
   /** A computed table's expressions are checked with its pipes. Here they are only sorted by what they use. */
   private checkFormula(attribute: Attribute, text: string, earlier: readonly Attribute[]): void {
-    const hasInputs = isComputed(this.table);
+    const hasInputs = isComputed(this.table) || this.table.pipes.some(isPulled);
     const scope = { ...ruleScope(this.model, this.table, earlier), variables: this.variables };
     const { expression, errors, variables } = checkExpression(text, scope, { as: 'attribute', type: attribute });
     if (!hasInputs) {
