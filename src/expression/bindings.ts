@@ -14,6 +14,8 @@ export interface BoundList {
   array(): Sql;
   /** The value at a position, where that can be had without the array. */
   readonly at?: (position: Sql) => Sql;
+  /** The value at a fixed place, taken as the list is formed, so that no record has to carry the array. */
+  readonly pick?: (place: number | 'last') => Sql;
   /** The only value; null if there is none. With several it fails, naming the pipe, the key and the count. */
   only(): Sql;
   /** The message with which `only` fails. */

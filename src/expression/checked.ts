@@ -7,6 +7,9 @@ import type { LookupSite, VariableTypes } from './variables.js';
 
 export const MAX_RANGE = 10_000_000;
 
+/** Stands for `_cache` or `_cacheRecord` by itself, as if every record had an attribute that is true. */
+export const WHOLE_RECORD = -3;
+
 /** What an expression's value is wanted for. `text` is as `+` joins it; `any` may be a list, and is tagged `jsonb`; `list` is an array. */
 export type Use =
   | { readonly as: 'attribute'; readonly type: ValueType }
@@ -17,7 +20,14 @@ export type Use =
  * variables that the pipe's own expressions see.
  */
 export type FlowEvent =
-  { readonly assigns: string } | { readonly pipeId: number; readonly site?: string; readonly variables: VariableTypes };
+  | { readonly assigns: string }
+  | {
+      readonly pipeId: number;
+      readonly site?: string;
+      readonly variables: VariableTypes;
+      /** It is in no branch and no loop. */
+      readonly isCertain?: boolean;
+    };
 
 export interface CheckedExpression {
   /** The type of the SQL that is emitted: for an attribute, the attribute's. */
@@ -121,7 +131,7 @@ export type ValueNode =
 
 /** A list's type is that of its elements. */
 export type ListNode =
-  | Tagged<'pipeList', Sourced>
+  | Tagged<'pipeList', Sourced & { isPulled?: boolean }>
   | Tagged<'items', { items: readonly ValueNode[] }>
   | Tagged<'listOfOne', { value: ValueNode }>
   | Tagged<'listChoice', Called & { isPiped: boolean }>

@@ -21,6 +21,16 @@ export function readsRecord({ root }: CheckedExpression): boolean {
   return nodesOf(root).some(isOfRecord) || variablesRead(root).length > 0;
 }
 
+const HARMLESS = new Set<(Node | Step)['kind']>([
+  ...(['literal', 'pipeValue', 'candidate', 'out', 'key', 'setCount', 'internal', 'variable', 'previous'] as const),
+  ...(['comparison', 'and', 'or', 'not', 'join'] as const),
+]);
+
+/** False only where no record's values could make it fail. */
+export function canFail({ root }: CheckedExpression): boolean {
+  return nodesOf(root).some(({ kind }) => !HARMLESS.has(kind));
+}
+
 /** The values that it reads from its record, each written as an expression: `in.Qty`, `_out.Net`, `$rate`. */
 export function inputsOf({ root }: CheckedExpression, scope: Scope): string[] {
   return [...new Set(nodesOf(root).flatMap((node) => written(node, scope) ?? []))];

@@ -106,9 +106,9 @@ test("_user gives the acting user's details", async () => {
   ]);
 });
 
-test('a look-up whose variable changes between its uses is refused', async () => {
+test('a look-up whose variable changes after a first use in a branch or a loop is refused', async () => {
   for (const A of [
-    'do($k = "a", $x = sum(rates.rate), $k = "b", $x + sum(rates.rate))',
+    'do($k = "a", $x = if(random() < 2, sum(rates.rate)), $k = "b", $x + sum(rates.rate))',
     'sum(forEach($k, ["a", "b"], sum(rates.rate)))',
   ]) {
     const refused = apply({ name: 'Stale', pipes: [few, rates('$k')], attributes: integers({ A }) }).then(() =>
@@ -120,7 +120,10 @@ test('a look-up whose variable changes between its uses is refused', async () =>
 
 test('so is one that reads the variable through another look-up', async () => {
   const pipes = [few, { ...rates('$k'), name: 'inner' }, rates('first(inner.k)')];
-  const attributes = integers({ A: 'do($k = "a", sum(rates.rate))', B: 'do($k = "b", sum(rates.rate))' });
+  const attributes = integers({
+    A: 'do($k = "a", if(random() < 2, sum(rates.rate)))',
+    B: 'do($k = "b", sum(rates.rate))',
+  });
   expect(await refusal(apply({ name: 'Staler', pipes, attributes }).then(() => run('Staler')))).toContain('reads $k');
 });
 
@@ -223,7 +226,7 @@ test('a runaway loop is cancelled, and leaves no function behind', async () => {
   canceller.abort();
   await running;
   await expect.poll(active, EVENTUALLY).toBe(0);
-  expect((await pool.query(`select from pg_proc where proname like 'run\\_%'`)).rowCount).toBe(0);
+  expect((await pool.query(`select from pg_proc where proname ~ '^run_[0-9a-f]{32}'`)).rowCount).toBe(0);
   expect(await preview('Endless', 'A', (await table('Endless')).attributes[0]!.expression!)).toContain(
     'stopped after 2 seconds',
   );

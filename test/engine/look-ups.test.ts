@@ -179,3 +179,50 @@ test('the examples that need a table give what the reference says', async () => 
     expect((await computed({ pipes }, { V: `decimal = ${expression}` }))[2]).toBe(result);
   }
 });
+
+describe('where it is first used', () => {
+  test('it keeps the records that the variables then chose', async () => {
+    const shorthand = { A: 'integer = do($c = "USD", r.Rate)', B: 'integer = do($c = "EUR", r.Rate)' };
+    expect(new Set(await computed(withRates({ index: { Code: '$c' } }), shorthand))).toEqual(new Set(['30 30']));
+  });
+
+  test.each([{ index: { Rate: '60 / (in.Qty - 1)' } }, { index: {}, extractionFilter: 'r.Rate == 60 / (in.Qty - 1)' }])(
+    'it is not evaluated for a record that passes it by, and is counted once: %j',
+    async (pipe) => {
+      const { records, counts } = await outcome(withRates(pipe), {
+        A: 'integer = if(in.Qty == 3, r.Rate + r.Rate)',
+        B: 'integer = if(in.Qty > 1, r.Rate)',
+      });
+      expect(records).toEqual(['- -', '- -', '60 30', '- 20', '- -', '- -']);
+      expect(counts[1].matches).toEqual({ none: 3, one: 2, several: 0 });
+    },
+  );
+
+  test('it can be the Input Multiplier', async () => {
+    const listed = { inputMultiplier: 'distinct(r.Code)', pipes: [{ ...rates, index: {} }] };
+    expect(await computed(listed, { V: 'string = _inputMultiplier' })).toEqual(['EUR', 'USD']);
+    const called = { inputMultiplier: 'lookup(r, $c = "EUR").Rate', pipes: [{ ...rates, index: { Code: '$c' } }] };
+    expect(await computed(called, { V: 'integer = _inputMultiplier' })).toEqual(['10', '20']);
+  });
+});
+
+test('a null list and an empty one do not double a record', async () => {
+  const shorthand = { V: 'integer = do($l = if(in.Qty < 3, excluded(["EUR"], [in.Code])), countElements(r))' };
+  const table = withRates({ index: {}, extractionFilter: '!listContains($l, r.Code)' });
+  expect(await computed(table, shorthand)).toEqual(Array(6).fill('3'));
+});
+
+test.each([
+  ['in', '[in.Qty * 10, 30]', '40 50 30 30 30 30'],
+  ['notIn', '1..in.Qty * 10', '50 30 - - - -'],
+])('a filter’s %s takes a list from the record', async (is, expression, sums) => {
+  const table = withRates({ index: {}, filter: { all: [{ attribute: 'Rate', is, expression }] } });
+  expect((await computed(table, { V: 'integer = sum(r.Rate)' })).join(' ')).toBe(sums);
+});
+
+test('a failure in the Cache Extraction Filter names its record', async () => {
+  const name = await define(withRates({ extractionFilter: 'r.Rate / (in.Qty - 2) > 0' }), {
+    V: 'integer = sum(r.Rate)',
+  });
+  expect(await refusal(run(name))).toMatch(/Cache Extraction Filter: division by zero.*Qty = 2,/);
+});

@@ -81,6 +81,12 @@ function lookupsUsedBy(checked: CheckedTable, expression: CheckedExpression): Pi
   return checked.table.pipes.filter((pipe) => !isPulled(pipe) && ids.includes(pipe.id));
 }
 
+/** Whether the step needs nothing of the others, nor they of its variables, so that it can be computed ahead of them. */
+export function standsAlone(checked: CheckedTable, { owner }: Step): boolean {
+  const own = withLookups(checked, [checked.expressions.get(owner) ?? []].flat());
+  return touchedBy(own).length === 0 && own.every((expression) => setBy(expression).length === 0);
+}
+
 /** A Multiplier look-up that needs nothing of the record being built can add its records before any is computed. */
 export function multipliesFirst(checked: CheckedTable, pipe: Pipe): boolean {
   const own = withLookups(checked, ownExpressions(pipe, checked.expressions));

@@ -1,5 +1,5 @@
 import { enabledPipes, isPulled, type Finding } from '../model.js';
-import { multipliesFirst } from './carried.js';
+import { carriedIn, multipliesFirst, standsAlone } from './carried.js';
 import { nodesIn, withLookups, type CheckedTable, type Step } from './checked-table.js';
 import { keyAttributesInMemory } from './scope.js';
 
@@ -24,20 +24,26 @@ export function checkCarried(checked: CheckedTable): Finding[] {
   const reader = uses.get('_cacheRecord');
   if (!reader) return findings;
   const { objectId, property } = reader;
-  const other = [...uses.keys()].find((name) => name !== '_cacheRecord');
+  // A fold by Key meets the records in another order than `cache` must.
+  const folded = carriedIn(checked).spans.flatMap(({ awaited, inside }) => (awaited.size > 0 ? [...inside] : []));
+  const foldsCache = nodesIn(folded.flatMap(({ owner }) => expressions.get(owner) ?? [])).some(
+    ({ kind }) => kind === 'cache',
+  );
+  const other = uses.has('_cache') ? '_cache' : foldsCache && 'cache() in values that depend on it';
   if (other)
     findings.push({
       objectId,
       property,
       message: `One table cannot use both _cacheRecord and ${other}. Move one to a table of its own.`,
     });
-  for (const key of keyAttributesInMemory(table).filter(
-    (each) => table.attributes.indexOf(each) >= steps.indexOf(reader),
-  )) {
+  const keys: readonly unknown[] = keyAttributesInMemory(table);
+  for (const step of steps.slice(steps.indexOf(reader))) {
+    if (!keys.includes(step.owner) || standsAlone(checked, step)) continue;
     findings.push({
-      objectId: key.id,
+      objectId: step.objectId,
       property: 'key',
-      message: 'A Key attribute must come before any attribute that reads _cacheRecord. Change their order.',
+      message:
+        'This Key attribute depends on other attributes, so it must come before any that reads _cacheRecord. Change their order.',
     });
   }
   return findings;

@@ -14,7 +14,6 @@ import {
   type Table,
 } from '../model.js';
 import { AGGREGATES } from './aggregates.js';
-import { nodesIn, ownExpressions, type CheckedTable } from './checked-table.js';
 import { groupAttributes } from './scope.js';
 import { typeInfo } from './table-types.js';
 
@@ -65,8 +64,6 @@ function checkOptions(model: Model, table: Table, pipe: Pipe): Finding[] {
       report('strategy', "Directed reads the other pipes' keys, so it needs group attributes.");
     if (pullPipes(table).every(({ strategy }) => strategy === 'directed'))
       report('strategy', 'Directed needs another pull pipe, not itself Directed, to give it its keys.');
-    if (hasTolerance(table))
-      report('strategy', 'Directed finds only equal keys, so it cannot be used with Key Tolerances.');
   }
   return findings;
 }
@@ -123,26 +120,4 @@ export function prefixMismatch(attribute: Attribute, type: ScalarType | 'null'):
   const misfit = [attribute.type, type].find((each) => each !== 'null' && each !== 'integer' && !isText(each));
   if (!misfit || misfit === 'null') return null;
   return `Best Match compares the beginnings of text or whole numbers, and cannot use a ${SCALAR_TYPES[misfit].label}.`;
-}
-
-/** Otherwise every period would be built from the same records. */
-export function checkPeriodTies(model: Model, { table, expressions }: CheckedTable): Finding[] {
-  if (table.period !== 'daily' && table.period !== 'monthly') return [];
-  const readsDates = (pipe: Pipe): boolean =>
-    nodesIn([...ownExpressions(pipe, expressions), expressions.get('inputMultiplier') ?? []].flat()).some(
-      (node) => node.kind === 'internal' && (node.internal === '_fromDate' || node.internal === '_toDate'),
-    );
-  return pullPipes(table)
-    .filter((pipe) => !readsDates(pipe))
-    .filter(
-      (pipe) =>
-        tableOf(model, pipe.sourceId).period === 'transactional' &&
-        tableOf(model, pipe.sourceId).storageType !== 'inMemory',
-    )
-    .map(({ id }) => ({
-      objectId: id,
-      property: 'filter',
-      message:
-        'Nothing ties this pipe to the period, so every period would read the same records. Read a periodic table, or filter on _fromDate and _toDate.',
-    }));
 }

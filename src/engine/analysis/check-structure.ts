@@ -2,6 +2,7 @@ import { checkChanges } from '../changes/check-changes.js';
 import {
   enabledPipes,
   isComputed,
+  isPulled,
   type Attribute,
   type Finding,
   type Model,
@@ -43,7 +44,11 @@ function checkAttribute(table: Table, attribute: Attribute): Finding[] {
       'Significant Figures must be at least Decimal Places.',
     ],
     [local && primaryKey, 'local', 'A Local attribute is not stored, so it cannot be in the Primary Key.'],
-    [local && !isComputed(table), 'local', 'Only a table with a pull pipe can have Local attributes.'],
+    [
+      local && attribute.expression === null && !hasDriver(table),
+      'local',
+      'A Local attribute is not stored, so it needs an expression.',
+    ],
     [
       cached && isComputed(table) && !typeInfo(table).formsSets,
       'cached',
@@ -52,15 +57,19 @@ function checkAttribute(table: Table, attribute: Attribute): Finding[] {
   );
 }
 
+/** A pull pipe can be switched off without a change to the rest. */
+function hasDriver(table: Table): boolean {
+  return isComputed(table) || table.pipes.some(isPulled);
+}
+
 function checkDriver(table: Table): Finding[] {
   const { id, attributes, outputFilter, outputMultiplier, storageType } = table;
-  const computes =
-    enabledPipes(table).length > 0 || (outputFilter ?? outputMultiplier) !== null || storageType === 'inMemory';
+  const computes = (outputFilter ?? outputMultiplier) !== null || storageType === 'inMemory';
   return where(
     id,
     [isComputed(table) && attributes.length === 0, 'attributes', 'It has no attributes yet. Add one.'],
     [
-      !isComputed(table) && computes,
+      !hasDriver(table) && computes,
       'pipes',
       'It has no pull pipe to give it records, so nothing in it can be computed. Add one under Inputs.',
     ],

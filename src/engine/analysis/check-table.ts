@@ -11,6 +11,7 @@ import {
 } from '../../expression/index.js';
 import { checkCondition, typeMismatch } from '../filter/check-condition.js';
 import { conditionsOf, type Condition } from '../filter/filter.js';
+import { operandType, operandUse } from '../filter/operand.js';
 import {
   byId,
   enabledPipes,
@@ -26,19 +27,12 @@ import {
   type Table,
 } from '../model.js';
 import { checkCarried } from './check-carried.js';
-import { checkPeriodTies, prefixMismatch } from './check-pipes.js';
+import { checkPeriodTies } from './check-period-ties.js';
+import { prefixMismatch } from './check-pipes.js';
 import { checkStructure } from './check-structure.js';
-import {
-  allExpressions,
-  ownExpressions,
-  stepsOf,
-  withLookups,
-  type CheckedTable,
-  type ExpressionOwner,
-  type Field,
-} from './checked-table.js';
-import { variableChangedBetweenUses } from './lookup-variables.js';
-import { cacheUse, recordScope, runScope } from './scope.js';
+import { allExpressions, stepsOf, type CheckedTable, type ExpressionOwner, type Field } from './checked-table.js';
+import { checkLookupVariables } from './lookup-variables.js';
+import { cacheUse, inputMultiplierScope, recordScope, runScope } from './scope.js';
 
 const checked = new WeakMap<Model, Map<Table, CheckedTable>>();
 
@@ -74,14 +68,18 @@ class TableChecker implements CheckedTable {
     this.problems.push(...checkStructure(model, table));
     if (!isComputed(table)) return this;
     this.checkExpressions();
-    for (const { message, ...field } of [...checkPeriodTies(model, this), ...checkCarried(this)])
-      this.report(field, message);
+    const findings = [
+      ...checkLookupVariables(this, this.events, this.variables),
+      ...checkPeriodTies(model, this, (source) => checkTable(model, source)),
+      ...checkCarried(this),
+    ];
+    for (const { message, ...field } of findings) this.report(field, message);
     return this;
   }
 
   private checkExpressions(): void {
     const { model, table } = this;
-    const input = { _inputMultiplier: this.multiplier('inputMultiplier', runScope(model)) };
+    const input = { _inputMultiplier: this.multiplier('inputMultiplier', inputMultiplierScope(model, table)) };
     for (const pipe of pullPipes(table))
       this.checkPipe(pipe, { ...runScope(model), multipliers: input }, this.expressions);
     const first = recordScope(model, table, 0);
@@ -102,7 +100,6 @@ class TableChecker implements CheckedTable {
         this.useLookup(pipe, scopeAt(table.attributes.length));
       }
     }
-    for (const pipe of this.lookups.keys()) this.checkSteady(pipe);
   }
 
   /** Gives the type of its elements, if the table has it. */
@@ -120,15 +117,6 @@ class TableChecker implements CheckedTable {
     if (text !== null) this.variables = this.compile(owner, text, field, scope, use, this.expressions).variables;
   }
 
-  private checkSteady(pipe: Pipe): void {
-    const own = withLookups(this, ownExpressions(pipe, this.expressions));
-    const key = variableChangedBetweenUses(pipe.id, own, this.events);
-    if (key === undefined) return;
-    const changes = `${key.startsWith('$') ? this.variables[key]?.name : 'a sequence'}, which changes between its uses`;
-    const message = `Look-up ${pipe.name} finds its records once for each record, but it reads ${changes}. To find them again, call lookup(${pipe.name}).`;
-    this.report({ objectId: pipe.id, property: 'index' }, message);
-  }
-
   private compile(owner: ExpressionOwner, text: string, field: Field, scope: Scope, use: Use, into: Into): CheckResult {
     const result = checkExpression(text, scope, use);
     const { expression, errors } = result;
@@ -137,7 +125,8 @@ class TableChecker implements CheckedTable {
     if (expression) into.set(owner, expression);
     for (const event of expression?.events ?? []) {
       if ('pipeId' in event) this.evaluate(event, { ...scope, variables: event.variables });
-      this.events.push(event);
+      // A pipe's own expressions may belong to a use in a branch, and the Input Multiplier belongs to no record.
+      this.events.push((scope.isOfPipe ?? !scope.out) ? { ...event, isCertain: false } : event);
     }
     return result;
   }
@@ -181,7 +170,14 @@ class TableChecker implements CheckedTable {
       const expression =
         owner.expression === null
           ? undefined
-          : this.compile(owner, owner.expression, field, scope, { as: 'value' }, into).expression;
+          : this.compile(
+              owner,
+              owner.expression,
+              field,
+              scope,
+              'comparator' in owner ? operandUse(owner) : { as: 'value' },
+              into,
+            ).expression;
       const message = attribute && judge(attribute, expression ?? undefined);
       if (message) this.report(field, message);
     };
@@ -190,7 +186,9 @@ class TableChecker implements CheckedTable {
       review('index', key, (attribute, expression) => mismatch(attribute, expression?.type ?? 'null'));
     }
     for (const condition of conditionsOf(pipe.filter)) {
-      review('filter', condition, (attribute, expression) => checkCondition(condition, attribute, expression?.type));
+      review('filter', condition, (attribute, expression) =>
+        checkCondition(condition, attribute, expression && operandType(expression)),
+      );
     }
     const tried = {
       ...scope,

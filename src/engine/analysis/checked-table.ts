@@ -1,6 +1,8 @@
 import { nodesOf, type CheckedExpression, type Scope, type ScopeAttribute } from '../../expression/index.js';
+import { UserError } from '../../platform/user-error.js';
 import { conditionsOf, type Condition } from '../filter/filter.js';
 import { byId, isPulled, type Attribute, type IndexKey, type Pipe, type Problem, type Table } from '../model.js';
+import { describeProblem } from '../problem.js';
 
 /** The table stands for its Output Filter, and a pipe for its Cache Extraction Filter. */
 export type ExpressionOwner =
@@ -49,6 +51,21 @@ export function stepsOf(table: Table): Step[] {
     condition(table, 'outputFilter', -1),
     condition('retireWhen', 'retireWhen', -2),
   ];
+}
+
+/** Only a preview plans a table that has problems. */
+export function requireSound({ table, problems }: CheckedTable, objectId: number, property?: string): void {
+  const problem = problems.find(
+    (each) => each.objectId === objectId && (objectId !== table.id || each.property === property),
+  );
+  if (problem) throw new UserError(describeProblem(table, problem));
+}
+
+export function soundExpression(checked: CheckedTable, owner: ExpressionOwner, field: Field): CheckedExpression {
+  requireSound(checked, field.objectId, field.property);
+  const expression = checked.expressions.get(owner);
+  if (!expression) throw new Error('The checker gave neither an expression nor a problem');
+  return expression;
 }
 
 export function allExpressions({

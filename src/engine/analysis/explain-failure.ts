@@ -2,7 +2,7 @@ import { describeFailure } from '../../expression/index.js';
 import type { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/sql.js';
 import { ProblemsError } from '../problem.js';
-import { isPulled, pullPipes } from '../model.js';
+import { isPulled, pullPipes, type Pipe, type Table } from '../model.js';
 import { describeRecord } from '../describe-record.js';
 import { recordsAtSql } from '../storage/records.js';
 import type { CheckedTable } from './checked-table.js';
@@ -21,7 +21,12 @@ export async function explainFailure(
   cause: string,
 ): Promise<ProblemsError> {
   const { table } = checked;
-  const { statement, fields, routines } = planTable(checked, inputs, { ...options, rehearses: true, probing: true });
+  const {
+    statement,
+    probes,
+    routines,
+    placesOf: placesSql,
+  } = planTable(checked, inputs, { ...options, rehearses: true, probing: true });
   await resetProbe(db);
   const probedCause = await routines
     .during(db, (attempt) => attempt.execute(sql`explain (analyze, timing off) ${statement}`))
@@ -30,12 +35,17 @@ export async function explainFailure(
       (error: unknown) => describeFailure(error) ?? Promise.reject(error as Error),
     );
   const probed = probedCause === null ? null : await readProbe(db);
-  const field = (probed && fields[probed.step]) ?? { objectId: table.id, property: 'attributes' };
-  const record = probed && (await describeInput(db, checked, inputs, probed.source));
-  const sentences = [(probedCause ?? cause).replace(/\.?$/, '.'), ...(record ? [record] : [])];
+  const field = (probed && probes.fields[probed.step]) ?? { objectId: table.id, property: 'attributes' };
+  const source = probed?.source ?? 0;
+  const places =
+    placesSql && source > 0
+      ? (await routines.during(db, (again) => again.textRows(placesSql(source)))).map(([place]) => Number(place))
+      : [source];
+  const sentences = [(probedCause ?? cause).replace(/\.?$/, '.')];
+  for (const place of places) sentences.push((await describeInput(db, checked, inputs, place)) ?? '');
   return new ProblemsError(
     `${table.name} failed.`,
-    [{ tableId: table.id, ...field, message: sentences.join(' ') }],
+    [{ tableId: table.id, ...field, message: sentences.join(' ').trim() }],
     () => table,
   );
 }
@@ -57,8 +67,12 @@ async function describeInput(
     const [[, , , ...values] = []] = await db.textRows(
       recordsAtSql(pinned, attributes, [pinned.firstVersion + place - 1]),
     );
-    const which = typeInfo(table).merges ? "The set's first record" : 'The input record';
-    return `${which}, on pipe ${input.pipe.name}: ${describeRecord(attributes, values)}.`;
+    return `${whichRecord(table, input.pipe)}, on pipe ${input.pipe.name}: ${describeRecord(attributes, values)}.`;
   }
   return null;
+}
+
+function whichRecord(table: Table, { multiplier, aggregates }: Pipe): string {
+  if (typeInfo(table).merges && !multiplier) return "The set's first record";
+  return aggregates.length > 0 ? "The group's first record" : 'The input record';
 }

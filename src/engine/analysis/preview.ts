@@ -97,6 +97,12 @@ async function previewRows(db: Database, request: PreviewRequest): Promise<Previ
       continue;
     }
     const read = await attempt(db, { ...request, record, inputsOnly: true });
+    // What failed may be an input that the expression does not reach, such as a look-up in a branch.
+    const alone = typeof read === 'string' ? await attempt(db, { ...request, record, resultOnly: true }) : one;
+    if (typeof alone !== 'string') {
+      rows.push(...alone);
+      continue;
+    }
     if (read.length > 0)
       rows.push({ inputs: typeof read === 'string' ? [] : (read[0]?.inputs ?? []), result: { error: one } });
   }

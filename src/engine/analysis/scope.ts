@@ -16,6 +16,12 @@ export function runScope(model: Model): Scope {
   return { ...modelScope(model), internals: OF_A_RUN };
 }
 
+/** The Input Multiplier comes before the pull pipes are read, but may take its list from a look-up. */
+export function inputMultiplierScope(model: Model, table: Table): Scope {
+  const { pipes } = recordScope(model, table, 0);
+  return { ...runScope(model), pipes: pipes.filter(({ isPull, gives }) => !isPull && gives === 'list') };
+}
+
 /** What an expression can name once the table's first `earlier` attributes have been computed. */
 export function recordScope(model: Model, table: Table, earlier: number): Scope {
   const type = typeInfo(table);

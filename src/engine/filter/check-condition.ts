@@ -9,15 +9,18 @@ import { readLiteral } from './literal.js';
 const OPERANDS: Record<Comparator['takes'], { fits: (count: number) => boolean; wanted: string }> = {
   nothing: { fits: (count) => count === 0, wanted: 'takes no value' },
   one: { fits: (count) => count === 1, wanted: 'needs one value or an expression' },
-  two: { fits: (count) => count === 2, wanted: 'needs two values' },
+  two: {
+    fits: (count) => count === 2,
+    wanted: 'needs two values. For expressions, use "is at least" and "is at most"',
+  },
   many: { fits: (count) => count > 0, wanted: 'needs at least one value' },
 };
 
-/** What is wrong with the condition, if anything. `expressionType` is that of its expression, where it has a sound one. */
+/** What is wrong with the condition, if anything. `expressionType` is that of its expression, where it has a sound one, as `operandType` gives it. */
 export function checkCondition(
   condition: Condition,
   attribute: Attribute,
-  expressionType: ScalarType | 'null' | undefined,
+  expressionType: ScalarType | 'null' | null | undefined,
 ): string | null {
   const comparator: Comparator = COMPARATORS[condition.comparator];
   const subject = `"${attribute.name} ${comparator.label}"`;
@@ -34,6 +37,7 @@ export function checkCondition(
     const literal = readLiteral(value, attribute.type);
     if ('reason' in literal) return `${subject} cannot use ${quoted(value)}, which ${literal.reason}.`;
   }
+  if (expressionType === null) return `${subject} needs a list whose values are of one type.`;
   return expressionType ? typeMismatch(attribute, expressionType) : null;
 }
 

@@ -1,11 +1,11 @@
-import { emitComparison, type TypedSql } from '../../expression/index.js';
+import { emitComparison, emitMembership, type TypedSql } from '../../expression/index.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 
 export interface Comparator {
   readonly label: string;
   readonly takes: 'nothing' | 'one' | 'two' | 'many';
   readonly textOnly?: true;
-  /** True where the record passes; false or null where it does not. */
+  /** True where the record passes; false or null where it does not. One that takes many is given arrays. */
   readonly test: (value: TypedSql, ...operands: TypedSql[]) => Sql;
 }
 
@@ -26,9 +26,9 @@ const equals = comparing('equals', '==');
 const isIn: Comparator = {
   label: 'is one of',
   takes: 'many',
-  test: (value, ...operands) =>
+  test: (value, ...arrays) =>
     join(
-      operands.map((operand) => sql`(${equals.test(value, operand)})`),
+      arrays.map((array) => emitMembership(value, array)),
       sql` or `,
     ),
 };

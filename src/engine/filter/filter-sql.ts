@@ -4,10 +4,11 @@ import type { ScalarType } from '../../platform/value-type.js';
 import { COMPARATORS, type Comparator } from './comparators.js';
 import type { Condition, Filter } from './filter.js';
 import { readLiteral } from './literal.js';
+import type { Operand } from './operand.js';
 
 export interface FilterBindings {
   attribute(attributeId: number): { sql: Sql; type: ScalarType };
-  expression(condition: Condition): TypedSql;
+  expression(condition: Condition): Operand;
 }
 
 /** A checked filter as a SQL condition. A group with no terms lets everything pass. */
@@ -22,13 +23,23 @@ export function filterSql(filter: Filter | null, bindings: FilterBindings): Sql 
 function conditionSql(condition: Condition, bindings: FilterBindings): Sql {
   const comparator: Comparator = COMPARATORS[condition.comparator];
   const value = bindings.attribute(condition.attributeId);
-  const operands =
+  const given: Operand[] =
     condition.expression === null
       ? condition.values.map((text) => checkedLiteral(text, value.type))
       : [bindings.expression(condition)];
+  const operands = comparator.takes === 'many' ? asArrays(given) : given;
   return condition.ignoreCase
     ? comparator.test(folded(value), ...operands.map(folded))
     : comparator.test(value, ...operands);
+}
+
+/** One for each type: a chain of thousands of comparisons would be tried one by one, and an array is hashed. */
+function asArrays(operands: readonly Operand[]): readonly Operand[] {
+  if (operands.some(({ isList }) => isList)) return operands;
+  return [...new Set(operands.map(({ type }) => type))].map((type) => {
+    const values = operands.flatMap((each) => (each.type === type ? each.sql : []));
+    return { sql: sql`array[${join(values)}]`, type, isList: true };
+  });
 }
 
 function checkedLiteral(text: string, against: ScalarType): TypedSql {
@@ -38,6 +49,10 @@ function checkedLiteral(text: string, against: ScalarType): TypedSql {
 }
 
 /** Under "C", only ASCII letters would change case. */
-function folded(text: TypedSql): TypedSql {
-  return { sql: sql`(lower((${text.sql})::text collate "und-x-icu") collate "C")`, type: 'string' };
+function folded({ sql: text, isList }: Operand): TypedSql {
+  const lower = (value: Sql): Sql => sql`(lower((${value})::text collate "und-x-icu") collate "C")`;
+  return {
+    sql: isList ? sql`array(select ${lower(sql`each`)} from unnest(${text}) each)` : lower(text),
+    type: 'string',
+  };
 }

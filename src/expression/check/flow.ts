@@ -29,7 +29,8 @@ export class Flow {
 
   /** A look-up is joined for every record, so it sees the variables of those that do not take this branch too. */
   usePipe(pipeId: number): void {
-    this.events.push({ pipeId, variables: this.forks.reduce(joinVariables, this.variables) });
+    const isCertain = this.forks.length + this.loops.length === 0;
+    this.events.push({ pipeId, variables: this.forks.reduce(joinVariables, this.variables), isCertain });
   }
 
   callLookup(call: LookupSite): void {

@@ -1,6 +1,6 @@
 import { findNamed, suggestion } from '../../platform/names.js';
 import { counted, quoted } from '../../platform/wording.js';
-import type { ListNode, RecordsNode, ValueNode } from '../checked.js';
+import { WHOLE_RECORD, type ListNode, type RecordsNode, type ValueNode } from '../checked.js';
 import type { Span } from '../errors.js';
 import { findFunction } from '../functions/table.js';
 import { DATE_PARTS } from '../functions/units.js';
@@ -44,6 +44,8 @@ function checkInternal(checker: Checker, variable: (typeof names.INTERNAL_VARIAB
     return checker.report('not-here', `${name} can be used only ${where}.`, span);
   }
   if (name === '_count') return { kind: 'setCount', type: 'integer' };
+  if (name === '_cache' || name === '_cacheRecord')
+    return { kind: 'previous', type: 'trueFalse', attributeId: WHOLE_RECORD, of: name };
   const value = internalValue(name === '_type' ? '_outputMultiplier' : name);
   if (value) {
     checker.isVolatile ||= value.volatile ?? false;
@@ -185,11 +187,10 @@ function checkSources(checker: Checker, named: readonly names.Source[], span: Sp
   if (found[0]?.pipe.gives === 'candidate') return { kind: 'candidate', type, attributeId: found[0].attribute.id };
   for (const { pipe } of found) checker.usePipe(pipe.id);
   const sources = found.map(({ pipe, attribute }) => ({ pipeId: pipe.id, attributeId: attribute.id }));
-  return {
-    kind: !isCurrent && found.some(({ pipe }) => pipe.gives === 'list') ? 'pipeList' : 'pipeValue',
-    type,
-    sources,
-  };
+  // Several Multiplier pipes each have a value at once.
+  const isListed = found.some(({ pipe }) => pipe.gives === 'list') || (found.length > 1 && checker.scope.set);
+  if (isCurrent || !isListed) return { kind: 'pipeValue', type, sources };
+  return { kind: 'pipeList', type, sources, isPulled: found[0]?.pipe.isPull };
 }
 
 function checkDetail(checker: Checker, variable: string, { name, span }: NameSyntax): Checked {

@@ -18,6 +18,15 @@ export function emitComparison(operator: keyof typeof OPERATORS, left: TypedSql,
   return compare(left, OPERATORS[operator], right);
 }
 
+/** Whether the value equals any element of an array, whose `type` is that of its elements. */
+export function emitMembership(value: TypedSql, array: TypedSql): Sql {
+  if (array.type === 'null') return sql`null::boolean`;
+  // `coalesce` keeps a subquery from being read as a list of rows.
+  const elements =
+    array.type === 'datetime' && value.type === 'date' ? sql`(${array.sql})::date[]` : sql`coalesce(${array.sql})`;
+  return sql`(${side(value, array)} = any (${elements}))`;
+}
+
 /** The language's own comparison, which is never null. */
 export function comparison(emitter: Emitter, node: ComparisonNode): Value {
   if ([node.left, node.right].some((each) => joinTypes(typesOf(each)) === 'any'))

@@ -9,6 +9,7 @@ import type { Pass } from './pass.js';
 import { constant, orElse, truth, type Value } from './value.js';
 import { Place } from './place.js';
 import type { Routine } from './routine.js';
+import { picksByPlace } from './set-position.js';
 import type { Held, Variables } from './variables.js';
 
 /** SQL up to this long is written again; longer SQL is named. So the whole grows in step with the expression. */
@@ -71,6 +72,11 @@ export class Emitter {
   }
 
   value(node: ValueNode, type: Type = ownType(node)): Value {
+    if ((this.pass ?? this.branch) && !this.around && picksByPlace(node))
+      return convert(
+        this.bound((bindings) => new Emitter(bindings, this.variables).value(node)),
+        type,
+      );
     return convert(emitValue(this, node, type), type);
   }
 

@@ -20,7 +20,7 @@ export interface List {
   /** Where it is a range, its start. */
   readonly first?: Value;
   /** Where it is a pipe's. */
-  readonly piped?: Pick<BoundList, 'only' | 'several' | 'at'>;
+  readonly piped?: Pick<BoundList, 'only' | 'several' | 'at' | 'pick'>;
 }
 
 /** Longer lists would make PostgreSQL's expression too deep. */
@@ -112,6 +112,11 @@ export function element(list: List, position: Sql): Value {
   const subscript = sql`least(greatest(${position}, 0), ${MAX_SUBSCRIPT})::integer`;
   if (list.piped?.at) return { sql: sql`(${list.piped.at(subscript)})`, type: list.type, varies: true };
   return { sql: sql`((${list.array()})[${subscript}])`, type: list.type };
+}
+
+export function elementAt(list: List, place: number | 'last'): Value {
+  if (list.piped?.pick) return { sql: sql`(${list.piped.pick(place)})`, type: list.type, varies: true };
+  return element(list, place === 'last' ? list.count() : sql`${place}`);
 }
 
 /** `call` is given each value as `from`, and its result is taken as `to`. */

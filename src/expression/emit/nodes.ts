@@ -1,5 +1,5 @@
 import { sql, type Sql } from '../../platform/sql.js';
-import { isList, typesOf, type ListNode, type Step, type ValueNode } from '../checked.js';
+import { isList, literalOf, typesOf, type ListNode, type Step, type ValueNode } from '../checked.js';
 import { joinTypes, numberType, type Type } from '../types.js';
 import { arithmetic } from './arithmetic.js';
 import { emitCache } from './cache.js';
@@ -7,7 +7,7 @@ import { emitCall } from './call.js';
 import { comparison } from './comparison.js';
 import type { Emitter } from './emitter.js';
 import { needed, runningSum } from './fold.js';
-import { arrayList, element, itemList, listOfOne, only, taggedList, type List } from './list.js';
+import { arrayList, element, elementAt, itemList, listOfOne, only, taggedList, type List } from './list.js';
 import { emitLoop } from './loop.js';
 import { foundBy, pipeList, pipeValue } from './pipes.js';
 import { rangeList } from './range.js';
@@ -61,6 +61,8 @@ export function emitValue(emitter: Emitter, node: ValueNode, wanted: Type): Valu
       return emitter.value(node.operand, node.type);
     case 'element': {
       const list = emitter.list(node.list);
+      const written = literalOf(node.position) ?? '';
+      if (list.piped?.pick && /^\d{1,9}$/.test(written)) return elementAt(list, Number(written));
       const position = emitter.value(node.position, numberType(...typesOf(node.position))).sql;
       // A window computes its arguments for every record.
       return element(list, list.piped?.at ? emitter.guarded(position) : position);

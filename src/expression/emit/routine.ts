@@ -2,7 +2,7 @@ import { identifier, join, sql, type Sql } from '../../platform/sql.js';
 import { sqlType } from '../types.js';
 import type { Emitter } from './emitter.js';
 import { emitFailure } from './failure.js';
-import { arrayList, arrayOf, type List } from './list.js';
+import { arrayList, arrayOf, elementAt, type List } from './list.js';
 import { sqlTypeOf, type Value } from './value.js';
 import type { Held } from './variables.js';
 
@@ -54,6 +54,7 @@ export class Routine {
       aggregate: (call, gives) => bring(list.aggregate(call, gives), gives),
       piped: {
         several,
+        pick: (place) => bring(elementAt(list, place).sql),
         only: () => sql`case when ${count()} > 1 then ${emitFailure(several(), sqlType(type))} else ${single()} end`,
       },
     };

@@ -77,7 +77,7 @@ export class Variables {
   }
 }
 
-function isWithin(inner: Branch | undefined, outer: Branch | undefined): boolean {
+export function isWithin(inner: Branch | undefined, outer: Branch | undefined): boolean {
   return inner === outer || (inner !== undefined && isWithin(inner.parent, outer));
 }
 

@@ -2,7 +2,7 @@ import { join, sql, type Sql } from '../../platform/sql.js';
 import { add, divide } from '../emit/arithmetic.js';
 import { convert } from '../emit/conversion.js';
 import type { Emitter } from '../emit/emitter.js';
-import { aggregate, element, sorted, unnested, type List } from '../emit/list.js';
+import { aggregate, elementAt, sorted, unnested, type List } from '../emit/list.js';
 import { nullOf, ordered, type Value } from '../emit/value.js';
 import { numberType, type Type } from '../types.js';
 import type { ArgumentTypes, Call, FunctionDefinition } from './definition.js';
@@ -96,7 +96,7 @@ export const LISTS: readonly FunctionDefinition[] = [
     example: { expression: 'first([7, 8, 9])', result: '7' },
     sql: (call): Value => {
       const list = call.list(0);
-      return list.items?.[0] ?? element(list, sql`1`);
+      return list.items?.[0] ?? elementAt(list, 1);
     },
   },
   {
@@ -106,7 +106,7 @@ export const LISTS: readonly FunctionDefinition[] = [
     example: { expression: 'last([7, 8, 9])', result: '9' },
     sql: (call): Value => {
       const list = call.list(0);
-      return list.items?.at(-1) ?? element(list, list.count());
+      return list.items?.at(-1) ?? elementAt(list, 'last');
     },
   },
 ];

@@ -13,6 +13,8 @@ export interface Base extends Pick<Bindings, 'value' | 'list' | 'recordCount' | 
   readonly lastPosition?: number;
   /** How many rows it gives, where that is known beforehand. */
   readonly rows?: number;
+  /** Where a probe's `_source` stands for several input records: a query for the place of each. */
+  readonly placesOf?: (source: number) => Sql;
   /** Those that belong to the input record or the set. */
   internal(name: InternalName): Sql;
   relation(): Sql;

@@ -11,6 +11,7 @@ export function bySetBase(sets: Sets, names: Names, layers: Layers): Base {
   const { pulled, keys, partition, pipeIds } = sets;
   const order = sets.order();
   const windows = new Columns(names, 'set');
+  const picked = new Columns(names, 'set');
   const ofSet = (aggregate: Sql): Sql => windows.add(sql`${aggregate} ${over(partition, order, WHOLE)}`);
   const count = (ids: readonly number[]): Sql => ofSet(pulled.among(ids, sql`count(*)`));
   const required = pulled.pipes
@@ -24,18 +25,23 @@ export function bySetBase(sets: Sets, names: Names, layers: Layers): Base {
     // An array for each record would take time that grows with the square of the set's size.
     const at = (position: Sql): Sql => {
       const areAdjacent = positions.at(-1) === first + positions.length - 1;
-      if (!areAdjacent || !layers.hasBaseRows) return sql`(${whole.array()})[${position}]`;
-      const wanted = layers.define(position);
+      // Once rows have been repeated or dropped, only the base can still count them.
+      const isOfBase = layers.readIn(position).every((read) => windows.mentionedIn(read));
+      if (!areAdjacent || !(layers.hasBaseRows || isOfBase)) return sql`(${whole.array()})[${position}]`;
+      const wanted = layers.hasBaseRows ? layers.define(position) : position;
       const before = first > 0 ? count(pipeIds.slice(0, first)) : sql`0`;
       const nth = sql`case when ${wanted} between 1 and ${whole.count()} then (${before} + ${wanted})::integer end`;
-      return layers.window(sql`nth_value(${pulled.column(sources)}, ${nth})`, partition, WHOLE);
+      const call = sql`nth_value(${pulled.column(sources)}, ${nth})`;
+      return layers.hasBaseRows
+        ? layers.window(call, partition, WHOLE)
+        : picked.add(sql`${call} ${over(partition, order, WHOLE)}`);
     };
-    return { ...whole, at };
+    return { ...whole, at, pick: undefined };
   };
 
   const relation = (): Sql => {
     const kept = allOf([...required, ...sets.sizeCheck(() => count(pipeIds))]);
-    return sql`select * from (select ${join([sql`_source as _position, *`, ...windows.selected])} from ${sets.relation()}) sets where ${kept}`;
+    return sql`select ${join([sql`*`, ...picked.selected])} from (select ${join([sql`_source as _position, *`, ...windows.selected])} from ${sets.relation()}) sets where ${kept}`;
   };
 
   return {
@@ -48,7 +54,7 @@ export function bySetBase(sets: Sets, names: Names, layers: Layers): Base {
     recordCount: (pipeId) => count([pipeId]),
     key: (position) => keys[position - 1] ?? unavailable(),
     setCount: () => count(pipeIds),
-    internal: (name) => {
+    internal: (name): Sql => {
       if (name !== '_itemNumber' && name !== '_pipeItemNumber') return pulled.internal(name);
       const isOfPipe = name === '_pipeItemNumber' && pipeIds.length > 1;
       return windows.add(sql`row_number() ${over([...partition, ...(isOfPipe ? order.slice(0, 1) : [])], order)}`);

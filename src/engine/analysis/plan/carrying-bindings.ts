@@ -1,21 +1,16 @@
-import type { Carrying } from '../../../expression/index.js';
+import { WHOLE_RECORD, type Carrying } from '../../../expression/index.js';
 import { sql, type Sql } from '../../../platform/sql.js';
 import type { Layers } from './layers.js';
 import type { Routines } from './routines.js';
+import type { Steps } from './steps.js';
 
-/** `out` gives an attribute's column, and `chain` the columns in which a record and its previous one agree. */
-export function carryingBindings(
-  layers: Layers,
-  routines: Routines,
-  out: (attributeId: number) => Sql,
-  chain: () => readonly Sql[],
-): Carrying {
+export function carryingBindings(layers: Layers, routines: Routines, steps: Steps): Carrying {
   let store: Sql | undefined;
   const storeDefinition = (name: Sql): Sql =>
     sql`(hash bigint, serial bigint generated always as identity, key jsonb, value jsonb); create index on ${name} (hash, serial)`;
   return {
-    previous: (attributeId) => layers.window(sql`lag(${out(attributeId)})`, chain()),
-    running: (call, partition) => layers.window(call, partition?.map((value) => layers.define(value)) ?? chain()),
+    previous: (id) => layers.window(sql`lag(${id === WHOLE_RECORD ? true : steps.out(id)})`, steps.chain()),
+    running: (call, partition) => layers.window(call, partition?.map((value) => layers.define(value)) ?? steps.chain()),
     create: (kind, definition) => routines.create(kind, definition),
     store: () => (store ??= routines.temporary('table', storeDefinition)),
   };

@@ -5,7 +5,7 @@ import { Columns, type Names } from './columns.js';
 import type { Pulled } from './pulled.js';
 
 /** Every combination of the pipes' records that agree on their keys. The last pipe's change fastest. */
-export function cartesianBase(pulled: Pulled, names: Names): Base {
+export function cartesianBase(pulled: Pulled, names: Names, isProbing = false): Base {
   const columns = new Columns(names, 'set');
   const on = (position: number, value: Sql): Sql => sql`${identifier(`pipe${position}`)}.${value}`;
   const keys = [...pulled.round, ...pulled.keys()];
@@ -15,17 +15,21 @@ export function cartesianBase(pulled: Pulled, names: Names): Base {
       [...pulled.sortKeys(reader), sql`_source`].map((key) => on(position, key)),
     ),
   ];
-  const relation = (): Sql => {
+  const numbered = sql`row_number() ${over([], order)}`;
+  const combined = (selected: readonly Sql[]): Sql => {
     const sides = pulled.branches().map((branch, position) => sql`(${branch}) ${identifier(`pipe${position}`)}`);
     const agree = sides.slice(1).flatMap((_, before) => keys.map((key) => sql`${on(before + 1, key)} = ${on(0, key)}`));
-    const selected = [sql`row_number() ${over([], order)} as _position`, on(0, sql`_source`), ...columns.selected];
-    return sql`select ${join(selected)} from ${join(sides)} where ${allOf(agree)}`;
+    return sql`select ${numbered} as _position, ${join(selected)} from ${join(sides)} where ${allOf(agree)}`;
   };
   return {
     partition: [],
     hasSource: true,
-    relation,
-    value: (sources) => {
+    relation: () => combined([sql`${isProbing ? numbered : on(0, sql`_source`)} as _source`, ...columns.selected]),
+    placesOf: (source): Sql => {
+      const places = sql`array[${join(pulled.pipes.map((_, side) => on(side, sql`_source`)))}] as places`;
+      return sql`select unnest(places) from (${combined([places])}) combined where _position = ${source}`;
+    },
+    value: (sources): Sql => {
       const [position = unavailable()] = pulled.positionsOf(sources.map(({ pipeId }) => pipeId));
       return columns.add(on(position, pulled.column(sources)));
     },

@@ -18,7 +18,8 @@ export function over(partition: readonly Sql[], order: readonly Sql[], frame = S
 
 /** Null equals null, and unlike `is not distinct from` a join can hash on it. */
 export function same(left: Sql, right: Sql): Sql {
-  return sql`array[${left}] = array[${right}]`;
+  // Of a list, both null and the empty one give an empty array.
+  return sql`(array[${left}] = array[${right}] and (${left} is not distinct from null) = (${right} is not distinct from null))`;
 }
 
 /** The key's values for a message, after a space. */

@@ -15,10 +15,22 @@ export interface Grouping {
   readonly count: () => Sql;
   /** Adds an aggregate over the group's records to the statement, and gives its column. */
   readonly add: (aggregate: Sql) => Sql;
+  /** Narrows an aggregate to the list's own records, where the group has others too. */
+  readonly own?: (aggregate: Sql) => Sql;
 }
 
 /** A list whose values are the rows of a SQL group, so that a sum is an aggregate and no array is built for it. */
-export function groupedList({ label, valueType, value, keys, order, count, add }: Grouping): BoundList {
+export function groupedList({
+  label,
+  valueType,
+  value,
+  keys,
+  order,
+  count,
+  add,
+  own = (aggregate): Sql => aggregate,
+}: Grouping): BoundList & Required<Pick<BoundList, 'pick'>> {
+  const array = (): Sql => own(sql`array_agg(${value} ${clause(sql`order by`, order())})`);
   const several = (): Sql => {
     const advice = ', where one value is needed. Use sum, min, max or first to say which.';
     return sql`concat(${`${label} has `}, ${count()}, ' values', ${forKey(keys)}, ${advice})`;
@@ -26,10 +38,11 @@ export function groupedList({ label, valueType, value, keys, order, count, add }
   return {
     count,
     several,
-    aggregate: (call) => add(call(value)),
-    array: () => add(sql`array_agg(${value} ${clause(sql`order by`, order())})`),
+    aggregate: (call) => add(own(call(value))),
+    array: () => add(array()),
+    pick: (place) => add(sql`(${array()})[${place === 'last' ? own(sql`count(*)`) : place}]`),
     only: (): Sql => {
-      const single = add(valueType.type === 'trueFalse' ? sql`bool_or(${value})` : sql`min(${value})`);
+      const single = add(own(valueType.type === 'trueFalse' ? sql`bool_or(${value})` : sql`min(${value})`));
       return sql`(case when ${count()} > 1 then ${emitFailure(several(), storageType(valueType))} else ${single} end)`;
     },
   };

@@ -18,6 +18,8 @@ export interface Joining {
   readonly multiplies: boolean;
   /** Whether so few records are built that it pays to group only their keys' matches. */
   readonly isSample: boolean;
+  /** Each record asks for itself, so that a failure can name it. */
+  readonly isProbing: boolean;
 }
 
 /** The matches of all records, and how each record finds its own among them. */
@@ -76,14 +78,18 @@ function byKey(matching: Matching, { isSample }: Joining): Matches {
 }
 
 /** Otherwise each different question that the records ask is answered once: a million sales have few zones and days. */
-function byQuestion(matching: Matching, { layers }: Joining): Matches {
-  const { keys, prefix, filter, extraction, nullsMatch } = matching;
+function byQuestion(matching: Matching, { layers, isProbing }: Joining): Matches {
+  const { keys, prefix, filter, extraction, nullsMatch, reached } = matching;
   const wanted = join(wantedValues(matching));
-  const within = layers.readIn(sql`${wanted} ${filter} ${extraction ?? null}`);
+  const within = [
+    ...layers.readIn(sql`${wanted} ${filter} ${extraction ?? null}`),
+    ...(isProbing ? [sql`_source`] : []),
+  ];
   const neverNull = nullsMatch ? [] : layers.readIn(wanted).map(({ text }) => text);
   const tests = keys.map(({ stored, wanted }) => keyTest(matching, stored, wanted));
   const relation = (below: Sql): Sql => {
-    const asked = within.length > 0 ? sql`select distinct ${join(within)} from ${below}` : sql`select`;
+    const asked =
+      within.length > 0 ? sql`select distinct ${join(within)} from ${below} where ${reached ?? true}` : sql`select`;
     if (!prefix) return narrowed(matching, sql`(${asked}) asked, ${candidates(matching)}`, tests, within);
     // Each beginning of a length that some candidate has can then be found by a hash.
     const lengths = sql`array(select distinct length(${prefix.stored}) from ${candidates(matching)})`;

@@ -1,28 +1,21 @@
-import {
-  emitFailure,
-  readsRecord,
-  type CheckedExpression,
-  type Place,
-  type TypedSql,
-} from '../../../expression/index.js';
+import { canFail, emitFailure, type Place } from '../../../expression/index.js';
 import { sql, type Sql } from '../../../platform/sql.js';
-import { conditionsOf, type Condition } from '../../filter/filter.js';
-import { isPulled, type IndexKey, type Pipe, type Table } from '../../model.js';
-import type { CheckedTable, Expressions, Field } from '../checked-table.js';
+import { isPulled, type Pipe, type Table } from '../../model.js';
+import { nodesIn, ownExpressions, requireSound, withLookups, type CheckedTable } from '../checked-table.js';
 import { unavailable } from './base.js';
 import { forKey } from './clauses.js';
-import { Names } from './columns.js';
-import { Layers } from './layers.js';
+import type { Names } from './columns.js';
+import type { Layers } from './layers.js';
+import { evaluateLookup, type Evaluator } from './lookup-evaluation.js';
 import { joinLookup, type Lookup } from './lookup-join.js';
 import { queryLookup } from './lookup-query.js';
-import { keyOf, wantedValues, type Matching } from './matching.js';
+import { wantedValues } from './matching.js';
 import { PipeReader, type PipeInput } from './pipe-reader.js';
 import type { Routines } from './routines.js';
 import type { Passing, Tallies } from './tallies.js';
 
 /** What the look-ups need of the statement that they join. */
-export interface Host {
-  readonly checked: CheckedTable;
+export interface Host extends Evaluator {
   readonly layers: Layers;
   readonly names: Names;
   readonly routines: Routines;
@@ -30,18 +23,16 @@ export interface Host {
   readonly isSample: boolean;
   /** Where a look-up's first use evaluates it. */
   placeFor(pipe: Pipe, property: string): Place;
-  /** For an expression that belongs to no record. */
-  constant(pipe: Pipe, expression: CheckedExpression): Sql;
-  probed(field: Field, value: Sql): Sql;
   /** How many rows there are at the top of the statement so far. */
   passing(): Passing;
-  requireSound(objectId: number): void;
 }
 
 interface Opened {
   readonly pipe: Pipe;
   readonly lookup: Lookup;
   readonly key: readonly Sql[];
+  /** It was evaluated only for the records that come here. */
+  readonly limit: Place | undefined;
   /** True for the records that have used it so far, unless that is all or none of them. */
   usedBy: Sql | boolean;
 }
@@ -65,8 +56,10 @@ export class Lookups {
   use(pipeId: number, site?: string, user?: Place, isCall = false): Lookup | undefined {
     const input = this.inputs.find(({ pipe }) => pipe.id === pipeId) ?? unavailable();
     if (isPulled(input.pipe)) return undefined;
-    const known = isCall ? undefined : this.opened.get(site ?? pipeId);
+    const before = isCall ? undefined : this.opened.get(site ?? pipeId);
+    const known = before?.limit && !user?.isWithin(before.limit) ? undefined : before;
     const opened = known ?? this.open(input, site, user);
+    if (before) opened.usedBy = before.usedBy;
     this.opened.set(site ?? pipeId, opened);
     if (!known || site === undefined) this.noteUse(opened, user);
     return opened.lookup;
@@ -87,53 +80,31 @@ export class Lookups {
     const { host } = this;
     const { layers, names, isSample } = host;
     const { pipe } = input;
-    host.requireSound(pipe.id);
+    requireSound(host.checked, pipe.id);
     this.known.add(pipe);
-    const placeFor = (property: string): Place => (site !== undefined && user ? user : host.placeFor(pipe, property));
+    const isInStatement = site === undefined && !host.placeFor(pipe, 'index').home;
+    const limit = isInStatement && isLazy(host.checked, pipe) && user?.reachedInStatement() ? user : undefined;
+    const placeFor = (property: string): Place => {
+      if (site !== undefined && user) return user;
+      return limit ? host.placeFor(pipe, property).limitedTo(limit) : host.placeFor(pipe, property);
+    };
     const expressions = site === undefined ? host.checked.expressions : (host.checked.calls.get(site) ?? unavailable());
-    const matching = this.evaluate(new PipeReader(input), expressions, placeFor);
+    const matching = evaluateLookup(host, new PipeReader(input), expressions, placeFor);
     const { home } = placeFor('index');
     const multiplies = pipe.multiplier && site === undefined;
     const lookup = home
       ? queryLookup(matching, host.routines, home)
-      : joinLookup(matching, { layers, names, isSample, multiplies });
-    const opened = { pipe, lookup, key: wantedValues(matching), usedBy: site === undefined && this.counted.has(pipe) };
+      : joinLookup(matching, { layers, names, isSample, isProbing: host.probes.isOn, multiplies });
+    const opened = {
+      pipe,
+      lookup,
+      limit,
+      key: wantedValues(matching),
+      usedBy: site === undefined && this.counted.has(pipe),
+    };
     if (multiplies) this.noteUse(opened, undefined);
     if (multiplies && pipe.mandatory) host.layers.filter(sql`${lookup.count()} > 0`);
     return opened;
-  }
-
-  private evaluate(reader: PipeReader, expressions: Expressions, placeFor: (property: string) => Place): Matching {
-    const { host } = this;
-    const { pipe } = reader;
-    const expressionOf = (owner: IndexKey | Condition): CheckedExpression => expressions.get(owner) ?? unavailable();
-    const isPerRecord = (owner: Condition): boolean => owner.expression !== null && readsRecord(expressionOf(owner));
-    const evaluated = (owner: IndexKey | Condition): TypedSql => {
-      const expression = expressionOf(owner);
-      const isConstant = 'comparator' in owner && !isPerRecord(owner);
-      const value = isConstant
-        ? host.constant(pipe, expression)
-        : placeFor('comparator' in owner ? 'filter' : 'index').evaluate(expression);
-      return { sql: value, type: expression.type };
-    };
-    const nullsMatch = pipe.id === host.checked.table.supersedePipeId;
-    const keys = pipe.index.map((key) => {
-      const isPrefix = pipe.indexType === 'best' && key === pipe.index.at(-1);
-      return keyOf(
-        reader.attribute(key.attributeId),
-        evaluated(key),
-        isPrefix ? 'prefix' : nullsMatch ? 'array' : 'value',
-      );
-    });
-    const prefix = pipe.indexType === 'best' ? keys.pop() : undefined;
-    const filter = reader.filter(evaluated);
-    const tried = expressions.get(pipe);
-    return {
-      ...{ reader, keys, prefix, nullsMatch, filter },
-      filtersPerRecord: conditionsOf(pipe.filter).some(isPerRecord),
-      extraction: tried && candidateTest(reader, tried, placeFor('extractionFilter')),
-      reached: placeFor('index').reached(),
-    };
   }
 
   /** Counts its matches, and acts on there being none, once for each record that uses it. */
@@ -156,19 +127,23 @@ export class Lookups {
       if (lookup.home) (user?.home === lookup.home ? user : host.placeFor(pipe, 'index')).perform(effect);
       else
         host.layers.note(
-          host.probed({ objectId: pipe.id, property: 'onNoMatch' }, sql`case when ${isFirst} then ${effect} end`),
+          host.probes.around(
+            { objectId: pipe.id, property: 'onNoMatch' },
+            sql`case when ${isFirst} then ${effect} end`,
+          ),
         );
     }
   }
 }
 
-/** Inline where it can be, so that PostgreSQL can apply it as it joins. */
-function candidateTest(reader: PipeReader, expression: CheckedExpression, place: Place): Sql {
-  const layers = new Layers(new Names('tried_'));
-  const test = place.test(expression, {
-    candidate: (attributeId) => reader.given(attributeId).sql,
-    define: (value) => layers.define(value),
-    perform: (value) => layers.perform(value),
-  });
-  return layers.isEmpty ? test : layers.subquery(test);
+/**
+ * Whether it must be left alone for the records that do not use it. Uses in other branches then evaluate it again, which
+ * would not do for one that adds records or draws a value.
+ */
+function isLazy(checked: CheckedTable, pipe: Pipe): boolean {
+  const own = withLookups(checked, ownExpressions(pipe, checked.expressions));
+  const draws = nodesIn(own).some(
+    (node) => node.kind === 'sequence' || (node.kind === 'call' && node.name === 'random'),
+  );
+  return !pipe.multiplier && !draws && own.some(canFail);
 }

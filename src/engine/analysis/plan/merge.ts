@@ -1,4 +1,3 @@
-import type { PipeAttribute } from '../../../expression/index.js';
 import { join, sql, type Sql } from '../../../platform/sql.js';
 import { unavailable, type Base } from './base.js';
 import { allOf, clause, over } from './clauses.js';
@@ -7,7 +6,7 @@ import type { Sets } from './sets.js';
 import type { Tallies } from './tallies.js';
 
 /** One record for each key on any pull pipe, in key order: the pipes are stacked, and grouped once. */
-export function mergeBase(sets: Sets, names: Names, tallies: Tallies): Base {
+export function mergeBase(sets: Sets, names: Names, tallies: Tallies, isProbing = false): Base {
   const { pulled, keys, pipeIds } = sets;
   const pipes = pulled.pipes.map(({ reader }) => reader.pipe);
   const aggregates = new Columns(names, 'set');
@@ -23,19 +22,22 @@ export function mergeBase(sets: Sets, names: Names, tallies: Tallies): Base {
         return [id, { values, ordinal: values.add(sql`generate_series(1, greatest(${count([id])}, 1))`) }];
       }),
   );
-  const value = (sources: readonly PipeAttribute[]): Sql => {
-    const each = sources.map((source) => {
-      const gathered = sql`array_agg(${pulled.column([source])} order by ${join(sets.order([source.pipeId]))})`;
-      const array = aggregates.add(pulled.among([source.pipeId], gathered));
-      return multipliers.get(source.pipeId)?.values.add(sql`unnest(${array})`) ?? unavailable();
-    });
-    return each.length === 1 ? join(each) : sql`coalesce(${join(each)})`;
+  const ofRecord = (pipeId: number, value: Sql): Sql => {
+    const array = aggregates.add(
+      pulled.among([pipeId], sql`array_agg(${value} order by ${join(sets.order([pipeId]))})`),
+    );
+    return multipliers.get(pipeId)?.values.add(sql`unnest(${array})`) ?? unavailable();
   };
+  // A failure names the Multiplier pipe's own record, where there is one.
+  const sources = [...(isProbing ? multipliers.keys() : [])].map((id) => ofRecord(id, sql`_source`));
   const counted =
     pipes.length > 1 && keys.length > 0 ? pipes.flatMap((pipe) => tallies.ofMerge(pipe, size([pipe.id]))) : [];
 
   const relation = (): Sql => {
     const required = pipes.filter(({ mandatory }) => mandatory).map(({ id }) => sql`${size([id])} > 0`);
+    // A key with a tolerance cannot be sought, so the sets that a Directed pipe alone has are dropped here.
+    const asking = pipes.flatMap(({ id, strategy }) => (strategy === 'directed' ? [] : id));
+    if (asking.length < pipes.length) required.push(sql`${size(asking)} > 0`);
     // With no key there is one set, which SQL would give even for no input.
     if (grouped.size === 0) required.push(sql`count(*) > 0`);
     // In this order, so that a key which a Mandatory pipe lacks is counted too.
@@ -43,16 +45,19 @@ export function mergeBase(sets: Sets, names: Names, tallies: Tallies): Base {
       counted.length > 0 ? [sql`case when concat(${join(counted)}) is not null then ${allOf(required)} end`] : required;
     const selected = [
       sql`row_number() ${over([], [...grouped])} as _position`,
-      sql`min(_source) as _source`,
+      sql`min(_source) as ${sources.length > 0 ? sql`_first` : sql`_source`}`,
       ...grouped,
     ];
     const merged = sql`select ${join([...selected, ...aggregates.selected])}
   from ${sets.relation()}
   ${clause(sql`group by`, [...grouped])} having ${allOf([...kept, ...sets.sizeCheck(() => sql`count(*)`)])}`;
-    return [...multipliers.values()].reduce(
+    const multiplied = [...multipliers.values()].reduce(
       (from, { values }) => sql`select *, ${join(values.selected)} from (${from}) merged`,
       merged,
     );
+    return sources.length > 0
+      ? sql`select *, coalesce(${join(sources)}, _first) as _source from (${multiplied}) multiplied`
+      : multiplied;
   };
 
   return {
@@ -61,12 +66,12 @@ export function mergeBase(sets: Sets, names: Names, tallies: Tallies): Base {
     partition: [sql`_position`],
     hasSource: true,
     relation,
-    value,
+    value: (given) => ofRecord(given[0]?.pipeId ?? unavailable(), pulled.column(given)),
     list: (sources) => sets.list(sources, (aggregate) => aggregates.add(aggregate), false),
     recordCount: (pipeId) => (multipliers.has(pipeId) ? sql`least(${count([pipeId])}, 1)` : count([pipeId])),
     key: (position) => keys[position - 1] ?? unavailable(),
     setCount: () => count(pipeIds),
-    internal: (name) => {
+    internal: (name): Sql => {
       const element = pulled.internal(name);
       grouped.add(element);
       return element;

@@ -1,8 +1,8 @@
-import type { TypedSql } from '../../../expression/index.js';
 import { join, sql, type Sql } from '../../../platform/sql.js';
 import type { ScalarType } from '../../../platform/value-type.js';
 import { filterSql } from '../../filter/filter-sql.js';
 import type { Condition } from '../../filter/filter.js';
+import type { Operand } from '../../filter/operand.js';
 import { byId, UID, type Attribute, type Column, type Pipe, type SortKey } from '../../model.js';
 import { column } from '../../storage/physical.js';
 import type { Pin } from '../../storage/pin.js';
@@ -70,8 +70,8 @@ export class PipeReader {
     return { ...passed, sql: passed.columnId < 0 ? column(passed.columnId) : this.attribute(passed.columnId).sql };
   }
 
-  filter(expression: (condition: Condition) => TypedSql): Sql {
-    return filterSql(this.pipe.filter, { attribute: (id) => this.attribute(id), expression });
+  filter(expression: (condition: Condition) => Operand, filter = this.pipe.filter): Sql {
+    return filterSql(filter, { attribute: (id) => this.attribute(id), expression });
   }
 
   sortKeys(sort = this.sort): Sql[] {

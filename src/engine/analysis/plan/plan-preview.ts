@@ -20,19 +20,20 @@ export interface PreviewRequest {
   readonly record?: number;
   /** The result is left null. */
   readonly inputsOnly?: boolean;
+  readonly resultOnly?: boolean;
 }
 
 /** The statement gives the result as text, and then the value of each label. */
 export function planPreview(request: PreviewRequest): { statement: Sql; labels: string[]; routines: Routines } {
   const { checked, owner, record, inputsOnly } = request;
-  const read = readBy(request);
+  const read = request.resultOnly ? new Map<string, CheckedExpression>() : readBy(request);
   const planner = new Planner(checked, request.inputs, { ...request.setting, isSample: true }, [...read.values()]);
   planner.multiply();
   const { attributes } = checked.table;
   // An earlier attribute is otherwise computed only if it is read, but variables must be followed in order.
   const earlier = 'pipes' in owner ? attributes : attributes.slice(0, attributes.indexOf(owner));
   if ([...checked.expressions.values()].some(assigns)) {
-    for (const attribute of earlier) if (checked.expressions.has(attribute)) planner.step(attribute);
+    for (const attribute of earlier) if (checked.expressions.has(attribute)) planner.steps.value(attribute);
   }
   const values = new Map<string, Sql>();
   const show = (variables: boolean): void => {
@@ -44,7 +45,7 @@ export function planPreview(request: PreviewRequest): { statement: Sql; labels: 
   };
   // Variables are shown as the expression finds them. A look-up may need the ones that it sets.
   show(true);
-  const result = inputsOnly ? sql`null` : planner.step(owner);
+  const result = inputsOnly ? sql`null` : planner.steps.value(owner);
   show(false);
   const texts = [result, ...[...read.keys()].map((label) => values.get(label) ?? unavailable())].map(shortened);
   const chosen = record === undefined ? sql`limit ${PREVIEW_RECORDS}` : sql`limit 1 offset ${record}`;

@@ -1,19 +1,18 @@
 import { join, sql, type Sql } from '../../../platform/sql.js';
 import { columnType } from '../../../platform/value-type.js';
-import { readsRecord } from '../../../expression/index.js';
-import { conditionsOf } from '../../filter/filter.js';
 import { enabledPipes, isPulled, storedAttributes } from '../../model.js';
 import { column } from '../../storage/physical.js';
 import type { CheckedTable } from '../checked-table.js';
 import { keyAttributesInMemory } from '../scope.js';
-import { unavailable } from './base.js';
+import type { Base } from './base.js';
 import { over } from './clauses.js';
+import { expectData } from './data-expected.js';
 import { onNoMatch } from './lookups.js';
-import { PipeReader, type PipeInput } from './pipe-reader.js';
+import type { PipeInput } from './pipe-reader.js';
 import { Planner, type PlanOptions } from './planner.js';
 import { supersedingColumns } from './superseding.js';
 
-export interface Plan extends Pick<Planner, 'fields' | 'routines' | 'tallies'> {
+export interface Plan extends Pick<Planner, 'probes' | 'routines' | 'tallies'>, Pick<Base, 'placesOf'> {
   /** Gives the columns that `Built` describes. It needs the `routines`. */
   readonly statement: Sql;
   readonly hasSource: boolean;
@@ -25,11 +24,12 @@ export interface Plan extends Pick<Planner, 'fields' | 'routines' | 'tallies'> {
 export function planTable(checked: CheckedTable, inputs: readonly PipeInput[], options: PlanOptions): Plan {
   const { table, steps } = checked;
   const planner = new Planner(checked, inputs, options);
-  const { base, layers, lookups, fields, routines, tallies } = planner;
+  const { base, layers, lookups, probes, routines, tallies } = planner;
   for (const input of inputs.filter(({ pipe }) => pipe.dataExpected)) expectData(planner, input);
   planner.multiply();
-  for (const { owner } of steps) planner.step(owner);
-  for (const pipe of enabledPipes(table)) {
+  for (const { owner } of steps) planner.steps.value(owner);
+  const listed = checked.expressions.get('inputMultiplier')?.pipeIds ?? [];
+  for (const pipe of enabledPipes(table).filter(({ id }) => !listed.includes(id))) {
     // Even where no expression reads it, it may add records, or be there to find those that match nothing.
     if (!isPulled(pipe) && !lookups.hasUsed(pipe) && (pipe.multiplier || onNoMatch(table, pipe) !== 'allow'))
       lookups.use(pipe.id);
@@ -37,12 +37,12 @@ export function planTable(checked: CheckedTable, inputs: readonly PipeInput[], o
   const superseding =
     table.supersedePipeId === null
       ? []
-      : supersedingColumns(planner, table.supersedePipeId, planner.step('retireWhen'));
-  const keys = keyAttributesInMemory(table).map(({ id }) => planner.out(id));
+      : supersedingColumns(planner, table.supersedePipeId, planner.steps.value('retireWhen'));
+  const keys = keyAttributesInMemory(table).map(({ id }) => planner.steps.out(id));
   const isLast = keys.length > 0 ? layers.window(sql`lead(false, 1, true)`, keys) : sql`true`;
-  const keep = layers.condition(planner.step(table));
+  const keep = layers.condition(planner.steps.value(table));
   const stored = storedAttributes(table).map(
-    (each) => sql`(${planner.step(each)})::${columnType(each)} as ${column(each.id)}`,
+    (each) => sql`(${planner.steps.value(each)})::${columnType(each)} as ${column(each.id)}`,
   );
   const isNumbered = base.order === undefined && layers.order.length === 1;
   const hasSource = base.hasSource || !isNumbered;
@@ -53,24 +53,5 @@ export function planTable(checked: CheckedTable, inputs: readonly PipeInput[], o
     (below) => sql`select ${join(selected, sql`,\n  `)}\nfrom ${below} where ${isLast} and ${keep}`,
   );
   const lastPosition = isNumbered ? (base.lastPosition ?? (planner.keepsEveryRow ? 'records' : 'unknown')) : 'records';
-  return { statement, fields, routines, tallies, hasSource, lastPosition };
-}
-
-/** A look-up's filter counts only where it is the same for every record. */
-function expectData(planner: Planner, input: PipeInput): void {
-  const { pipe } = input;
-  const { pulled, checked } = planner;
-  const pull = pulled.pipes.find(({ reader }) => reader.pipe === pipe);
-  if (pull) return planner.expect(pipe, () => pulled.given(pull));
-  const reader = new PipeReader(input);
-  const expressions = conditionsOf(pipe.filter).flatMap((each) =>
-    each.expression === null ? [] : [checked.expressions.get(each)],
-  );
-  const filter = expressions.every((each) => each && !readsRecord(each))
-    ? reader.filter((condition) => {
-        const expression = checked.expressions.get(condition) ?? unavailable();
-        return { sql: planner.constant(pipe, expression), type: expression.type };
-      })
-    : sql`true`;
-  planner.expect(pipe, () => sql`${reader.relation()} where ${filter}`);
+  return { statement, probes, routines, tallies, placesOf: base.placesOf, hasSource, lastPosition };
 }

@@ -1,9 +1,7 @@
 import {
   emitExpression,
-  emitFailure,
   placeBetween,
   readsRecord,
-  RecordFold,
   Variables,
   type Bindings,
   type Carrying,
@@ -12,31 +10,25 @@ import {
   type Place,
 } from '../../../expression/index.js';
 import { sql, type Sql } from '../../../platform/sql.js';
-import { UserError } from '../../../platform/user-error.js';
-import { columnType } from '../../../platform/value-type.js';
+import { operandOf } from '../../filter/operand.js';
 import { enabledPipes, isPulled, type Pipe } from '../../model.js';
-import { describeProblem } from '../../problem.js';
-import { carriedIn, multipliesFirst, type Carried, type Span } from '../carried.js';
-import {
-  allExpressions,
-  nodesIn,
-  type CheckedTable,
-  type ExpressionOwner,
-  type Field,
-  type Step,
-} from '../checked-table.js';
+import { multipliesFirst } from '../carried.js';
+import { hasTolerance } from '../check-pipes.js';
+import { allExpressions, soundExpression, type CheckedTable, type Field } from '../checked-table.js';
 import { keyAttributesInMemory } from '../scope.js';
 import { unavailable, type Base } from './base.js';
 import { carryingBindings } from './carrying-bindings.js';
 import { Names } from './columns.js';
+import { inputMultiplierSql } from './input-multiplier.js';
 import { Layers } from './layers.js';
 import { Lookups, type Host } from './lookups.js';
 import { PipeReader, type PipeInput } from './pipe-reader.js';
-import { namingIn, probedSql, type Probe } from './probe.js';
+import { namingIn, Probes, type Probe } from './probe.js';
 import { Pulled } from './pulled.js';
 import { Rounds, roundsBase } from './rounds.js';
 import { Routines } from './routines.js';
 import { standAlone, type Setting } from './stand-alone.js';
+import { Steps, type StepHost } from './steps.js';
 import { tableBase } from './table-base.js';
 import { Tallies, type Passing } from './tallies.js';
 
@@ -48,25 +40,22 @@ export interface PlanOptions extends Setting {
   readonly isSample?: boolean;
 }
 
-/** Adds a table's expressions to one statement, in the order in which a record computes them. */
-export class Planner implements Host {
+/** Holds the parts of one table's statement, and binds its expressions' names to them. */
+export class Planner implements Host, StepHost {
   readonly routines = new Routines();
-  /** The fields that a probe's step numbers stand for. */
-  readonly fields: Field[] = [];
   readonly names = new Names();
   readonly isSample: boolean;
+  readonly probes: Probes;
+  readonly variables: Variables;
   readonly layers: Layers;
   readonly tallies: Tallies;
   readonly lookups: Lookups;
+  readonly steps: Steps;
   readonly pulled: Pulled;
   readonly base: Base;
   /** Whether each row of the base gives exactly one record. */
   readonly keepsEveryRow: boolean;
-  private readonly values = new Map<Step, Sql>();
-  private readonly variables: Variables;
-  private readonly carried: Carried;
   private readonly carrying: Carrying;
-  private folding: { readonly span: Span; readonly fold: RecordFold } | undefined;
   private element: Sql | undefined;
 
   /** `others` are any expressions that will be emitted besides the table's own. */
@@ -80,41 +69,28 @@ export class Planner implements Host {
     const { names, routines } = this;
     const expressions = [...allExpressions(checked), ...others];
     this.isSample = options.isSample ?? false;
+    this.probes = new Probes(options.probing ?? false);
     this.variables = Variables.of(expressions);
-    this.carried = carriedIn(checked);
+    this.steps = new Steps(this);
     const draws = expressions.some(({ sequenceIds }) => sequenceIds.length > 0);
     const layers = (this.layers = new Layers(names, options.probing ? 'everything' : draws ? 'effects' : 'nothing'));
-    this.carrying = carryingBindings(
-      layers,
-      routines,
-      (id) => this.out(id),
-      () => this.chain(),
-    );
+    this.carrying = carryingBindings(layers, routines, this.steps);
     this.keepsEveryRow =
       (table.outputFilter ?? table.outputMultiplier) === null &&
       keyAttributesInMemory(table).length === 0 &&
       !enabledPipes(table).some(({ multiplier }) => multiplier);
-    const tallies = (this.tallies = new Tallies(
-      routines,
-      !options.rehearses,
-      this.keepsEveryRow && !enabledPipes(table).some(({ mandatory }) => mandatory),
-    ));
+    const dropsKeys = enabledPipes(table).some(
+      ({ mandatory, strategy }) => mandatory || (strategy === 'directed' && hasTolerance(table)),
+    );
+    const tallies = (this.tallies = new Tallies(routines, !options.rehearses, this.keepsEveryRow && !dropsKeys));
     this.lookups = new Lookups(this, inputs);
     const rounds =
-      table.inputMultiplier === null
-        ? null
-        : new Rounds(
-            this.alone(
-              { objectId: table.id, property: 'inputMultiplier' },
-              this.expressionOf('inputMultiplier', table.id, 'inputMultiplier'),
-            ),
-            routines,
-          );
+      table.inputMultiplier === null ? null : new Rounds(inputMultiplierSql(this, inputs, options), routines);
     const pipes = inputs
       .filter(({ pipe }) => isPulled(pipe))
       .map((input) => new PipeReader(input))
       .map((reader) => ({ reader, filter: this.pullFilter(reader, rounds) }));
-    const pulled = (this.pulled = new Pulled(pipes, names, pipes.length > 0 ? rounds : null));
+    const pulled = (this.pulled = new Pulled(pipes, names, pipes.length > 0 ? rounds : null, table));
     this.base =
       rounds && pipes.length === 0
         ? roundsBase(rounds, names)
@@ -130,113 +106,30 @@ export class Planner implements Host {
     }
     if (checked.table.outputMultiplier === null) return;
     const field = { objectId: checked.table.id, property: 'outputMultiplier' };
-    this.element = this.layers.unnest(
-      this.emit(this.expressionOf('outputMultiplier', field.objectId, field.property), field),
-    );
-  }
-
-  /** The step's value. Its expression is emitted when it is first asked for. */
-  step(owner: ExpressionOwner): Sql {
-    const step = this.checked.steps.find((each) => each.owner === owner) ?? unavailable();
-    const span = this.folding ? undefined : this.carried.spans.find(({ steps }) => steps.includes(step));
-    if (span && !this.values.has(step)) this.fold(span);
-    const value = this.values.get(step) ?? this.compute(step);
-    this.values.set(step, value);
-    return value;
-  }
-
-  /** An attribute stays inline until a later expression uses it. */
-  out(attributeId: number): Sql {
-    const step = this.checked.steps.find(({ result }) => result.id === attributeId) ?? unavailable();
-    const name = this.layers.define(this.step(step.owner));
-    this.values.set(step, name);
-    return name;
+    this.element = this.layers.unnest(this.emit(soundExpression(checked, 'outputMultiplier', field), field));
   }
 
   emit(expression: CheckedExpression, field: Field): Sql {
-    const bindings = this.bindings(field, this.probe(field, sql`_source`));
-    return this.probed(field, emitExpression(expression, bindings, this.variables));
-  }
-
-  /** Fails the run, before anything is computed, unless the relation has a row. */
-  expect(pipe: Pipe, relation: () => Sql): void {
-    const refusal = emitFailure(sql`'Data Expected is ticked, but the pipe gave no records'`, sql`text`);
-    const failure = this.probed({ objectId: pipe.id, property: 'dataExpected' }, refusal, sql`0`);
-    this.routines.first(() => sql`select ${failure} where not exists (select from ${relation()})`);
+    const bindings = this.bindings(field, this.probes.of(field));
+    return this.probes.around(field, emitExpression(expression, bindings, this.variables));
   }
 
   placeFor(pipe: Pipe, property: string): Place {
-    if (this.folding?.span.lookups.has(pipe)) return this.folding.fold.place;
     const field = { objectId: pipe.id, property };
-    return placeBetween(this.bindings(field, this.probe(field, sql`_source`)), this.variables);
+    return this.steps.placeInFold(pipe) ?? placeBetween(this.bindings(field, this.probes.of(field)), this.variables);
   }
 
   constant(pipe: Pipe, expression: CheckedExpression): Sql {
-    return this.alone({ objectId: pipe.id, property: 'filter' }, expression);
-  }
-
-  probed(field: Field, value: Sql, source = sql`_source`): Sql {
-    return this.probe(field, source)?.(value) ?? value;
+    const user = { ...this.options.user, _inputMultiplier: sql`_element` };
+    const probe = this.probes.of({ objectId: pipe.id, property: 'filter' }, sql`0`);
+    return standAlone(expression, { ...this.options, user }, this.routines, probe);
   }
 
   passing(): Passing {
     return this.keepsEveryRow ? 'output' : this.layers.hasBaseRows ? (this.base.rows ?? null) : null;
   }
 
-  /** Only a preview plans a table that has problems. */
-  requireSound(objectId: number, property?: string): void {
-    const { table, problems } = this.checked;
-    const problem = problems.find(
-      (each) => each.objectId === objectId && (objectId !== table.id || each.property === property),
-    );
-    if (problem) throw new UserError(describeProblem(table, problem));
-  }
-
-  private compute(step: Step): Sql {
-    if (step.text !== null)
-      return this.emit(
-        this.carried.runningSums.get(step) ?? this.expressionOf(step.owner, step.objectId, step.property),
-        step,
-      );
-    return step.property === 'expression'
-      ? sql`null::${columnType(step.result)}`
-      : sql`${step.property === 'outputFilter'}`;
-  }
-
-  private fold(span: Span): void {
-    const [first = unavailable()] = span.steps;
-    const partition = span.awaited.size > 0 ? this.chain() : [];
-    let field: Field = first;
-    const bindings: Bindings = {
-      ...this.bindings(first, undefined),
-      internal: (name) => this.internal(name, field),
-    };
-    const fold = new RecordFold(bindings, this.variables, [...span.awaited]);
-    this.folding = { span, fold };
-    for (const step of span.steps) {
-      field = step;
-      if (span.inside.has(step)) {
-        if (this.options.probing) fold.perform(sql`_source`, (source) => this.probed(step, sql`1`, source));
-        fold.add(this.expressionOf(step.owner, step.objectId, step.property), step.result);
-      } else if (span.awaited.has(step.result)) fold.bring(step.result, this.out(step.result.id));
-      else this.step(step.owner);
-    }
-    const resultOf = fold.close(partition);
-    this.folding = undefined;
-    this.lookups.leaveFold();
-    for (const step of span.inside)
-      this.values.set(step, sql`(${resultOf(step.result.id) ?? unavailable()})::${columnType(step.result)}`);
-  }
-
-  /** The columns in which a record agrees with its previous one. */
-  private chain(): readonly Sql[] {
-    const byKey = nodesIn(allExpressions(this.checked)).some(
-      (node) => node.kind === 'previous' && node.of === '_cacheRecord',
-    );
-    return byKey ? keyAttributesInMemory(this.checked.table).map(({ id }) => this.out(id)) : this.base.partition;
-  }
-
-  private bindings(field: Field, probe: Probe | undefined): Bindings {
+  bindings(field: Field, probe?: Probe): Bindings {
     const { base, layers } = this;
     return {
       value: (sources) => base.value(sources),
@@ -246,24 +139,12 @@ export class Planner implements Host {
       setCount: () => base.setCount(),
       lookup: (pipeId, site, place, isCall) => this.lookups.use(pipeId, site, place, isCall),
       carrying: this.carrying,
-      out: (attributeId) => this.out(attributeId),
+      out: (attributeId) => this.steps.out(attributeId),
       internal: (name) => this.internal(name, field),
       ...namingIn(layers, probe),
       routine: (definition) => this.routines.add(definition),
       rehearses: this.options.rehearses,
     };
-  }
-
-  private expressionOf(owner: ExpressionOwner, objectId: number, property?: string): CheckedExpression {
-    this.requireSound(objectId, property);
-    return this.checked.expressions.get(owner) ?? unavailable();
-  }
-
-  private probe({ objectId, property }: Field, source: Sql): Probe | undefined {
-    if (!this.options.probing) return undefined;
-    const known = this.fields.findIndex((each) => each.objectId === objectId && each.property === property);
-    const number = known >= 0 ? known : this.fields.push({ objectId, property }) - 1;
-    return (value) => probedSql(value, source, number);
   }
 
   private internal(name: InternalName, { objectId }: Field): Sql {
@@ -272,16 +153,11 @@ export class Planner implements Host {
     return sql`${this.checked.table.attributes.find(({ id }) => id === objectId)?.name ?? null}::text`;
   }
 
-  private alone(field: Field, expression: CheckedExpression): Sql {
-    const user = { ...this.options.user, _inputMultiplier: sql`_element` };
-    return standAlone(expression, { ...this.options, user }, this.routines, this.probe(field, sql`0`));
-  }
-
   private pullFilter(reader: PipeReader, rounds: Rounds | null): Sql {
     return reader.filter((condition) => {
-      const expression = this.expressionOf(condition, reader.pipe.id);
+      const expression = soundExpression(this.checked, condition, { objectId: reader.pipe.id, property: 'filter' });
       const value = this.constant(reader.pipe, expression);
-      return { sql: rounds && readsRecord(expression) ? rounds.operand(value) : value, type: expression.type };
+      return operandOf(expression, rounds && readsRecord(expression) ? rounds.operand(value) : value);
     });
   }
 }

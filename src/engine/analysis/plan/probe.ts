@@ -1,6 +1,7 @@
 import type { Bindings } from '../../../expression/index.js';
 import type { Database } from '../../../platform/database/database.js';
 import { sql, type Sql } from '../../../platform/sql.js';
+import type { Field } from '../checked-table.js';
 import type { Layers } from './layers.js';
 
 /**
@@ -20,6 +21,24 @@ export function probedSql(value: Sql, source: Sql, step: number): Sql {
 }
 
 export type Probe = (value: Sql) => Sql;
+
+/** Numbers the fields that one statement notes. */
+export class Probes {
+  readonly fields: Field[] = [];
+
+  constructor(readonly isOn: boolean) {}
+
+  of({ objectId, property }: Field, source = sql`_source`): Probe | undefined {
+    if (!this.isOn) return undefined;
+    const known = this.fields.findIndex((each) => each.objectId === objectId && each.property === property);
+    const step = known >= 0 ? known : this.fields.push({ objectId, property }) - 1;
+    return (value) => probedSql(value, source, step);
+  }
+
+  around(field: Field, value: Sql, source?: Sql): Sql {
+    return this.of(field, source)?.(value) ?? value;
+  }
+}
 
 /** The note goes in a column before the value: around a function's row, a `case` would hide its fields. */
 export function namingIn(layers: Layers, probe: Probe | undefined): Pick<Bindings, 'define' | 'perform'> {

@@ -2,6 +2,7 @@ import type { InternalName, PipeAttribute } from '../../../expression/index.js';
 import { identifier, join, sql, type Sql } from '../../../platform/sql.js';
 import { columnType } from '../../../platform/value-type.js';
 import { hashSql } from '../../changes/hash-index.js';
+import type { Table } from '../../model.js';
 import { column } from '../../storage/physical.js';
 import { unavailable } from './base.js';
 import { allOf } from './clauses.js';
@@ -26,6 +27,7 @@ export class Pulled {
     readonly pipes: readonly PullPipe[],
     private readonly names: Names,
     rounds: Rounds | null,
+    private readonly table: Pick<Table, 'keyTolerances' | 'supersedePipeId'>,
   ) {
     this.rounds = rounds?.stored();
     this.round = rounds ? [this.each(() => sql`_round`)] : [];
@@ -116,10 +118,15 @@ export class Pulled {
     return sql`(${join(this.branches(), sql`\n  union all `)}) pulled`;
   }
 
-  /** A Directed pipe gives only the keys that the others have. */
+  /** A Directed pipe gives only the keys that the others have, of those that must be equal. */
   private narrowing(reader: PipeReader): Sql[] {
     if (reader.pipe.strategy !== 'directed') return [];
-    const keyOf = ({ pipe }: PipeReader): Sql[] => [...pipe.group.map(column), ...(this.rounds ? [sql`_round`] : [])];
+    const isExact = (position: number): boolean => Number(this.table.keyTolerances[position] ?? 0) === 0;
+    const keyOf = ({ pipe }: PipeReader): Sql[] => [
+      ...pipe.group.filter((_, position) => isExact(position)).map(column),
+      ...(this.rounds ? [sql`_round`] : []),
+    ];
+    if (keyOf(reader).length === 0) return [];
     const wanted = (selected: (key: Sql[]) => Sql): Sql =>
       join(
         this.pipes
@@ -127,6 +134,17 @@ export class Pulled {
           .map((other) => sql`select ${selected(keyOf(other.reader))} from ${this.given(other)}`),
         sql` union all `,
       );
+    if (reader.pipe.id === this.table.supersedePipeId) {
+      // Its nulls match, and as arrays they do. An Integer has two SQL types, which arrays cannot mix.
+      const types = reader.pipe.group.map((id) => reader.attribute(id).type).filter((_, position) => isExact(position));
+      const arrays = (key: Sql[]): Sql =>
+        join(
+          key.map((value, position) =>
+            types[position] === 'integer' ? sql`array[${value}::numeric]` : sql`array[${value}]`,
+          ),
+        );
+      return [sql`(${arrays(keyOf(reader))}) in (${wanted(arrays)})`];
+    }
     const hash = (key: Sql[]): Sql => hashSql(key.slice(0, 1));
     const seek = reader.input.seeks ? [sql`${hash(keyOf(reader))} = any (array(${wanted(hash)}))`] : [];
     return [...seek, sql`(${join(keyOf(reader))}) in (${wanted(join)})`];

@@ -14,6 +14,7 @@ export interface SetOptions {
   readonly table: Table;
   readonly maxSetSize: number;
   readonly rehearses: boolean;
+  readonly probing?: boolean;
 }
 
 /** Divides the pull pipes' records into candidate sets. */
@@ -61,9 +62,11 @@ export class Sets {
       keys: this.keys,
       order: () => (isInOrder ? [] : this.order(pipeIds)),
       count: () => add(this.pulled.among(pipeIds, sql`count(*)`)),
-      add: (aggregate) => add(this.pulled.among(pipeIds, aggregate)),
+      add,
+      own: (aggregate) => this.pulled.among(pipeIds, aggregate),
     });
-    return { ...list, array: (): Sql => ((this.isHeldAsList = true), list.array()) };
+    const held = (value: Sql): Sql => ((this.isHeldAsList = true), value);
+    return { ...list, array: () => held(list.array()), pick: (place) => held(list.pick(place)) };
   }
 
   /** A condition that fails the run if a set of this size is too large. Call it once the expressions are emitted. */

@@ -1,4 +1,4 @@
-import { emitExpression, type CheckedExpression } from '../../../expression/index.js';
+import { emitExpression, type Bindings, type CheckedExpression } from '../../../expression/index.js';
 import type { Sql } from '../../../platform/sql.js';
 import type { InternalValues } from '../user.js';
 import { unavailable } from './base.js';
@@ -14,15 +14,14 @@ export interface Setting {
   readonly rehearses: boolean;
 }
 
-/** A subquery for an expression that belongs to no record. */
-export function standAlone(
-  expression: CheckedExpression,
+/** For an expression that belongs to no record. */
+export function aloneBindings(
   { user, rehearses }: Setting,
+  layers: Layers,
   routines: Routines,
   probe?: Probe,
-): Sql {
-  const layers = new Layers(new Names('alone_'));
-  const value = emitExpression(expression, {
+): Bindings {
+  return {
     value: unavailable,
     list: unavailable,
     recordCount: unavailable,
@@ -33,6 +32,12 @@ export function standAlone(
     ...namingIn(layers, probe),
     routine: (definition) => routines.add(definition),
     rehearses,
-  });
+  };
+}
+
+/** A subquery for an expression that belongs to no record. */
+export function standAlone(expression: CheckedExpression, setting: Setting, routines: Routines, probe?: Probe): Sql {
+  const layers = new Layers(new Names('alone_'));
+  const value = emitExpression(expression, aloneBindings(setting, layers, routines, probe));
   return layers.subquery(probe?.(value) ?? value);
 }

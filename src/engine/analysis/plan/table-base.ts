@@ -18,14 +18,14 @@ interface Parts extends SetOptions {
 }
 
 const merged = (parts: Parts): Base =>
-  mergeBase(new Sets(parts.pulled, parts.names, parts), parts.names, parts.tallies);
+  mergeBase(new Sets(parts.pulled, parts.names, parts), parts.names, parts.tallies, parts.probing);
 
 const BASES: Record<Table['type'], (parts: Parts) => Base> = {
   calculate: ({ pulled }) => calculateBase(pulled),
   merge: merged,
   aggregate: merged,
   calculateBySet: (parts) => bySetBase(new Sets(parts.pulled, parts.names, parts), parts.names, parts.layers),
-  cartesian: ({ pulled, names }) => cartesianBase(pulled, names),
+  cartesian: ({ pulled, names, probing }) => cartesianBase(pulled, names, probing),
 };
 
 export function tableBase(parts: Parts): Base {

@@ -5,6 +5,8 @@ import type { PipeCount } from '../../recordsets/recordset.entity.js';
 import type { Routines } from './routines.js';
 
 const UNMATCHED_KEPT = 200;
+/** PostgreSQL fills a sequence's cache by counting through it, so a huge one costs seconds. */
+const COUNTS_CACHED = 10_000;
 
 /** How many rows pass a point of the statement: a number, as many as come out of it, or null if only counting tells. */
 export type Passing = number | 'output' | null;
@@ -66,7 +68,8 @@ export class Tallies {
     const tally: Tally = { counters: new Map(), total };
     this.tallies.push({ pipe, tally });
     const next = (kind: 'none' | 'one' | 'several'): Sql => {
-      const definition = (name: Sql): Sql => sql`minvalue 0 start 0 cache 1000000000; select nextval(${name.text})`;
+      const definition = (name: Sql): Sql =>
+        sql`minvalue 0 start 0 cache ${COUNTS_CACHED}; select nextval(${name.text})`;
       const counter = sql`${this.routines.temporary('sequence', definition).text}::regclass`;
       tally.counters.set(kind, counter);
       return sql`nextval(${counter})`;
