@@ -150,6 +150,14 @@ describe('the delete filter', () => {
     await expectSound('Filtered');
   });
 
+  test('it takes a list', async () => {
+    const deleteFilter = { all: [{ attribute: 'Code', is: 'in', expression: '["A", "Z"]' }] };
+    await rates('Listed', { keepRecordsets: 1, deleteFilter });
+    for (const content of [RATES, RATES]) await load('Listed', content);
+    await prune('Listed');
+    expect(await lines('Listed', 'Code', ALL)).toBe('B A B');
+  });
+
   test('one with an error deletes nothing', async () => {
     const deleteFilter = { all: [{ attribute: 'Rate', is: 'equals', expression: '"text"' }] };
     expect(await refusal(rates('Unsound', { keepRecordsets: 1, deleteFilter }))).toContain('cannot be compared');

@@ -1,6 +1,7 @@
 import { checkExpression, type CheckedExpression } from '../../expression/index.js';
 import { checkCondition } from '../filter/check-condition.js';
 import { conditionsOf, type Condition } from '../filter/filter.js';
+import { operandType, operandUse } from '../filter/operand.js';
 import { readableAttributes, type Finding, type Table } from '../model.js';
 
 export interface CheckedFilter {
@@ -23,13 +24,14 @@ export function checkDeleteFilter(table: Table): CheckedFilter {
   for (const condition of conditionsOf(table.deleteFilter)) {
     const text = condition.expression;
     if (text !== null) {
-      const { expression, errors } = checkExpression(text, { pipes: [], sequences: [] }, { as: 'value' });
+      const { expression, errors } = checkExpression(text, { pipes: [], sequences: [] }, operandUse(condition));
       findings.push(...errors.map(({ message, span }) => ({ ...field, message, excerpt: { text, ...span } })));
       if (expression) expressions.set(condition, expression);
     }
     const attribute = readableAttributes(table).find(({ id }) => id === condition.attributeId);
+    const expression = expressions.get(condition);
     const message = attribute
-      ? checkCondition(condition, attribute, expressions.get(condition)?.type)
+      ? checkCondition(condition, attribute, expression && operandType(expression))
       : 'The delete filter uses an attribute that is not stored.';
     if (message) findings.push({ ...field, message });
   }

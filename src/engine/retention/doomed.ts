@@ -1,4 +1,3 @@
-import type { TypedSql } from '../../expression/index.js';
 import type { Context } from '../../platform/context.js';
 import type { Database } from '../../platform/database/database.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
@@ -7,6 +6,7 @@ import { standAlone } from '../analysis/plan/stand-alone.js';
 import { userValues } from '../analysis/user.js';
 import { filterSql } from '../filter/filter-sql.js';
 import { conditionsOf, type Condition } from '../filter/filter.js';
+import { operandOf, type Operand } from '../filter/operand.js';
 import { byId, readableAttributes, type Table } from '../model.js';
 import { among } from '../rollback/turnover.js';
 import { segmentTable } from '../storage/physical.js';
@@ -80,9 +80,9 @@ function scan(table: Table, segment: Segment, expiry: Expiry, matches: Sql): Sql
 
 async function deleteFilterOf(context: Context, table: Table, routines: Routines): Promise<(segment: Segment) => Sql> {
   const setting = { user: await userValues(context), rehearses: true };
-  const values = new Map<Condition, TypedSql>();
+  const values = new Map<Condition, Operand>();
   for (const [condition, expression] of checkDeleteFilter(table).expressions) {
-    values.set(condition, { sql: standAlone(expression, setting, routines), type: expression.type });
+    values.set(condition, operandOf(expression, standAlone(expression, setting, routines)));
   }
   return (segment) =>
     filterSql(table.deleteFilter, {
@@ -90,6 +90,6 @@ async function deleteFilterOf(context: Context, table: Table, routines: Routines
         const attribute = byId(readableAttributes(table), id);
         return { sql: valueSql(segment, attribute), type: attribute.type };
       },
-      expression: (condition) => values.get(condition) as TypedSql,
+      expression: (condition) => values.get(condition) as Operand,
     });
 }
