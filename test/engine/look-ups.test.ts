@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
+import { previewExpression } from '../../src/engine/analysis/preview.js';
 import { FUNCTIONS } from '../../src/expression/functions/table.js';
 import { refusal } from '../support/engine.js';
 import { testAnalysis } from './analysis-support.js';
 
-const { load, run, computed, outcome, define, editAttribute, table } = await testAnalysis();
+const { load, run, computed, outcome, define, editAttribute, table, context, models } = await testAnalysis();
 
 await load(
   'Sales',
@@ -189,12 +190,15 @@ describe('where it is first used', () => {
   test.each([{ index: { Rate: '60 / (in.Qty - 1)' } }, { index: {}, extractionFilter: 'r.Rate == 60 / (in.Qty - 1)' }])(
     'it is not evaluated for a record that passes it by, and is counted once: %j',
     async (pipe) => {
-      const { records, counts } = await outcome(withRates(pipe), {
+      const { name, records, counts } = await outcome(withRates(pipe), {
         A: 'integer = if(in.Qty == 3, r.Rate + r.Rate)',
         B: 'integer = if(in.Qty > 1, r.Rate)',
       });
       expect(records).toEqual(['- -', '- -', '60 30', '- 20', '- -', '- -']);
       expect(counts[1].matches).toEqual({ none: 3, one: 2, several: 0 });
+      const saved = await table(name);
+      const { rows } = await previewExpression(context, await models.current(context), saved, saved.attributes[1]);
+      expect(rows.map(({ result }) => result)).toEqual([null, null, '30', '20', null].map((text) => ({ text })));
     },
   );
 

@@ -181,7 +181,7 @@ describe('Unread', () => {
     ]);
   });
 
-  test('neither delivers nor rebuilds what retention has deleted', async () => {
+  test('rebuilds nothing that retention has deleted, and loses nothing unread to it', async () => {
     const retention = { keepRecordsets: 1 };
     const pruned = async (name) =>
       prune(engine.context, await engine.models.current(engine.context), await engine.table(name));
@@ -198,7 +198,7 @@ describe('Unread', () => {
     await feed('Aged', 3, 4);
     await pruned('Aged');
     await run('Whole');
-    expect(await numbers('Whole')).toEqual([2, 4, 5]);
+    expect(await numbers('Whole')).toEqual([2, 3, 4, 5]);
   });
 
   test('keeps what it read of a source that is rolled back, and warns', async () => {

@@ -98,13 +98,10 @@ async function previewRows(db: Database, request: PreviewRequest): Promise<Previ
     }
     const read = await attempt(db, { ...request, record, inputsOnly: true });
     // What failed may be an input that the expression does not reach, such as a look-up in a branch.
-    const alone = typeof read === 'string' ? await attempt(db, { ...request, record, resultOnly: true }) : one;
-    if (typeof alone !== 'string') {
-      rows.push(...alone);
-      continue;
-    }
-    if (read.length > 0)
-      rows.push({ inputs: typeof read === 'string' ? [] : (read[0]?.inputs ?? []), result: { error: one } });
+    const alone = await attempt(db, { ...request, record, resultOnly: true });
+    const result = typeof alone === 'string' ? { error: one } : alone[0]?.result;
+    if (result && read.length > 0)
+      rows.push({ inputs: typeof read === 'string' ? [] : (read[0]?.inputs ?? []), result });
   }
   return rows;
 }
