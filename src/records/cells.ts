@@ -9,6 +9,7 @@ import { formatCount } from '../platform/wording.js';
 
 /** Longer text is cut by the style sheet, and shown whole while its cell has the focus. */
 const SHORT_TEXT = 48;
+const MOST_PADDED_PLACES = 6;
 const NULL_CELL = '<td class="null">null</td>';
 const NULL_NUMBER_CELL = '<td class="null number">null</td>';
 
@@ -37,7 +38,7 @@ interface RowOptions {
 export function rowsHtml(columns: readonly ValueType[], records: readonly PageRecord[], options: RowOptions): string {
   const { path, firstRow, timeZone, stamps, fileCells } = options;
   const writers = columns.map((column, at) => {
-    const [plain, special] = [cellWriter(column, timeZone), fileCells[at]];
+    const [plain, special] = [cellWriter(aligned(column, records, at), timeZone), fileCells[at]];
     return {
       write: special ? (value: string): string => special(value) ?? plain(value) : plain,
       absent: isNumber(column.type) && !special ? NULL_NUMBER_CELL : NULL_CELL,
@@ -55,6 +56,13 @@ export function rowsHtml(columns: readonly ValueType[], records: readonly PageRe
     html += '</tr>';
   });
   return html;
+}
+
+/** A Decimal without Decimal Places is shown with the most that the page has, so that its points line up. */
+function aligned(column: ValueType, records: readonly PageRecord[], at: number): ValueType {
+  if (column.type !== 'decimal' || column.decimalPlaces != null) return column;
+  const places = Math.max(0, ...records.map(({ values }) => values[at]?.split('.')[1]?.length ?? 0));
+  return places > MOST_PADDED_PLACES ? column : { ...column, decimalPlaces: places };
 }
 
 function cellWriter(column: ValueType, timeZone: string): CellWriter {

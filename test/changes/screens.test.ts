@@ -232,6 +232,19 @@ test("a computed table's first edit offers auditing, and the grid tells of a fai
   expect(faults).toEqual([]);
 });
 
+test('decimals line up on a page, and the zeros are no change', async () => {
+  const attributes = ['Near', 'Far'].map((name) => ({ name, type: 'decimal' }));
+  await apply({ name: 'Padded', auditManualChanges: false, attributes });
+  const path = `/tables/${await load('Padded', 'Near,Far\n1.5,1.5\n2.25,0.1234567\n')}`;
+  expect(await stored(path)).toEqual(['1.50 1.5 1', '2.25 0.1234567 2']);
+  await page.goto(screens.baseUrl + path);
+  await cell(page, 1, 1).click();
+  await keys(page, '1.50', 'Tab', '3', 'Enter');
+  expect(await centre.locator('.edited').allTextContents()).toEqual(['3']);
+  await keys(page, 'Control+s');
+  await page.getByText('Updated 1 record.').waitFor();
+});
+
 test('a Viewer sees History but no editing controls', async () => {
   const path = await rates('Viewed');
   for (const address of [path, `${path}/records/1`]) {
