@@ -38,6 +38,12 @@ export function join(values: readonly SqlValue[], separator: Sql = sql`, `): Sql
 
 export const NOTHING: Sql = sql``;
 
+/** Nothing where all are `true`: any `where` keeps PostgreSQL from flattening an arm of a union. */
+export function where(conditions: readonly Sql[]): Sql {
+  const real = conditions.filter(({ text }) => text !== 'true');
+  return real.length > 0 ? sql`where (${join(real, sql`) and (`)})` : NOTHING;
+}
+
 function write(value: SqlValue): string {
   if (value instanceof Fragment) return value.text;
   if (value === null) return 'null';

@@ -69,10 +69,12 @@ async function indexKey(db: Database, pinned: Pin, attributeIds: readonly number
 
 /** Steers PostgreSQL's planner for the rest of the transaction, where it lacks the statistics to choose well. */
 export async function tunePlanner(db: Database, table: Table, inputs: readonly PipeInput[]): Promise<void> {
-  // Behind a fence or a filter it guesses few records, and a nested loop over many is quadratic.
+  // Behind a fence or a filter it guesses few records, and a nested loop over many is quadratic, and a merge join sorts them all.
   const isProduct = table.type === 'cartesian' && pullPipes(table).every(({ group }) => group.length === 0);
-  await db.execute(sql`set local enable_nestloop = ${isProduct};
+  await db.execute(sql`set local enable_nestloop = ${isProduct}; set local enable_mergejoin = off;
     set local enable_hashagg to default; set local max_parallel_workers_per_gather to default`);
+  // Sorting in parallel measured a seventh quicker, which PostgreSQL's price for passing a row hides.
+  await db.execute(sql`set local parallel_tuple_cost to ${table.type === 'calculateBySet' ? 0.01 : sql`default`}`);
   if (!typeInfo(table).merges) return;
   for (const { pipe, pinned } of inputs) {
     if (!isPulled(pipe) || pipe.strategy === 'directed' || pinned.records < MANY_KEYS) continue;

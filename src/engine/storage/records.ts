@@ -1,4 +1,4 @@
-import { join, sql, type Sql } from '../../platform/sql.js';
+import { join, sql, where, type Sql } from '../../platform/sql.js';
 import { UID } from '../model.js';
 import { column, segmentTable } from './physical.js';
 import type { Pin, PinnedSegment } from './pin.js';
@@ -15,6 +15,15 @@ export function storedColumn(pinned: Pin, attribute: StoredColumn): StoredColumn
  * attribute. It ends in a `where` clause.
  */
 export function segmentRecordsSql(pinned: Pin, segment: PinnedSegment, attributes: readonly StoredColumn[]): Sql {
+  const { scan, conditions } = scanOf(pinned, segment, attributes);
+  return sql`${scan} where ${join([true, ...conditions], sql` and `)}`;
+}
+
+function scanOf(
+  pinned: Pin,
+  segment: PinnedSegment,
+  attributes: readonly StoredColumn[],
+): { scan: Sql; conditions: Sql[] } {
   const { own } = segment;
   const values = attributes.map(
     (attribute) => sql`${valueSql(segment, storedColumn(pinned, attribute))} as ${column(attribute.id)}`,
@@ -26,10 +35,10 @@ export function segmentRecordsSql(pinned: Pin, segment: PinnedSegment, attribute
     ...values,
   ];
   const conditions = [
-    ...(own ? [sql`true`] : sharedConditions(pinned, segment)),
+    ...(own ? [] : sharedConditions(pinned, segment)),
     ...(segment.hasSuperseded && !pinned.history ? [sql`not ${isSupersededSql(pinned, versionSql(segment))}`] : []),
   ];
-  return sql`select ${join(selected)} from ${segmentTable(segment.id)} stored where ${join(conditions, sql` and `)}`;
+  return { scan: sql`select ${join(selected)} from ${segmentTable(segment.id)} stored`, conditions };
 }
 
 function sharedConditions(pinned: Pin, segment: PinnedSegment): Sql[] {
@@ -53,8 +62,9 @@ export function isSupersededSql({ tableId, inForce }: Pick<Pin, 'tableId' | 'inF
 
 /** All the pinned records, in no order. */
 export function recordsSql(pinned: Pin, attributes: readonly StoredColumn[]): Sql {
+  const scans = pinned.segments.map((segment) => scanOf(pinned, segment, attributes));
   return join(
-    pinned.segments.map((segment) => segmentRecordsSql(pinned, segment, attributes)),
+    scans.map(({ scan, conditions }) => sql`${scan} ${where(conditions)}`),
     sql` union all `,
   );
 }

@@ -87,7 +87,9 @@ export class Fold {
 
 /** It needs no generated function: PostgreSQL's own `sum` skips nulls as `+` does. */
 export function runningSum(emitter: Emitter, operand: ValueNode, type: Type): Value {
-  const term = emitter.bindings.define(emitter.value(operand).sql);
+  const value = emitter.value(operand).sql;
+  // A fence would keep the sort from running in parallel, but the search for a failure needs one.
+  const term = emitter.bindings.rehearses ? emitter.bindings.define(value) : value;
   return {
     sql: sql`(${needed(emitter.bindings.carrying).running(sql`sum(${term})`)})::${sqlType(type)}`,
     type,

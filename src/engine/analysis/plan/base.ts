@@ -11,6 +11,8 @@ export interface Base extends Pick<Bindings, 'value' | 'list' | 'recordCount' | 
   readonly hasSource: boolean;
   /** Where positions have gaps, none is greater. Otherwise they count the rows. */
   readonly lastPosition?: number;
+  /** It neither sorts nor groups. */
+  readonly isPlainScan?: boolean;
   /** How many rows it gives, where that is known beforehand. */
   readonly rows?: number;
   /** Where a probe's `_source` stands for several input records: a query for the place of each. */

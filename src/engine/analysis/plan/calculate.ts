@@ -18,6 +18,8 @@ export function calculateBase(pulled: Pulled): Base {
     order: round.length > 0 ? [...pulled.round, sql`_position`] : undefined,
     partition: [],
     hasSource: sorts,
+    isPlainScan:
+      !sorts && pipes.every(({ maxPerGroup, aggregates }) => maxPerGroup === null && aggregates.length === 0),
     lastPosition: pulled.placesBefore(pipes.length),
     rows: passesAll && round.length === 0 ? pulled.mostRecords : undefined,
     relation: () => sql`select ${position} as _position, * from ${pulled.relation()}`,

@@ -1,6 +1,6 @@
 import { identifier, join, NOTHING, sql, type Sql } from '../../../platform/sql.js';
 import { carry } from './carrying.js';
-import { over } from './clauses.js';
+import { clause, over } from './clauses.js';
 import { Columns, type Names } from './columns.js';
 
 /**
@@ -23,7 +23,7 @@ const PLAIN_COLUMN = /^\(*"\w+"\)*$/;
 
 /** A statement as a stack of relations. Each adds some columns, and passes on only those that are read above it. */
 export class Layers {
-  private readonly layers: { write: Layer; columns: Columns | null; isJoin?: true }[] = [];
+  private readonly layers: { write: Layer; columns: Columns | null; readsTwice?: boolean }[] = [];
   /** The sort keys that put the rows in the records' order. */
   order: readonly Sql[] = [sql`_position`];
   /** No row of the base has been repeated or dropped. */
@@ -41,8 +41,8 @@ export class Layers {
   ) {}
 
   /** Adds a join, after which the records may come in any order. */
-  join(write: Layer, columns: Columns): void {
-    this.push({ write, columns, isJoin: true });
+  join(write: Layer, columns: Columns, readsTwice: boolean): void {
+    this.push({ write, columns, readsTwice });
     this.isInOrder = false;
   }
 
@@ -115,10 +115,11 @@ export class Layers {
 
   /** For the statement's `where`. Were it the same for all records and false, PostgreSQL would skip their effects. */
   condition(test: Sql): Sql {
-    return this.hasEffects ? this.define(test) : test;
+    return this.hasEffects && test.text !== 'true' ? this.define(test) : test;
   }
 
-  write(base: Sql, top: (below: Sql) => Sql): Sql {
+  /** With `isPlainScan`, reading the base twice is quicker than storing it. */
+  write(base: Sql, top: (below: Sql) => Sql, isPlainScan = false): Sql {
     const { passed, last } = this.carried(top(NOTHING));
     const definitions: Sql[] = [];
     const named = (relation: Sql, how: Sql): Sql => {
@@ -126,14 +127,12 @@ export class Layers {
       definitions.push(sql`${name} as ${how} (\n  ${relation}\n)`);
       return name;
     };
-    const highest = this.layers.reduce((below, { write, isJoin }, level) => {
-      // A join may read the relation below it twice.
-      const from =
-        isDeep(level) || isJoin ? named(below, isDeep(level) ? sql`materialized` : NOTHING) : sql`(${below}) below`;
-      return write(from, passed[level] ?? NOTHING);
+    // Only where it must be: PostgreSQL stores every row of a named relation that has an effect.
+    const highest = this.layers.reduce((below, { write, readsTwice }, level) => {
+      const how = level === 0 && isPlainScan ? sql`not materialized` : sql`materialized`;
+      return write(isDeep(level) || readsTwice ? named(below, how) : sql`(${below}) below`, passed[level] ?? NOTHING);
     }, base);
-    const statement = top(named(sql`select ${last} from (${highest}) below`, NOTHING));
-    return sql`with ${join(definitions)}\n${statement}`;
+    return sql`${clause(sql`with`, definitions)}\n${top(sql`(select ${last} from (${highest}) below) below`)}`;
   }
 
   private carried(top: Sql): ReturnType<typeof carry> {

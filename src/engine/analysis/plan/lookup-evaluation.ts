@@ -8,6 +8,7 @@ import { unavailable } from './base.js';
 import { Names } from './columns.js';
 import { Layers } from './layers.js';
 import { keyOf, type Matching } from './matching.js';
+import { nearestOf } from './nearest.js';
 import type { PipeReader } from './pipe-reader.js';
 import type { Probes } from './probe.js';
 
@@ -28,7 +29,7 @@ export function evaluateLookup(
   const { pipe } = reader;
   const expressionOf = (owner: IndexKey | Condition): CheckedExpression => expressions.get(owner) ?? unavailable();
   const isPerRecord = (owner: Condition): boolean => owner.expression !== null && readsRecord(expressionOf(owner));
-  const evaluated = (owner: IndexKey | Condition): Operand => {
+  const evaluate = (owner: IndexKey | Condition): Operand => {
     const expression = expressionOf(owner);
     if (!('comparator' in owner)) return operandOf(expression, placeFor('index').evaluate(expression));
     return operandOf(
@@ -36,9 +37,17 @@ export function evaluateLookup(
       isPerRecord(owner) ? placeFor('filter').evaluate(expression) : host.constant(pipe, expression),
     );
   };
+  const operands = new Map<IndexKey | Condition, Operand>();
+  const evaluated = (owner: IndexKey | Condition): Operand => {
+    const operand = operands.get(owner) ?? evaluate(owner);
+    operands.set(owner, operand);
+    return operand;
+  };
   const nullsMatch = pipe.id === host.checked.table.supersedePipeId;
   // A superseding pipe's key may be written in its filter, and a null must match there too.
-  const filterKeys = nullsMatch ? equalitiesOf(pipe.filter).filter(isPerRecord) : [];
+  const filterKeys = nullsMatch
+    ? requiredOf(pipe.filter).filter((each) => each.comparator === 'equals' && !each.ignoreCase && isPerRecord(each))
+    : [];
   const keys = [...filterKeys, ...pipe.index].map((key) => {
     const isPrefix = pipe.indexType === 'best' && key === pipe.index.at(-1);
     return keyOf(
@@ -56,17 +65,19 @@ export function evaluateLookup(
   return {
     ...{ reader, keys, prefix, nullsMatch, filter },
     filtersPerRecord: conditionsOf(pipe.filter).some(isPerRecord),
+    needed: requiredOf(pipe.filter)
+      .filter((each) => isPerRecord(each) && !filterKeys.includes(each) && !each.comparator.startsWith('not'))
+      .map((each) => evaluated(each).sql),
+    nearest: nullsMatch ? undefined : nearestOf(reader, isPerRecord, evaluated),
     extraction: test && (place.home ? test : host.probes.around(field, test)),
     reached: placeFor('index').reached(),
   };
 }
 
-/** The exact `equals` conditions that every record which passes must meet. */
-function equalitiesOf(filter: Filter | null): Condition[] {
+/** The conditions that every record which passes must meet. */
+function requiredOf(filter: Filter | null): Condition[] {
   if (!filter || (filter.match === 'any' && filter.terms.length > 1)) return [];
-  return filter.terms.flatMap((term) =>
-    'comparator' in term && term.comparator === 'equals' && !term.ignoreCase ? term : [],
-  );
+  return filter.terms.filter((term) => 'comparator' in term);
 }
 
 /** Inline where it can be, so that PostgreSQL can apply it as it joins. */

@@ -35,7 +35,8 @@ interface Matches {
 export function joinLookup(matching: Matching, joining: Joining): Lookup {
   const { layers, names, multiplies } = joining;
   const { reader, filtersPerRecord, extraction, prefix, reached } = matching;
-  const matches = (filtersPerRecord || extraction || prefix ? byQuestion : byKey)(matching, joining);
+  const asks = filtersPerRecord || extraction !== undefined || prefix !== undefined;
+  const matches = (asks ? byQuestion : byKey)(matching, joining);
   const { within } = matches;
   const columns = new Columns(names, 'found');
   const found = columns.add(multiplies ? sql`count(*) ${over(within, reader.order(), WHOLE)}` : sql`count(*)`);
@@ -46,6 +47,7 @@ export function joinLookup(matching: Matching, joining: Joining): Lookup {
     select ${join(columns.selected)} from ${matches.relation(below)} ${grouping}
   ) matches on ${on}`,
     columns,
+    asks || joining.isSample,
   );
   const count = (): Sql => sql`coalesce(${found}, 0)`;
   const list: Lookup['list'] = (attributeId) =>
@@ -85,7 +87,7 @@ function byQuestion(matching: Matching, { layers, isProbing }: Joining): Matches
     ...layers.readIn(sql`${wanted} ${filter} ${extraction ?? null}`),
     ...(isProbing ? [sql`_source`] : []),
   ];
-  const neverNull = nullsMatch ? [] : layers.readIn(wanted).map(({ text }) => text);
+  const neverNull = layers.readIn(join([...(nullsMatch ? [] : [wanted]), ...matching.needed])).map(({ text }) => text);
   const tests = keys.map(({ stored, wanted }) => keyTest(matching, stored, wanted));
   const relation = (below: Sql): Sql => {
     const asked =

@@ -3,6 +3,7 @@ import { sql, type Sql } from '../../../platform/sql.js';
 import { columnType, isText, type ScalarType } from '../../../platform/value-type.js';
 import { allOf, over, same } from './clauses.js';
 import { groupedList } from './grouped-list.js';
+import type { Nearest } from './nearest.js';
 import type { PipeReader } from './pipe-reader.js';
 import { staged } from './pipe-stages.js';
 
@@ -22,22 +23,27 @@ export interface Matching {
   readonly filter: Sql;
   /** Whether the filter uses the record being built. */
   readonly filtersPerRecord: boolean;
+  /** Operands of the filter, any of which being null leaves no match. */
+  readonly needed: readonly Sql[];
+  readonly nearest: Nearest | undefined;
   readonly extraction: Sql | undefined;
   /** Where only some records ask, it is true for those. */
   readonly reached: Sql | undefined;
 }
 
 /** The records that any record could match. A filter that is the same for all, and the stages after it, are applied. */
-export function candidates({ reader, filter, filtersPerRecord }: Matching): Sql {
+export function candidates({ reader, filter, filtersPerRecord, nearest }: Matching): Sql {
+  if (nearest) return nearest.candidates();
   return filtersPerRecord ? reader.relation() : staged(reader, reader.relation(), filter, []);
 }
 
 /** What is left of the candidates in `from` that meet `keyTests`. The columns `within` tell those who ask apart. */
 export function narrowed(matching: Matching, from: Sql, keyTests: readonly Sql[], within: readonly Sql[]): Sql {
-  const { reader, filter, filtersPerRecord, extraction, prefix } = matching;
-  const found = filtersPerRecord
-    ? staged(reader, from, allOf([...keyTests, filter]), within)
-    : sql`(select * from ${from} where ${allOf(keyTests)}) found`;
+  const { reader, filter, filtersPerRecord, nearest, extraction, prefix } = matching;
+  const found =
+    filtersPerRecord && !nearest
+      ? staged(reader, from, allOf([...keyTests, filter]), within)
+      : sql`(select * from ${from} where ${allOf([...keyTests, ...(nearest ? [nearest.test] : [])])}) found`;
   const extracted = extraction ? sql`(select * from ${found} where ${extraction}) extracted` : found;
   if (!prefix) return extracted;
   const rank = sql`rank() ${over(within, [sql`length(${prefix.stored}) desc`])}`;

@@ -1,4 +1,4 @@
-import { join, sql, type Sql } from '../../../platform/sql.js';
+import { join, sql, where, type Sql } from '../../../platform/sql.js';
 import { byId } from '../../model.js';
 import { column } from '../../storage/physical.js';
 import { AGGREGATES } from '../aggregates.js';
@@ -11,7 +11,7 @@ import type { PipeReader } from './pipe-reader.js';
  * the columns `within` are never in one group.
  */
 export function staged(reader: PipeReader, from: Sql, filter: Sql, within: readonly Sql[]): Sql {
-  const filtered = sql`(select * from ${from} where ${filter}) filtered`;
+  const filtered = sql`(select * from ${from} ${where([filter])}) filtered`;
   return aggregated(reader, limited(reader, filtered, within), within);
 }
 

@@ -51,6 +51,7 @@ export function planTable(checked: CheckedTable, inputs: readonly PipeInput[], o
   const statement = layers.write(
     base.relation(),
     (below) => sql`select ${join(selected, sql`,\n  `)}\nfrom ${below} where ${isLast} and ${keep}`,
+    base.isPlainScan,
   );
   const lastPosition = isNumbered ? (base.lastPosition ?? (planner.keepsEveryRow ? 'records' : 'unknown')) : 'records';
   return { statement, probes, routines, tallies, placesOf: base.placesOf, hasSource, lastPosition };

@@ -1,11 +1,10 @@
 import type { InternalName, PipeAttribute } from '../../../expression/index.js';
-import { identifier, join, sql, type Sql } from '../../../platform/sql.js';
+import { identifier, join, sql, where, type Sql } from '../../../platform/sql.js';
 import { columnType } from '../../../platform/value-type.js';
 import { hashSql } from '../../changes/hash-index.js';
 import type { Table } from '../../model.js';
 import { column } from '../../storage/physical.js';
 import { unavailable } from './base.js';
-import { allOf } from './clauses.js';
 import type { Names } from './columns.js';
 import { directed, placesOf, type PipeReader } from './pipe-reader.js';
 import { staged } from './pipe-stages.js';
@@ -110,7 +109,7 @@ export class Pulled {
       const place = sql`_place + ${this.placesBefore(position) + 1 - pull.reader.input.pinned.firstVersion}`;
       const values = [...this.columns.values()].map(({ name, values }) => sql`${values[position] ?? null} as ${name}`);
       return sql`select ${join([sql`${position} as _pipe`, sql`${place} as _source`, ...values])}
-    from ${this.given(pull)} where ${allOf(this.narrowing(pull.reader))}`;
+    from ${this.given(pull)} ${where(this.narrowing(pull.reader))}`;
     });
   }
 
