@@ -41,14 +41,20 @@ export class Harness {
 
   /** From the request until the worker has finished it. */
   job(ask: () => Promise<unknown>): Promise<number> {
+    let before = '0';
     return this.measure(
       async () => {
         await ask();
         await this.until('select count(*) = 0 from millrace.activity where finished_at is null');
-        const status = await this.millrace.value('select status from millrace.activity order by id desc limit 1');
-        if (status !== 'complete') throw new Error(`The job ended as ${status}`);
+        const status = await this.millrace.value(
+          `select status from millrace.activity where id > ${before} order by id desc limit 1`,
+        );
+        if (status !== 'complete') throw new Error(`The job's status is ${status}`);
       },
-      () => this.settle(),
+      async () => {
+        await this.settle();
+        before = await this.millrace.value('select coalesce(max(id), 0) from millrace.activity');
+      },
     );
   }
 

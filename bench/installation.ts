@@ -13,7 +13,7 @@ import { findPrograms } from '../src/platform/postgres/programs.js';
 import { Portal } from './portal.js';
 
 const PROGRAM = fileURLToPath(new URL('../src/cli/main.js', import.meta.url));
-const NOTE_MEMORY = `data:text/javascript,import{writeFileSync as w}from"node:fs";process.on("exit",()=>w("peak",""+process.resourceUsage().maxRSS))`;
+const NOTE_MEMORY = new URL('note-memory.js', import.meta.url).href;
 const ACCOUNT = { email: 'bench@example.com', password: 'only for the benchmark' };
 
 const run = promisify(execFile);

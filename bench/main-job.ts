@@ -88,8 +88,8 @@ export async function mainJob(harness: Harness): Promise<void> {
 
   await millrace.withPortal(async (portal) => {
     const upload = async (): Promise<string> => {
-      const card = await portal.upload('/import', join(millrace.folder, 'Sales.csv'));
-      const choices = { table: 'new', name: `Load ${++loads}`, action: 'import' };
+      const card = await portal.upload('/import', join(millrace.folder, 'Sales.csv'), `Load ${++loads}.csv`);
+      const choices = { table: 'new', name: `Load ${loads}`, action: 'import' };
       return portal.post(`/import/uploads/${/id="upload-(\d+)"/.exec(card)?.[1]}`, choices);
     };
     report({ ...load, through: 'portal', milliseconds: await harness.job(upload), note: 'With the upload' });

@@ -42,9 +42,9 @@ export class Portal {
     });
   }
 
-  async upload(path: string, file: string): Promise<string> {
+  async upload(path: string, file: string, name = basename(file)): Promise<string> {
     const body = new FormData();
-    body.append('file', await openAsBlob(file), basename(file));
+    body.append('file', await openAsBlob(file), name);
     return this.send(path, { method: 'POST', body });
   }
 
