@@ -83,7 +83,8 @@ async function addInput({ millrace }: Harness, name: string, query: string): Pro
 async function time(harness: Harness, portal: Portal, given: Case, inputs: Inputs, title: string): Promise<void> {
   const { millrace } = harness;
   const { scenario } = given;
-  const name = `${scenario}${title}`;
+  const work = `${scenario}${title}`;
+  const name = `Scenario: ${work}`;
   const answers = Object.entries(given.answers(inputs)).flatMap(([key, values = []]) =>
     values.map((value): [string, string] => [key, value]),
   );
@@ -94,10 +95,10 @@ async function time(harness: Harness, portal: Portal, given: Case, inputs: Input
     const milliseconds = await once.run(portal, name);
     const indexing = await timed(() => millrace.pool.query(`create index on ${inputs.sales} (invoice)`));
     const baseline = indexing + (await once.plain(query));
-    report({ work: `${name}, first run`, through: 'portal', milliseconds, baseline, note: 'Both build an index' });
+    report({ work: `${work}, first run`, through: 'portal', milliseconds, baseline, note: 'Both build an index' });
   }
   const baseline = await harness.plain(query);
-  report({ work: name, through: 'portal', milliseconds: await harness.run(portal, name), baseline, target: TARGET });
+  report({ work, through: 'portal', milliseconds: await harness.run(portal, name), baseline, target: TARGET });
   await requireSameRecords(harness, name);
 }
 
