@@ -230,3 +230,32 @@ test('a failure in the Cache Extraction Filter names its record', async () => {
   });
   expect(await refusal(run(name))).toMatch(/Cache Extraction Filter: division by zero.*Qty = 2,/);
 });
+
+test.each([
+  ['lessThan', 'N desc'],
+  ['lessThanOrEqual', 'N desc'],
+  ['greaterThan', 'N'],
+  ['greaterThanOrEqual', 'N'],
+])('the nearest record that is %s a value is the one that sorting the matches gives', async (is, first) => {
+  await load(`Asked ${is}`, 'K,N\na,0\na,1\na,2\na,3\na,5\na,9\na,\nb,2\nc,2\n');
+  await load(`Steps ${is}`, 'K,N,Id,G\na,2,1,x\na,,2,x\na,5,3,y\na,2,4,x\nb,2,5,x\na,1,6,y\na,3,7,x\na,2,8,y\n');
+  const bound = { attribute: 'N', is, expression: 'in.N' };
+  const rest = { attribute: 'Id', is: 'notEquals', value: 7 };
+  const found = (group: string[], sort: string[], all: object[]) => {
+    const steps = { name: 's', from: `Steps ${is}`, type: 'lookup', index: { K: 'in.K' }, maxPerGroup: 1 };
+    const pipes = [
+      { name: 'in', from: `Asked ${is}` },
+      { ...steps, group, sort, filter: { all } },
+    ];
+    return computed({ pipes }, { V: 'string = listToString(s.Id)' });
+  };
+  for (const [group, sort] of [
+    [[], [first]],
+    [['G'], [first, 'Id desc']],
+  ]) {
+    // A bound inside a group of its own is not recognised, and so takes the general way.
+    const sorted = await found(group, sort, [{ any: [bound] }, rest]);
+    expect(new Set(sorted).size).toBeGreaterThan(2);
+    expect(await found(group, sort, [bound, rest])).toEqual(sorted);
+  }
+});
