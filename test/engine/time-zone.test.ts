@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { evaluate } from '../../src/engine/analysis/evaluate.js';
 import { testAnalysis } from './analysis-support.js';
 
-const { pool, context, models, load, computed } = await testAnalysis();
+const { pool, context, models, load, computed, apply, values } = await testAnalysis();
 await pool.query(`update millrace.system set time_zone = 'Europe/Berlin', revision = nextval('millrace.revision')`);
 
 test.each([
@@ -25,4 +25,14 @@ test.each([
   await load(`Times ${value}`, 'N,At\n1,2026-01-01T23:30:00Z\n2,2026-01-02T00:30:00Z\n3,2026-01-02T23:30:00Z\n');
   const pipes = [{ name: 'in', from: `Times ${value}`, filter: { all: [{ attribute: 'At', is: 'equals', value }] } }];
   expect(await computed({ pipes }, { N: 'integer = in.N' })).toEqual(expected);
+});
+
+test('a Date that becomes a Datetime is the system’s midnight, and can become a Date again', async () => {
+  const retype = (type: string) => apply({ name: 'Days', attributes: [{ name: 'Day', type }] });
+  await load('Days', 'Day\n2026-07-01\n');
+  await retype('datetime');
+  const pipes = [{ name: 'in', from: 'Days' }];
+  expect(await computed({ pipes }, { At: 'string = toString(in.Day, "d HH:mm")' })).toEqual(['1 00:00']);
+  await retype('date');
+  expect(await values('Days', 'Day')).toEqual(['2026-07-01']);
 });

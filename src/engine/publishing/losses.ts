@@ -17,6 +17,8 @@ export async function findLosses(db: Database, table: Table): Promise<Problem[]>
   const { shape } = await storedTable(db, table.id);
   const changed = shape.columns.filter((stored) => !isDeepStrictEqual(stored, wanted.get(stored.id)));
   const segments = changed.length > 0 ? await segmentsOf(db, table.id) : [];
+  // For the rest of the transaction, and so for the conversion too: a Date begins at the system's midnight.
+  if (changed.length > 0) await db.execute(sql`select set_config('TimeZone', time_zone, true) from millrace.system`);
   const problems: Problem[] = [];
   for (const from of changed) {
     const to = wanted.get(from.id);
