@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { OWN_SEGMENT_RECORDS } from '../../src/engine/recordsets/complete.js';
-import { csv, refusal } from '../support/engine.js';
+import { csv, EVENTUALLY, refusal } from '../support/engine.js';
 import { attributes, testAnalysis } from './analysis-support.js';
 
 const { apply, load, run, read, values, computed, outcome, define, pool, strays, recordsets, rollback } =
@@ -385,4 +385,30 @@ test('a large self-updating run supersedes across segments', async () => {
     ['5', '1', '5'],
     ['6', '2', '6'],
   ]);
+});
+
+test('a small In Memory Cache Size spills to disk, and gives the same result', async () => {
+  const spills = async () =>
+    Number(
+      (await pool.query('select temp_files from pg_stat_database where datname = current_database()')).rows[0]
+        .temp_files,
+    );
+  await load(
+    'Many',
+    csv(
+      'K',
+      Array.from({ length: 5000 }, (_, at) => [at % 2500]),
+    ),
+  );
+  const before = await spills();
+  await apply({
+    name: 'Spilled',
+    storageType: 'inMemory',
+    inMemoryCacheSize: 1,
+    pipes: [{ name: 'in', from: 'Many' }],
+    attributes: attributes({ K: ['integer = in.K', { key: true }], N: 'integer = _cacheRecord.N + 1' }),
+  });
+  const table = { type: 'aggregate', pipes: [{ name: 'in', from: 'Spilled' }] };
+  expect(await computed(table, { Keys: 'integer = _count', N: 'integer = sum(in.N)' })).toEqual(['2500 5000']);
+  await expect.poll(spills, EVENTUALLY).toBeGreaterThan(before);
 });

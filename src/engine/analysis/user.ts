@@ -1,6 +1,7 @@
 import type { InternalName } from '../../expression/index.js';
 import type { Context } from '../../platform/context.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
+import { instant } from '../periods/calendar.js';
 
 export type InternalValues = Readonly<Partial<Record<InternalName, Sql>>>;
 
@@ -13,7 +14,6 @@ interface Account {
 
 /** The variables that stand for the recordset being built. */
 export function runValues({ id, fromDate, toDate }: { id: number; fromDate: Date; toDate: Date }): InternalValues {
-  const instant = (time: Date): Sql => sql`${time.toISOString()}::timestamptz`;
   return { _runId: sql`${id}::bigint`, _fromDate: instant(fromDate), _toDate: instant(toDate) };
 }
 

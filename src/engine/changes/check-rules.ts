@@ -9,6 +9,7 @@ import {
 } from '../../expression/index.js';
 import { nodesOf } from '../../expression/walk.js';
 import { quoted } from '../../platform/wording.js';
+import { modelScope } from '../analysis/scope.js';
 import {
   isComputed,
   isPulled,
@@ -46,8 +47,7 @@ export function checkRules(model: Model, table: Table): Rules {
 /** What a rule can name: no pipe, and through `_out` the attributes that are `known`. */
 export function ruleScope(model: Model, table: Table, known: readonly Attribute[] = table.attributes): Scope {
   return {
-    pipes: [],
-    sequences: [...model.sequences.values()].map(({ id, name }) => ({ id, name })),
+    ...modelScope(model),
     internals: ['_fieldName'],
     out: { earlier: known, later: table.attributes.filter((attribute) => !known.includes(attribute)) },
   };
