@@ -1,6 +1,7 @@
 import { findNamed } from '../platform/names.js';
 import type { ValueType } from '../platform/value-type.js';
 import type { Filter } from './filter/filter.js';
+import type { Relationship } from './relations/relationship.js';
 
 export type TableType = 'calculate' | 'merge' | 'aggregate' | 'calculateBySet' | 'cartesian';
 export type Period = 'transactional' | 'variable' | 'daily' | 'monthly';
@@ -33,6 +34,8 @@ export interface Attribute extends Column {
   /** An Integer that is a file's UID, or a Folder Id, in the file table `fileTableId`. */
   readonly holds?: 'file' | 'files' | null;
   readonly fileTableId?: number | null;
+  /** It stands for the record where another refers to it. */
+  readonly displayName?: boolean;
   /** How a web address in it is shown. */
   readonly display?: 'text' | 'link' | 'preview';
 }
@@ -129,6 +132,8 @@ export interface Table extends Retention {
   readonly attributes: readonly Attribute[];
   /** The disabled ones too. */
   readonly pipes: readonly Pipe[];
+  /** Those of its own foreign keys. */
+  readonly relationships?: readonly Relationship[];
   /** It is a file table: its records arrive by upload, and its attributes are fixed. */
   readonly holdsFiles?: true;
   /** A file table's records cannot be amended. */
