@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findChromium } from './chromium.js';
 import { fail, ROOT, succeeds } from './run.js';
+import { findServer } from './servers.js';
 import { ensureInstalled } from './system-packages.js';
 
 function readJson(...path) {
@@ -51,4 +52,10 @@ export async function ensurePostgres() {
 
 export function ensureChromium() {
   return ensureInstalled('Chromium', findChromium, 'Install Chromium or Chrome, and name it in CHROMIUM_PATH.');
+}
+
+/** The servers that the tests collect from. */
+export async function ensureTestServers() {
+  await ensureInstalled('MariaDB', () => findServer('mariadbd'), 'Install it from https://mariadb.org/download/.');
+  await ensureInstalled('Dovecot', () => findServer('dovecot'), 'Install it from https://www.dovecot.org/.');
 }

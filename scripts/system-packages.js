@@ -1,30 +1,38 @@
 import { spawnSync } from 'node:child_process';
 import { fail, onPath, succeeds } from './run.js';
 
+const APT = 'env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends';
+
 /** The first of these that the machine has is used. */
 const MANAGERS = [
   {
     name: 'apt-get',
     refresh: 'apt-get update',
-    PostgreSQL: 'env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends postgresql',
-    Chromium: 'env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends chromium',
+    PostgreSQL: `${APT} postgresql`,
+    Chromium: `${APT} chromium`,
+    MariaDB: `${APT} mariadb-server`,
+    // Debian starts it on every interface. The tests start their own, on loopback.
+    Dovecot: `${APT} dovecot-imapd && (systemctl disable --now dovecot 2>/dev/null || true)`,
   },
-  { name: 'dnf', PostgreSQL: 'dnf install -y postgresql-server', Chromium: 'dnf install -y chromium' },
+  installer('dnf', 'dnf install -y', { PostgreSQL: 'postgresql-server', MariaDB: 'mariadb-server' }),
+  installer('pacman', 'pacman -S --needed --noconfirm'),
+  installer('apk', 'apk add'),
   {
-    name: 'pacman',
-    PostgreSQL: 'pacman -S --needed --noconfirm postgresql',
-    Chromium: 'pacman -S --needed --noconfirm chromium',
-  },
-  { name: 'apk', PostgreSQL: 'apk add postgresql', Chromium: 'apk add chromium' },
-  {
-    name: 'brew',
+    ...installer('brew', 'brew install', { PostgreSQL: 'postgresql@17', Chromium: '--cask google-chrome' }),
     withoutRoot: true,
-    PostgreSQL: 'brew install postgresql@17',
-    Chromium: 'brew install --cask google-chrome',
   },
 ];
 
-/** Installs PostgreSQL or Chromium unless `isPresent`. `otherwise` says what to do where no package provides it. */
+/** A product's package has its name in lower case, unless `packages` says otherwise. */
+function installer(name, install, packages = {}) {
+  const commands = ['PostgreSQL', 'Chromium', 'MariaDB', 'Dovecot'].map((product) => [
+    product,
+    `${install} ${packages[product] ?? product.toLowerCase()}`,
+  ]);
+  return { name, ...Object.fromEntries(commands) };
+}
+
+/** Installs a product unless `isPresent`. `otherwise` says what to do where no package provides it. */
 export async function ensureInstalled(product, isPresent, otherwise) {
   if (await isPresent()) return;
   const manager = MANAGERS.find(({ name }) => onPath(name));

@@ -16,6 +16,9 @@ const KINDS: Record<ActivityKind, { label: string; icon: string }> = {
   restore: { label: 'Restore', icon: 'redo-2' },
   copy: { label: 'Copy', icon: 'copy' },
   prune: { label: 'Retention', icon: 'trash-2' },
+  export: { label: 'Export', icon: 'send' },
+  taskPlan: { label: 'Task Plan', icon: 'calendar-clock' },
+  mail: { label: 'Mail', icon: 'mail' },
 };
 
 const BADGES: Record<ActivityStatus | StepStatus | 'cancelling', { label: string; tone?: string; busy?: true }> = {

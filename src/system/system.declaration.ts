@@ -1,7 +1,9 @@
 import { isAbsolute } from 'node:path';
 import { AUDIT_SUMMARY } from '../property-tab/common.js';
 import type { Declaration } from '../property-tab/declaration.js';
-import { TEXT, textKind, wholeNumberKind } from '../property-tab/kinds/simple.js';
+import { linesKind, TEXT, textKind, wholeNumberKind } from '../property-tab/kinds/simple.js';
+import { ALLOWED_HOST } from './allowed-hosts.js';
+import { COMMON_LOCALES, LOCALE } from './locale.js';
 import { TIME_ZONE, TIME_ZONES } from './time-zone.js';
 
 const TRIMMED = TEXT.transform((text) => text.trim());
@@ -10,6 +12,8 @@ const SYSTEM_URL = TRIMMED.refine(
   (text) => /^https?:\/\/[^\s?#@]+$/i.test(text) && URL.canParse(text),
   'must be a web address, such as https://millrace.example.com.',
 ).transform((text) => text.replace(/\/+$/, ''));
+
+const folderKind = textKind('a full path', TRIMMED.refine(isAbsolute, 'must be a full path, such as /data/uploads.'));
 
 export const SYSTEM: Declaration = {
   name: 'system',
@@ -33,6 +37,13 @@ export const SYSTEM: Declaration = {
           kind: textKind('`UTC`, or a name such as `Europe/London`', TIME_ZONE, { suggestions: TIME_ZONES }),
           default: 'UTC',
         },
+        {
+          property: 'locale',
+          label: 'Locale',
+          help: 'How numbers and dates are shown and typed, and how views sort text.',
+          kind: textKind('a language tag, such as `en-GB` or `de`', LOCALE, { suggestions: COMMON_LOCALES }),
+          default: 'en',
+        },
       ],
     },
     {
@@ -42,7 +53,21 @@ export const SYSTEM: Declaration = {
           property: 'uploadLocation',
           label: 'File Table Upload Location',
           help: "The folder that holds file tables' files. Left blank, they are in the data folder.",
-          kind: textKind('a full path', TRIMMED.refine(isAbsolute, 'must be a full path, such as /data/uploads.')),
+          kind: folderKind,
+          default: null,
+        },
+        {
+          property: 'importLocation',
+          label: 'Import Location',
+          help: 'File collectors read only below this folder. Left blank, it is "import" in the data folder.',
+          kind: folderKind,
+          default: null,
+        },
+        {
+          property: 'exportLocation',
+          label: 'Export Location',
+          help: 'File exporters write only below this folder. Left blank, it is "export" in the data folder.',
+          kind: folderKind,
           default: null,
         },
         {
@@ -84,6 +109,18 @@ export const SYSTEM: Declaration = {
           help: "For how long the console's logs are kept. Audit entries are never deleted.",
           kind: wholeNumberKind(0, 36_500),
           default: 90,
+        },
+      ],
+    },
+    {
+      title: 'HTTP Datasources',
+      fields: [
+        {
+          property: 'allowedHosts',
+          label: 'Allowed Hosts',
+          help: 'The only hosts that HTTP datasources may reach, such as api.example.com, *.example.com or 10.0.0.5:8080.',
+          kind: linesKind('a list of hosts', ALLOWED_HOST),
+          default: [],
         },
       ],
     },

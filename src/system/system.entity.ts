@@ -21,6 +21,19 @@ export class SystemEntity implements SystemSettings {
   @Column('text', { name: 'time_zone' })
   timeZone!: string;
 
+  /** A language tag, such as `en-GB`. */
+  @Column('text')
+  locale!: string;
+
+  @Column('text', { name: 'import_location', nullable: true })
+  importLocation!: string | null;
+
+  @Column('text', { name: 'export_location', nullable: true })
+  exportLocation!: string | null;
+
+  @Column('jsonb', { name: 'allowed_hosts' })
+  allowedHosts!: string[];
+
   @Column('text', { name: 'upload_location', nullable: true })
   uploadLocation!: string | null;
 

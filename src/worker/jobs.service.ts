@@ -11,11 +11,14 @@ import { TableBusyError } from '../engine/storage/table-locks.js';
 import { ImportsService } from '../import/imports.service.js';
 import { removeOldUploads } from '../import/tidy-files.js';
 import { ModelService } from '../model/model.service.js';
-import { CLI_ACTOR, type Context } from '../platform/context.js';
+import { CLI_ACTOR } from '../platform/context.js';
 import { Database } from '../platform/database/database.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';
 import { UserError } from '../platform/user-error.js';
 import { RunsService } from '../run/runs.service.js';
+import { Work } from './work.js';
+
+const TIDY_SECONDS = 15;
 
 /** What a worker does with each job. */
 @Injectable()
@@ -25,9 +28,14 @@ export class JobsService {
     @Inject(SETTINGS) private readonly settings: Settings,
     private readonly users: UsersService,
     private readonly model: ModelService,
-    private readonly runs: RunsService,
-    private readonly imports: ImportsService,
-  ) {}
+    readonly work: Work,
+    runs: RunsService,
+    imports: ImportsService,
+  ) {
+    work.performs('run', (...given) => runs.perform(...given));
+    work.performs('import', (...given) => imports.perform(...given));
+    work.repeats(TIDY_SECONDS, () => this.tidy());
+  }
 
   /** A refusal ends the job, since the activity has recorded it. `signal` says that the worker is stopping. */
   async activity(id: number, signal: AbortSignal): Promise<void> {
@@ -57,8 +65,9 @@ export class JobsService {
     const actor = actorId === null ? CLI_ACTOR : await this.users.actor(actorId);
     if (!actor)
       return finish(this.db, id, 'failed', { message: 'The account that asked for it no longer exists.', details: [] });
-    const context: Context = { actor, db: this.db };
-    return (kind === 'run' ? this.runs : this.imports).perform(context, activity, { signal });
+    const performer = this.work.performers.get(kind);
+    if (!performer) throw new Error(`Nothing performs an activity of the kind ${kind}`);
+    return performer({ actor, db: this.db }, activity, { signal });
   }
 
   private async publish(tracker: Tracker, activity: Activity, stopping: AbortSignal): Promise<void> {

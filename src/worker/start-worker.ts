@@ -1,11 +1,13 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger, run, type Task } from 'graphile-worker';
 import { JOBS_SCHEMA } from '../platform/database/schemas.js';
 import type { JobName, JobPayload } from '../platform/jobs/enqueue.js';
 import { faultLog } from '../platform/web/fault-log.js';
 import type { JobsService } from './jobs.service.js';
+import type { Chore } from './work.js';
 
 const JOBS_AT_ONCE = 4;
-const TIDY_MS = 15_000;
 
 export interface Worker {
   /** Cancels the runs and imports in hand, and waits for them to end. */
@@ -14,6 +16,8 @@ export interface Worker {
 
 export async function startWorker(jobs: JobsService, databaseUrl: string): Promise<Worker> {
   const stopping = new AbortController();
+  // Every chore, run and import listens to it.
+  setMaxListeners(0, stopping.signal);
   const taskList: Record<JobName, Task> = {
     activity: (payload) => jobs.activity((payload as JobPayload).id, stopping.signal),
     indexSegment: (payload) => jobs.indexSegment((payload as JobPayload).id),
@@ -30,14 +34,17 @@ export async function startWorker(jobs: JobsService, databaseUrl: string): Promi
       if (String(level) === 'error') faultLog.error({ err: meta?.error }, message);
     }),
   });
-  const tidy = (): Promise<void> => jobs.tidy().catch((error: unknown) => faultLog.error(error));
-  await tidy();
-  const timer = setInterval(() => void tidy(), TIDY_MS);
+  const chores = jobs.work.chores.map(({ seconds, chore }) => repeat(chore, seconds, stopping.signal));
   return {
     stop: async (): Promise<void> => {
-      clearInterval(timer);
       stopping.abort();
-      await runner.stop();
+      await Promise.all([runner.stop(), ...chores]);
     },
   };
+}
+
+async function repeat(chore: Chore, seconds: number, stopping: AbortSignal): Promise<void> {
+  do {
+    await chore(stopping).catch((error: unknown) => faultLog.error(error));
+  } while (await sleep(seconds * 1000, true, { signal: stopping }).catch(() => false));
 }

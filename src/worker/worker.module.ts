@@ -4,9 +4,10 @@ import { ImportModule } from '../import/import.module.js';
 import { ModelModule } from '../model/model.module.js';
 import { RunModule } from '../run/run.module.js';
 import { JobsService } from './jobs.service.js';
+import { WorkModule } from './work.js';
 
 @Module({
-  imports: [AccessModule, ModelModule, RunModule, ImportModule],
+  imports: [WorkModule, AccessModule, ModelModule, RunModule, ImportModule],
   providers: [JobsService],
   exports: [JobsService],
 })

@@ -2,7 +2,8 @@ import { Column, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
 import type { Reading } from '../../formats/ambiguous-file-error.js';
 import type { Problem } from '../model.js';
 
-export type ActivityKind = 'run' | 'import' | 'publish' | 'rollback' | 'restore' | 'copy' | 'prune';
+export type ActivityKind =
+  'run' | 'import' | 'publish' | 'rollback' | 'restore' | 'copy' | 'prune' | 'export' | 'taskPlan' | 'mail';
 export type ActivityStatus = 'queued' | 'running' | 'complete' | 'failed' | 'cancelled';
 
 export interface Failure {
@@ -17,6 +18,7 @@ export interface Failure {
 /** A piece of work that the console lists. */
 @Entity('activity')
 @Index('activity_unfinished', ['status'], { where: 'finished_at is null' })
+@Index('activity_by_parent', ['parentId'], { where: 'parent_id is not null' })
 export class Activity {
   @PrimaryGeneratedColumn('identity', { type: 'integer' })
   id!: number;
@@ -30,6 +32,10 @@ export class Activity {
   /** Null for an import until it has made its table. */
   @Column('integer', { name: 'table_id', nullable: true })
   tableId!: number | null;
+
+  /** The run of a task plan that it is part of. */
+  @Column('integer', { name: 'parent_id', nullable: true })
+  parentId!: number | null;
 
   /** What a worker needs to do it. Its form depends on the kind. */
   @Column('jsonb')

@@ -1,5 +1,6 @@
 import type { Database } from '../../platform/database/database.js';
-import { sql } from '../../platform/sql.js';
+import { join, sql } from '../../platform/sql.js';
+import type { ActivityFile, NotedFile } from './activity-file.entity.js';
 import { LogEntry, type LogLevel } from './log-entry.entity.js';
 import { Step } from './step.entity.js';
 
@@ -32,6 +33,17 @@ export class Tracker {
   async log(level: LogLevel, message: string): Promise<void> {
     this.watcher.onLog?.(level, message);
     await this.db.manager.insert(LogEntry, { activityId: this.activityId, level, message });
+  }
+
+  /** For the console, and for `_file` in a notification. Any number take one statement. */
+  async noteFiles(direction: ActivityFile['direction'], files: readonly NotedFile[]): Promise<void> {
+    const rows = files.map(
+      ({ name, path, size, records }) => sql`(${this.activityId}, ${direction}, ${name}, ${path}, ${size}, ${records})`,
+    );
+    if (rows.length === 0) return;
+    await this.db.execute(
+      sql`insert into millrace.activity_file (activity_id, direction, name, path, size, records) values ${join(rows)}`,
+    );
   }
 
   progress(fraction: number): void {
