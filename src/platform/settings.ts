@@ -9,12 +9,16 @@ export interface Settings {
   readonly dataDir: string;
   readonly host: string;
   readonly port: number;
+  /** What passwords are encrypted with. Undefined selects the key in the data folder. */
+  readonly secretKey?: string;
 }
 
 /** The injection token of `Settings`. */
 export const SETTINGS = Symbol('Settings');
 
 const MAX_PORT = 65_535;
+
+export const MIN_SECRET_KEY_LENGTH = 32;
 
 /** A variable that is set but empty counts as unset. */
 export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
@@ -23,6 +27,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     dataDir: resolve(env.MILLRACE_DATA_DIR || 'millrace-data'),
     host: readHost(env.HOST || '127.0.0.1'),
     port: readPort(env.PORT || '3000'),
+    secretKey: env.MILLRACE_SECRET_KEY ? readSecretKey(env.MILLRACE_SECRET_KEY.trim()) : undefined,
   };
 }
 
@@ -30,6 +35,11 @@ function readDatabaseUrl(text: string): string {
   if (/^postgres(ql)?:\/\//i.test(text)) return text;
   // The value is not quoted back, because it may hold a password.
   throw new UserError('DATABASE_URL must have the form postgres://user:password@host:5432/database.');
+}
+
+function readSecretKey(text: string): string {
+  if (text.length >= MIN_SECRET_KEY_LENGTH) return text;
+  throw new UserError(`MILLRACE_SECRET_KEY must be at least ${MIN_SECRET_KEY_LENGTH} random characters.`);
 }
 
 function readHost(text: string): string {
