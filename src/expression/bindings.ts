@@ -73,7 +73,7 @@ export interface Bindings {
   /** The position starts at 1. */
   key(position: number): Sql;
   setCount(): Sql;
-  /** A list is an array. */
+  /** A list is an array. A member of a list of records, as `_grid.x`, is a query that gives each value and its place. */
   internal(name: InternalName): Sql;
   /**
    * Computes `value` once for each record, behind a fence, and gives a short name for it. It is computed even where the

@@ -137,6 +137,8 @@ export type ListNode =
   | Tagged<'listChoice', Called & { isPiped: boolean }>
   | Tagged<'listCall', Called>
   | Tagged<'internalList', { internal: InternalName }>
+  /** What `Bindings.internal` gives for it is a query: see `givenList`. */
+  | Tagged<'givenList', { internal: InternalName; label: string }>
   | Tagged<'listVariable', { key: string; isPiped: boolean }>
   | Tagged<'listSteps', { steps: readonly Step[]; last: ListNode }>
   | RangeNode
@@ -153,6 +155,7 @@ const LIST_KINDS: Record<ListNode['kind'], true> = {
   listChoice: true,
   listCall: true,
   internalList: true,
+  givenList: true,
   listVariable: true,
   listSteps: true,
   range: true,

@@ -20,6 +20,15 @@ export { Variables } from './emit/variables.js';
 export { readMessage, type MessageLevel } from './functions/messages.js';
 export { canFail, inputsOf, readsRecord } from './inputs.js';
 export { membersOf, type InternalName } from './internals.js';
-export { checkTemplate, emitTemplate, type CheckedTemplate, type TemplateEscape } from './template.js';
+export { promptLabels, RESULT_VARIABLES, type Given, type GivenMember, type GivenName } from './given.js';
+export {
+  checkTemplate,
+  emitTemplate,
+  emitTemplateParts,
+  mapTemplate,
+  templateSpans,
+  type CheckedTemplate,
+  type TemplateEscape,
+} from './template.js';
 export type { VariableType, VariableTypes } from './variables.js';
 export { nodesOf, variablesRead } from './walk.js';

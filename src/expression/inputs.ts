@@ -1,5 +1,5 @@
 import type { CheckedExpression, Node, Step } from './checked.js';
-import { internalValue } from './internals.js';
+import { internalValue, type InternalValue } from './internals.js';
 import { attributeReference } from './parse/tokens.js';
 import type { Scope } from './scope.js';
 import { nodesOf, variablesRead } from './walk.js';
@@ -16,8 +16,9 @@ const OF_A_RECORD = new Set<(Node | Step)['kind']>([
 
 /** Whether its value can differ from one record to the next by what it names. */
 export function readsRecord({ root }: CheckedExpression): boolean {
+  const isOwn = (value: InternalValue | undefined): boolean => value !== undefined && !value.volatile;
   const isOfRecord = (node: Node | Step): boolean =>
-    OF_A_RECORD.has(node.kind) || ('internal' in node && !internalValue(node.internal)?.volatile);
+    OF_A_RECORD.has(node.kind) || ('internal' in node && isOwn(internalValue(node.internal)));
   return nodesOf(root).some(isOfRecord) || variablesRead(root).length > 0;
 }
 

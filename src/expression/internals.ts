@@ -1,3 +1,4 @@
+import type { GivenName } from './given.js';
 import type { Type } from './types.js';
 
 export interface InternalValue {
@@ -30,7 +31,7 @@ export const INTERNAL_VALUES = [
   { ...user, name: '_user.groups', isList: true },
 ] as const satisfies readonly InternalValue[];
 
-export type InternalName = (typeof INTERNAL_VALUES)[number]['name'];
+export type InternalName = (typeof INTERNAL_VALUES)[number]['name'] | GivenName | `${GivenName}.${string}`;
 
 export function internalValue(name: string): (InternalValue & { name: InternalName }) | undefined {
   return INTERNAL_VALUES.find((value) => value.name === name);

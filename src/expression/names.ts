@@ -1,4 +1,5 @@
 import { findNamed, nameKey } from '../platform/names.js';
+import { GIVEN_VARIABLES, givenShape } from './given.js';
 import type { PlaceVariable, Scope, ScopeAttribute, ScopePipe } from './scope.js';
 
 export const CONSTANTS = ['true', 'false', '_NULL'] as const;
@@ -51,6 +52,11 @@ export const INTERNAL_VARIABLES = [
     exists: (scope: Scope): boolean => scope.previous?._cacheRecord !== undefined,
   },
   { name: '_cacheValue', where: 'inside cache()', exists: (scope: Scope): boolean => scope.cache !== undefined },
+  ...GIVEN_VARIABLES.map(({ name, where }) => ({
+    name,
+    where,
+    exists: (scope: Scope): boolean => givenShape(name, scope.given) !== undefined,
+  })),
 ] as const;
 
 export interface Source {

@@ -1,4 +1,5 @@
 import type { ValueType } from '../platform/value-type.js';
+import type { Given } from './given.js';
 import type { Type } from './types.js';
 import type { VariableTypes } from './variables.js';
 
@@ -34,6 +35,8 @@ export interface Scope {
   readonly set?: { readonly keys: readonly ValueType[] };
   /** The internal variables that this place has, of those that only some places do. */
   readonly internals?: readonly PlaceVariable[];
+  /** The internal variables of a filter, an action, a collector, an exporter or a notification. */
+  readonly given?: Given;
   /** The types of the multipliers' elements, where they have been multiplied by. */
   readonly multipliers?: { readonly _inputMultiplier?: Type; readonly _outputMultiplier?: Type };
   /** What `_cache` and `_cacheRecord` can read of an earlier record. */

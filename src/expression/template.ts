@@ -4,7 +4,7 @@ import { checkExpression } from './check/check.js';
 import type { CheckedExpression } from './checked.js';
 import { emitExpression } from './emit/emit.js';
 import { Variables } from './emit/variables.js';
-import type { ExpressionError } from './errors.js';
+import type { ExpressionError, Span } from './errors.js';
 import type { Scope } from './scope.js';
 
 /** Text, and the expressions whose values stand in it. */
@@ -28,6 +28,26 @@ export type TemplateEscape = keyof typeof ESCAPES;
 /** A brace inside quotes or a comment does not end the expression. */
 const PIECES = /"(?:\\.|[^"\\])*"?|'(?:\\.|[^'\\])*'?|\/\*.*?(?:\*\/|$)|\}/gs;
 
+/** Where the expression of each `${…}` stands, and the start of one that is never closed. */
+export function templateSpans(text: string): { spans: Span[]; unclosed?: Span } {
+  const spans: Span[] = [];
+  for (let open = text.indexOf('${'); open >= 0; open = text.indexOf('${', spans.at(-1)?.to)) {
+    const from = open + 2;
+    const to = closingBrace(text, from);
+    if (to === undefined) return { spans, unclosed: { from: open, to: from } };
+    spans.push({ from, to });
+  }
+  return { spans };
+}
+
+/** The template with each of its expressions rewritten. */
+export function mapTemplate(text: string, map: (expression: string) => string): string {
+  return templateSpans(text).spans.reduceRight(
+    (result, { from, to }) => result.slice(0, from) + map(text.slice(from, to)) + result.slice(to),
+    text,
+  );
+}
+
 /** Variables live from one `${…}` to the next. Errors' spans are offsets into the whole text. */
 export function checkTemplate(
   text: string,
@@ -35,23 +55,19 @@ export function checkTemplate(
 ): { template: CheckedTemplate | null; errors: ExpressionError[] } {
   const template: (string | CheckedExpression)[] = [];
   const errors: ExpressionError[] = [];
+  const { spans, unclosed } = templateSpans(text);
   let { variables } = scope;
   let rest = 0;
-  for (let open = text.indexOf('${'); open >= 0; open = text.indexOf('${', rest)) {
-    const start = open + 2;
-    const close = closingBrace(text, start);
-    if (close === undefined) {
-      errors.push({ code: 'syntax', message: 'This ${ has no closing }.', span: { from: open, to: start } });
-      break;
-    }
-    const checked = checkExpression(text.slice(start, close), { ...scope, variables }, { as: 'text' });
+  for (const { from, to } of spans) {
+    const checked = checkExpression(text.slice(from, to), { ...scope, variables }, { as: 'text' });
     for (const { span, ...error } of checked.errors) {
-      errors.push({ ...error, span: { from: start + span.from, to: start + span.to } });
+      errors.push({ ...error, span: { from: from + span.from, to: from + span.to } });
     }
-    template.push(text.slice(rest, open), checked.expression ?? '');
+    template.push(text.slice(rest, from - 2), checked.expression ?? '');
     variables = checked.variables;
-    rest = close + 1;
+    rest = to + 1;
   }
+  if (unclosed) errors.push({ code: 'syntax', message: 'This ${ has no closing }.', span: unclosed });
   return { template: errors.length > 0 ? null : [...template, text.slice(rest)], errors };
 }
 
@@ -62,9 +78,12 @@ function closingBrace(text: string, start: number): number | undefined {
 
 /** Text that is never null. Values are written as `+` joins them. */
 export function emitTemplate(template: CheckedTemplate, bindings: Bindings, escape: TemplateEscape): Sql {
+  return sql`(${join(emitTemplateParts(template, bindings, escape), sql` || `)})`;
+}
+
+export function emitTemplateParts(template: CheckedTemplate, bindings: Bindings, escape: TemplateEscape): Sql[] {
   const variables = Variables.of(template.filter((part) => typeof part !== 'string'));
-  const parts = template.map((part) =>
+  return template.map((part) =>
     typeof part === 'string' ? sql`${part}::text` : ESCAPES[escape](emitExpression(part, bindings, variables)),
   );
-  return sql`(${join(parts, sql` || `)})`;
 }

@@ -1,4 +1,4 @@
-import { namesCalled } from '../../expression/index.js';
+import { namesCalled, type Given } from '../../expression/index.js';
 import type { PlaceVariable, Scope } from '../../expression/scope.js';
 import { isPulled, pullPipes, sourceAttributes, type Attribute, type Model, type Pipe, type Table } from '../model.js';
 import { passedAttributes } from './pipe-attributes.js';
@@ -9,6 +9,11 @@ const OF_A_RUN: PlaceVariable[] = ['_runId', '_fromDate', '_toDate'];
 /** For an expression that belongs to no run. */
 export function modelScope(model: Model): Scope {
   return { pipes: [], sequences: [...model.sequences.values()].map(({ id, name }) => ({ id, name })) };
+}
+
+/** For a place that gives internal variables of its own. */
+export function givenScope(model: Model, given: Given): Scope {
+  return { ...modelScope(model), given };
 }
 
 /** For an expression that belongs to no record, as in a pull pipe's filter. */

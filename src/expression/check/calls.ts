@@ -8,6 +8,7 @@ import { countsAsNumber, describeTypes, familyOf, type Type } from '../types.js'
 import { assigned } from './assignment.js';
 import { choiceOf } from './branches.js';
 import type { Checker, Shape } from './checker.js';
+import { checkGivenRecords } from './given.js';
 import { givesRecords } from './lookup.js';
 import { checkFoundRecords, checkRecords } from './references.js';
 import { deferred } from './shapes.js';
@@ -123,6 +124,6 @@ function checkArgument(
     case 'listOrRecords':
       return givesRecords(checker, syntax)
         ? checkFoundRecords(checker, syntax)
-        : (checkRecords(checker, syntax) ?? checker.list(syntax));
+        : (checkRecords(checker, syntax) ?? checkGivenRecords(checker, syntax) ?? checker.list(syntax));
   }
 }

@@ -12,13 +12,22 @@ import type { Scope, ScopeAttribute, ScopePipe } from '../scope.js';
 import { commonType, describeTypes, typeOf } from '../types.js';
 import { checkVariable } from './assignment.js';
 import type { Checker } from './checker.js';
+import { checkGiven, checkGivenMember, givenAt } from './given.js';
 import { NULL } from './literals.js';
 import { checkFound, givesRecords } from './lookup.js';
 import { after, asList } from './shapes.js';
 
 type Checked = ValueNode | ListNode | null;
 
-export function checkName(checker: Checker, { name, span }: NameSyntax): Checked {
+const OF_A_FILE = [
+  ...['_fileName', '_path', '_rootDirectory', '_subDirectory', '_lineNumber', '_size', '_modifiedDate'],
+  ...['_importedDate', '_source', '_fromAddr', '_toAddress', '_subject', '_sentDate', '_filePathList'],
+].map((name) => ({ name }));
+
+export function checkName(checker: Checker, syntax: NameSyntax): Checked {
+  const { name, span } = syntax;
+  const given = givenAt(syntax, checker.scope);
+  if (given) return checkGiven(checker, given, span);
   const meaning = names.meaningOf(name, checker.scope);
   switch (meaning?.is) {
     case undefined:
@@ -69,6 +78,11 @@ export function checkMember(checker: Checker, { owner, member }: MemberSyntax): 
       return checkPrevious(checker, of, carried, member);
   }
   const root = owner.kind === 'index' ? owner.owner : owner;
+  const given = givenAt(root, checker.scope);
+  if (given) {
+    const found = checkGivenMember(checker, given, member);
+    return owner.kind === 'index' ? checkElement(checker, found && asList(found), owner.position) : found;
+  }
   if (givesRecords(checker, root)) {
     const list = checkFoundAttribute(checker, root, member);
     return owner.kind === 'index' ? checkElement(checker, list, owner.position) : list;
@@ -225,6 +239,7 @@ function explainUnknown(name: string, scope: Scope): string {
   if (earlier) return `${unknown} Did you mean ${attributeReference('_out', earlier.name)}?`;
   if (findNamed(DATE_PARTS, name))
     return `${name} can be used only as the unit of dateAdd, dateDiff, datePart or dateTrunc.`;
+  if (findNamed(OF_A_FILE, name)) return `${name} can be used only on a pipe from a file collector, as in in.${name}.`;
   if (called) return `${called.name} is a function. Put its arguments in brackets after it.`;
   const known = [
     ...[...scope.pipes, ...names.INTERNAL_VARIABLES.filter(({ exists }) => exists(scope))].map((each) => each.name),

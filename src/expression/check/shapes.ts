@@ -12,7 +12,8 @@ import { joinTypes, type Type } from '../types.js';
 /** Whether it is a list that comes from a pipe, and so often stands for its one value. */
 export function isPiped(node: Node): boolean {
   if (node.kind === 'listSteps') return isPiped(node.last);
-  return node.kind === 'pipeList' || ((node.kind === 'listVariable' || node.kind === 'listChoice') && node.isPiped);
+  if (node.kind === 'pipeList' || node.kind === 'givenList') return true;
+  return (node.kind === 'listVariable' || node.kind === 'listChoice') && node.isPiped;
 }
 
 /** Of an expression that was checked as `any`. */

@@ -7,6 +7,7 @@ import { emitCall } from './call.js';
 import { comparison } from './comparison.js';
 import type { Emitter } from './emitter.js';
 import { needed, runningSum } from './fold.js';
+import { givenList } from './given-list.js';
 import { arrayList, element, elementAt, itemList, listOfOne, only, taggedList, type List } from './list.js';
 import { emitLoop } from './loop.js';
 import { foundBy, pipeList, pipeValue } from './pipes.js';
@@ -109,6 +110,8 @@ export function emitList(emitter: Emitter, node: ListNode): List {
           emitter.bound((bindings) => ({ sql: sql`(${bindings.internal(node.internal)})`, type, isArray: true })).sql,
         type,
       );
+    case 'givenList':
+      return emitter.brought(givenList(emitter.bindings.internal(node.internal), type, node.label));
     case 'items':
       return itemList(
         node.items.map((item) => emitter.value(item, type)),
