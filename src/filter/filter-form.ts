@@ -3,6 +3,7 @@ import type { Form, References, RowEdit } from '../property-tab/declaration.js';
 import { posted, postedList } from '../property-tab/kinds/posted.js';
 import { attributeOptions } from '../property-tab/kinds/references.js';
 import {
+  expressionsOf,
   isCondition,
   matchOf,
   MAX_FILTER_DEPTH,
@@ -38,11 +39,13 @@ function conditionFromForm(form: Form, name: string): WrittenCondition {
   const typed = postedList(form, `${name}.value`);
   const [first = ''] = typed;
   if (takes === 'nothing') return condition;
-  if (takes !== 'two' && posted(form, `${name}.operand`) === 'expression') return { ...condition, expression: first };
+  const pair = [first, typed[1] ?? ''];
+  if (posted(form, `${name}.operand`) === 'expression')
+    return { ...condition, expression: takes === 'two' ? pair : first };
   if (takes === 'one') return { ...condition, value: first };
   return {
     ...condition,
-    value: takes === 'two' ? [first, typed[1] ?? ''] : first.split('\n').filter((line) => line !== ''),
+    value: takes === 'two' ? pair : first.split('\n').filter((line) => line !== ''),
   };
 }
 
@@ -73,7 +76,8 @@ function conditionView(
   key: string,
   path: readonly number[],
 ): object {
-  const values = valuesOf(condition);
+  const isExpression = condition.expression !== undefined;
+  const values = isExpression ? expressionsOf(condition) : valuesOf(condition);
   const { takes } = COMPARATORS[condition.is];
   return {
     ...addressOf(key, path),
@@ -85,8 +89,8 @@ function conditionView(
       selected: value === condition.is,
     })),
     takes,
-    isExpression: condition.expression !== undefined,
-    value: condition.expression ?? (takes === 'many' ? values.join('\n') : values[0]),
+    isExpression,
+    value: takes === 'many' ? values.join('\n') : values[0],
     secondValue: values[1],
     ignoreCase: condition.ignoreCase,
   };

@@ -2,8 +2,10 @@ import { COMPARATORS } from '../engine/filter/comparators.js';
 import type { Condition, Filter } from '../engine/filter/filter.js';
 import type { FieldKind, References } from '../property-tab/declaration.js';
 import { attributeId, attributeName } from '../property-tab/kinds/references.js';
+import { between, isBetween } from './between.js';
 import { editGroup, groupFromForm, groupView } from './filter-form.js';
 import {
+  expressionsOf,
   groupSchema,
   isCondition,
   matchOf,
@@ -30,45 +32,53 @@ export const filterKind: FieldKind<Filter, WrittenGroup> = {
 };
 
 function resolveGroup(group: WrittenGroup, references: References): Filter {
-  const resolveCondition = (term: WrittenCondition): Condition => ({
-    attributeId: attributeId(references, term.attribute),
-    comparator: term.is,
-    values: valuesOf(term),
-    expression: term.expression ?? null,
-    ignoreCase: term.ignoreCase ?? false,
-  });
   return {
     match: matchOf(group),
-    terms: termsOf(group).map((term) => (isCondition(term) ? resolveCondition(term) : resolveGroup(term, references))),
+    terms: termsOf(group).map((term) =>
+      isCondition(term) ? resolveCondition(term, references) : resolveGroup(term, references),
+    ),
   };
 }
 
+function resolveCondition(term: WrittenCondition, references: References): Condition | Filter {
+  const expressions = expressionsOf(term);
+  const condition = {
+    attributeId: attributeId(references, term.attribute),
+    comparator: term.is,
+    values: valuesOf(term),
+    expression: expressions[0] ?? null,
+    ignoreCase: term.ignoreCase ?? false,
+  };
+  return expressions.length > 1 ? between(condition, expressions) : condition;
+}
+
 function writeGroup({ match, terms }: Filter, references: References): WrittenGroup {
-  const writeCondition = ({
-    attributeId: id,
-    comparator,
-    values,
-    expression,
-    ignoreCase,
-  }: Condition): WrittenCondition => ({
-    attribute: attributeName(references, id),
+  return { [match]: terms.map((term) => writeTerm(term, references)) };
+}
+
+function writeTerm(term: Filter | Condition, references: References): WrittenTerm {
+  if (!('terms' in term)) return writeCondition(term, references);
+  if (!isBetween(term)) return writeGroup(term, references);
+  const expression = term.terms.map((each) => each.expression ?? '');
+  return { ...writeCondition(term.terms[0], references), is: 'between', expression };
+}
+
+function writeCondition(condition: Condition, references: References): WrittenCondition {
+  const { comparator, values, expression, ignoreCase } = condition;
+  return {
+    attribute: attributeName(references, condition.attributeId),
     is: comparator,
     ...(values.length > 0 && {
       value: values.length === 1 && COMPARATORS[comparator].takes === 'one' ? values[0] : [...values],
     }),
     ...(expression !== null && { expression }),
     ...(ignoreCase && { ignoreCase }),
-  });
-  return { [match]: terms.map((term) => ('terms' in term ? writeGroup(term, references) : writeCondition(term))) };
+  };
 }
 
 function summarise(term: WrittenTerm): string {
   if (isCondition(term)) {
-    const operand =
-      term.expression ??
-      valuesOf(term)
-        .map((value) => JSON.stringify(value))
-        .join(', ');
+    const operand = [...expressionsOf(term), ...valuesOf(term).map((value) => JSON.stringify(value))].join(', ');
     return [term.attribute, COMPARATORS[term.is].label, operand, term.ignoreCase && 'ignoring case']
       .filter(Boolean)
       .join(' ');

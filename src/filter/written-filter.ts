@@ -9,7 +9,8 @@ export interface WrittenCondition {
   readonly attribute: string;
   readonly is: ComparatorName;
   readonly value?: string | string[];
-  readonly expression?: string;
+  /** Two, for `between`. */
+  readonly expression?: string | string[];
   readonly ignoreCase?: boolean;
 }
 
@@ -37,18 +38,30 @@ export function valuesOf({ value }: WrittenCondition): string[] {
   return [value ?? []].flat();
 }
 
+export function expressionsOf({ expression }: WrittenCondition): string[] {
+  return [expression ?? []].flat();
+}
+
 const NAMES = Object.keys(COMPARATORS) as ComparatorName[];
 
-export const CONDITION = z.strictObject(
-  {
-    attribute: TEXT,
-    is: z.enum(NAMES, { error: `needs "is" to be one of: ${NAMES.join(', ')}.` }),
-    value: z.union([TEXT, z.array(TEXT)], { error: 'needs "value" to be a value or a list of values.' }).optional(),
-    expression: TEXT.optional(),
-    ignoreCase: z.boolean({ error: 'needs "ignoreCase" to be true or false.' }).optional(),
-  },
-  { error: 'needs each condition to have "attribute" and "is".' },
-);
+const PAIR_USAGE = 'takes a list of expressions only for "between", which needs two.';
+
+export const CONDITION = z
+  .strictObject(
+    {
+      attribute: TEXT,
+      is: z.enum(NAMES, { error: `needs "is" to be one of: ${NAMES.join(', ')}.` }),
+      value: z.union([TEXT, z.array(TEXT)], { error: 'needs "value" to be a value or a list of values.' }).optional(),
+      expression: z
+        .union([TEXT, z.array(TEXT).length(2, PAIR_USAGE)], {
+          error: 'needs "expression" to be text. Put it in quotes.',
+        })
+        .optional(),
+      ignoreCase: z.boolean({ error: 'needs "ignoreCase" to be true or false.' }).optional(),
+    },
+    { error: 'needs each condition to have "attribute" and "is".' },
+  )
+  .refine(({ is, expression }) => is === 'between' || !Array.isArray(expression), PAIR_USAGE);
 
 const GROUP_USAGE = 'must have either "all" or "any", with a list of conditions.';
 
