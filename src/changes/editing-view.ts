@@ -7,6 +7,7 @@ import {
 } from '../engine/changes/editable.js';
 import type { Attribute, Model, Table } from '../engine/model.js';
 import type { Actor } from '../platform/context.js';
+import { targetsAddress } from '../relationship/addresses.js';
 import { typeName } from '../table/attribute-types.js';
 
 export interface EditableColumn {
@@ -16,6 +17,8 @@ export interface EditableColumn {
   readonly fixed?: string;
   readonly choices: readonly string[];
   readonly multiline: boolean;
+  /** For a foreign key, where its search box finds records. */
+  readonly targets?: string;
 }
 
 /** What the grid's script and a record's form need to know to offer editing. */
@@ -44,7 +47,8 @@ export function editingView(
       name,
       fixed: fixed.get(id),
       choices: type === 'trueFalse' && choices.length === 0 ? ['true', 'false'] : choices,
-      multiline: type === 'bigstring',
+      multiline: type === 'bigstring' && !targetsAddress(model, table, id),
+      targets: targetsAddress(model, table, id),
     })),
     addsRecords: whyNoInserts(table) === null,
     deletesRecords: whyFixedRecords(table) === null,

@@ -16,6 +16,7 @@ import { PaletteWebModule } from '../palette/palette-web.module.js';
 import { RecordsWebModule } from '../records/records-web.module.js';
 import { RecordsetsWebModule } from '../recordsets/recordsets-web.module.js';
 import { ReferenceWebModule } from '../reference/reference-web.module.js';
+import { RelationshipWebModule } from '../relationship/relationship-web.module.js';
 import { RepositoryWebModule } from '../repository/repository-web.module.js';
 import { RunWebModule } from '../run/run-web.module.js';
 import { HealthController } from './health.controller.js';
@@ -37,6 +38,7 @@ import { HealthController } from './health.controller.js';
     RecordsWebModule,
     RecordsetsWebModule,
     ReferenceWebModule,
+    RelationshipWebModule,
     RepositoryWebModule,
     RunWebModule,
     TabsWebModule,

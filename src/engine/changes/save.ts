@@ -6,6 +6,7 @@ import { counted, formatCount } from '../../platform/wording.js';
 import { inUsersWords } from '../activity/failure.js';
 import { storedAttributes, type Model, type Table } from '../model.js';
 import { publishLatest, type ModelSource } from '../publishing/with-published.js';
+import { lockRelated, relationObjections } from '../relations/integrity.js';
 import { queuePush } from '../runs/push.js';
 import { pin } from '../storage/pin.js';
 import { idArray } from '../storage/segment.js';
@@ -58,6 +59,11 @@ async function attempt(
   note: string | null,
 ): Promise<Saved[] | ChangesRefusedError | { unpublishedId: number }> {
   const ready: Ready[] = [];
+  await lockRelated(
+    context.db,
+    model,
+    parts.map(({ tableId }) => tableId),
+  );
   for (const part of parts) {
     const table = editableTable(model, part.tableId);
     const stored = await holdAndLock(context.db, table.id);
@@ -65,6 +71,10 @@ async function attempt(
     const one = await prepareTable(context, { model, table, stored }, part);
     if (one.objections.length > 0) return refusalOf(one);
     ready.push(one);
+  }
+  for (const one of ready) {
+    const objections = await relationObjections(context.db, one, ready);
+    if (objections.length > 0) return refusalOf({ ...one, objections });
   }
   return writeAll(context, ready, note);
 }
