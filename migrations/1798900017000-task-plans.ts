@@ -10,7 +10,9 @@ export class TaskPlans1798900017000 implements MigrationInterface {
         add column allowed_hosts jsonb not null default '[]';
       alter table millrace.system alter column locale drop default, alter column allowed_hosts drop default;
 
-      alter table millrace.activity add column parent_id integer;
+      alter table millrace.activity add column parent_id integer
+        constraint activity_parent references millrace.activity on delete cascade;
+      alter table millrace.log_entry add column table_name text, add column stands_for jsonb;
       create index activity_by_parent on millrace.activity (parent_id) where parent_id is not null;
 
       create table millrace.activity_file (
@@ -30,6 +32,7 @@ export class TaskPlans1798900017000 implements MigrationInterface {
     await runner.query(`
       drop table millrace.activity_file;
       alter table millrace.activity drop column parent_id;
+      alter table millrace.log_entry drop column table_name, drop column stands_for;
       alter table millrace.system
         drop column locale, drop column import_location, drop column export_location, drop column allowed_hosts;
     `);

@@ -144,6 +144,8 @@ export interface Table extends Retention {
 export interface SystemSettings {
   /** An IANA name. */
   readonly timeZone: string;
+  /** A language tag, such as `en-GB`. */
+  readonly locale: string;
   readonly maxCandidateSetSize: number;
   readonly deleteTempAfterDays: number;
   readonly keepLogsDays: number;

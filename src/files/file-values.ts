@@ -4,8 +4,14 @@ import { FILE } from '../engine/files/file-attributes.js';
 import type { Context } from '../platform/context.js';
 import { sql } from '../platform/sql.js';
 
+/** How a file stood in the mail that brought it. */
+export interface MailPart {
+  readonly contentId?: string;
+  readonly inline?: boolean;
+}
+
 /** What is known of a file when its record is made. */
-export interface FileFacts {
+export interface FileFacts extends MailPart {
   readonly fileName: string;
   readonly mediaType: string;
   readonly size: number;
@@ -29,7 +35,8 @@ export function fileValues(facts: FileFacts): Values {
     [FILE.size.id, String(Math.ceil(facts.size / 1024))],
     [FILE.path.id, facts.directory],
     [FILE.url.id, facts.url],
-    [FILE.inline.id, 'false'],
+    [FILE.contentId.id, facts.contentId || null],
+    [FILE.inline.id, String(facts.inline ?? false)],
     [FILE.folderId.id, facts.folderId],
   ]);
 }

@@ -14,18 +14,20 @@ import { SETTINGS, type Settings } from '../platform/settings.js';
 import { UserError } from '../platform/user-error.js';
 import { contentPath } from './addresses.js';
 import { fileTableIn } from './file-records.js';
-import { cleanName, creatorOf, extensionOf, fileValues } from './file-values.js';
+import { cleanName, creatorOf, extensionOf, fileValues, type MailPart } from './file-values.js';
 import { mediaTypeOf } from './media-type.js';
 import { abandon, noteBegun, noteStored, rootFolder, storeAt, type Content, type Place } from './stored-files.js';
 import { thumbnailOf } from './thumbnail.js';
 
 /** Writes one file into the store under the key, or refuses it. */
-export type Arrival = (store: FileStore, key: string, mostBytes: number) => Promise<Received>;
+export type Arrival = (store: FileStore, key: string, mostBytes: number) => Promise<Received & MailPart>;
 
 export interface UploadOptions {
   /** The folder to add them to. Without it they share a new one. */
   readonly folderId?: string;
   readonly label?: string;
+  /** Work that is kept together with the records, or not at all. */
+  readonly alongside?: (context: Context) => Promise<void>;
 }
 
 export interface Uploaded {
@@ -35,7 +37,7 @@ export interface Uploaded {
   readonly url: string;
 }
 
-interface Arrived extends Place, Content {
+interface Arrived extends Place, Content, MailPart {
   readonly fileName: string;
   readonly mediaType: string;
 }
@@ -75,11 +77,11 @@ export class UploadingService {
 
   private async receive(arrival: Arrival, place: Place, mostBytes: number): Promise<Arrived> {
     const store = storeAt(this.settings, place.root);
-    const { file, fileName: given } = await arrival(store, place.key, mostBytes).catch(explainRefusal);
+    const { file, fileName: given, ...part } = await arrival(store, place.key, mostBytes).catch(explainRefusal);
     const fileName = cleanName(given);
     return store.withLocalPath(place.key, async (path) => {
       const mediaType = await mediaTypeOf(path, extensionOf(fileName));
-      return { ...place, ...file, fileName, mediaType, thumbnail: await thumbnailOf(path, mediaType) };
+      return { ...place, ...file, ...part, fileName, mediaType, thumbnail: await thumbnailOf(path, mediaType) };
     });
   }
 
@@ -110,6 +112,7 @@ export class UploadingService {
       return inserts;
     };
     await this.changes.saveTable(context, { tableId, changes });
+    await options.alongside?.(context);
     return uploaded;
   }
 }

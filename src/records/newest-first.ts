@@ -18,6 +18,6 @@ export async function newestFirst<Item extends { readonly id: number }>(
   return {
     items,
     newest: beforeId !== undefined && path,
-    older: found.length > PAGE_SIZE && `${path}?before=${items.at(-1)?.id}`,
+    older: found.length > PAGE_SIZE && `${path}${path.includes('?') ? '&' : '?'}before=${items.at(-1)?.id}`,
   };
 }

@@ -1,4 +1,4 @@
-import { Column, Entity, Index, PrimaryGeneratedColumn } from 'typeorm';
+import { Column, Entity, ForeignKey, Index, PrimaryGeneratedColumn } from 'typeorm';
 import type { Reading } from '../../formats/ambiguous-file-error.js';
 import type { Problem } from '../model.js';
 
@@ -9,6 +9,8 @@ export type ActivityStatus = 'queued' | 'running' | 'complete' | 'failed' | 'can
 export interface Failure {
   readonly message: string;
   readonly details: readonly string[];
+  /** The name of the table that failed. */
+  readonly table?: string;
   /** The field that each of `details` is about, where they are about the model. */
   readonly problems?: readonly Problem[];
   /** What the user can settle so that an import goes through. */
@@ -35,6 +37,7 @@ export class Activity {
 
   /** The run of a task plan that it is part of. */
   @Column('integer', { name: 'parent_id', nullable: true })
+  @ForeignKey(() => Activity, { name: 'activity_parent', onDelete: 'CASCADE' })
   parentId!: number | null;
 
   /** What a worker needs to do it. Its form depends on the kind. */

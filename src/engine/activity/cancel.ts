@@ -5,11 +5,13 @@ import { enqueue } from '../../platform/jobs/enqueue.js';
 import { sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
 import { Recordset } from '../recordsets/recordset.entity.js';
-import type { Activity } from './activity.entity.js';
+import type { Activity, ActivityKind } from './activity.entity.js';
 import { finish } from './perform.js';
 
-export function isCancellable({ kind, finishedAt }: Activity): boolean {
-  return (kind === 'run' || kind === 'import') && finishedAt === null;
+const CANCELLABLE: readonly ActivityKind[] = ['run', 'import', 'export', 'taskPlan', 'mail'];
+
+export function isCancellable({ kind, finishedAt }: Pick<Activity, 'kind' | 'finishedAt'>): boolean {
+  return CANCELLABLE.includes(kind) && finishedAt === null;
 }
 
 /** A queued activity ends at once; a running one when its process next checks in. */

@@ -21,4 +21,14 @@ export class LogEntry {
 
   @Column('text')
   message!: string;
+
+  /** The table that it is about. */
+  @Column('text', { name: 'table_name', nullable: true })
+  tableName!: string | null;
+
+  /** Where it sums up messages that were not kept, how many of each level. */
+  @Column('jsonb', { name: 'stands_for', nullable: true })
+  standsFor!: Partial<Record<LogLevel, number>> | null;
 }
+
+export type LogDetails = Partial<Pick<LogEntry, 'tableName' | 'standsFor'>>;

@@ -8,11 +8,12 @@ import { UserError } from '../../platform/user-error.js';
 import { indexSegmentsOf } from '../storage/segment.js';
 import { Activity, type ActivityStatus, type Failure } from './activity.entity.js';
 import { failureOf, inUsersWords } from './failure.js';
+import { printable } from './printable.js';
 import { Tracker, type Watcher } from './tracker.js';
 
 const CHECK_IN_MS = 200;
 
-export type Asked = Pick<Activity, 'kind' | 'title' | 'tableId' | 'request'>;
+export type Asked = Pick<Activity, 'kind' | 'title' | 'tableId' | 'request'> & { readonly parentId?: number };
 
 export class CancelledError extends UserError {}
 
@@ -72,7 +73,10 @@ async function track<T>(db: Database, tracker: Tracker, work: (tracker: Tracker)
   } catch (thrown) {
     const cancelled = tracker.signal.aborted;
     const error = cancelled ? new CancelledError('Cancelled. Nothing unfinished was kept.') : inUsersWords(thrown);
-    await finish(db, tracker.activityId, cancelled ? 'cancelled' : 'failed', failureOf(error));
+    await finish(db, tracker.activityId, cancelled ? 'cancelled' : 'failed', {
+      ...failureOf(error),
+      table: tracker.failedTable,
+    });
     throw error;
   }
 }
@@ -92,9 +96,9 @@ export async function finish(
 ): Promise<void> {
   const logged =
     status === 'failed' && failure
-      ? sql`insert into millrace.log_entry (activity_id, level, message) values (${activityId}, 'error', ${printable(failure.message)})`
+      ? sql`insert into millrace.log_entry (activity_id, level, message, table_name)
+          values (${activityId}, 'error', ${printable(failure.message)}, ${failure.table ?? null})`
       : sql`select`;
-  // jsonb cannot hold a NUL, which a bad file's value may bring into a message.
   const stored =
     failure &&
     JSON.stringify(failure, (_key, value: unknown) => (typeof value === 'string' ? printable(value) : value));
@@ -107,8 +111,4 @@ export async function finish(
     ${logged}`);
     await indexSegmentsOf(ending, activityId);
   });
-}
-
-function printable(text: string): string {
-  return Buffer.from(text).toString().replaceAll('\0', '␀');
 }

@@ -1,7 +1,8 @@
 import type { Database } from '../../platform/database/database.js';
 import { join, sql } from '../../platform/sql.js';
 import type { ActivityFile, NotedFile } from './activity-file.entity.js';
-import { LogEntry, type LogLevel } from './log-entry.entity.js';
+import { LogEntry, type LogDetails, type LogLevel } from './log-entry.entity.js';
+import { printable } from './printable.js';
 import { Step } from './step.entity.js';
 
 /** Someone at a terminal, who sees the work as it goes and may interrupt it. */
@@ -16,6 +17,8 @@ export class Tracker {
   fraction = 0;
   /** A run keeps to that of the model that it began with. Unset, it is the system's as it now stands. */
   timeZone: string | null = null;
+  /** The table to name if the work fails. */
+  failedTable: string | undefined;
   readonly signal: AbortSignal;
   private readonly canceller = new AbortController();
   private plannedSteps = 0;
@@ -30,9 +33,14 @@ export class Tracker {
     this.signal = AbortSignal.any([this.canceller.signal, ...(watcher.signal ? [watcher.signal] : [])]);
   }
 
-  async log(level: LogLevel, message: string): Promise<void> {
+  async log(level: LogLevel, message: string, details: LogDetails = {}): Promise<void> {
     this.watcher.onLog?.(level, message);
-    await this.db.manager.insert(LogEntry, { activityId: this.activityId, level, message });
+    await this.db.manager.insert(LogEntry, {
+      activityId: this.activityId,
+      level,
+      message: printable(message),
+      ...details,
+    });
   }
 
   /** For the console, and for `_file` in a notification. Any number take one statement. */

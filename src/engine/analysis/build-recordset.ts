@@ -55,8 +55,9 @@ export async function buildRecordset(
       },
       watch: async (computed, plan, work) => {
         if (computed === table) await tracker.updateStep(table.id, { statement: plan.statement.text });
-        const result = await messages.during(db, `${computed.name}: `, work);
-        for (const warning of unmatchedWarnings(computed, result.counts)) await tracker.log('warning', warning);
+        const result = await messages.during(db, `${computed.name}: `, work, computed.name);
+        for (const warning of unmatchedWarnings(computed, result.counts))
+          await tracker.log('warning', warning, { tableName: computed.name });
         return result;
       },
     };

@@ -67,6 +67,7 @@ export function purge(context: Context, model: Model, table: Table): Promise<{ r
 export function deleteOldLogs(context: Context, { system }: Model): Promise<number> {
   requirePrivilege(context, 'administer');
   return context.db.execute(
-    sql`delete from millrace.activity where finished_at + make_interval(days => ${system.keepLogsDays}) <= now()`,
+    sql`delete from millrace.activity
+      where parent_id is null and finished_at + make_interval(days => ${system.keepLogsDays}) <= now()`,
   );
 }

@@ -56,7 +56,7 @@ export class Builder {
   }
 
   log(level: LogLevel, message: string): Promise<void> {
-    return this.run.tracker.log(level, message);
+    return this.run.tracker.log(level, message, { tableName: this.table.name });
   }
 
   get cancelled(): boolean {

@@ -33,7 +33,7 @@ export async function runAnalysis(
   return amongRuns(context.db, tracker, alone, () =>
     withPublished(context.db, source, choose, async (model) => {
       tracker.timeZone = model.system.timeZone;
-      const messages = new Messages((level, message) => tracker.log(level, message));
+      const messages = new Messages((...entry) => tracker.log(...entry));
       const run = { model, tracker, messages, user: await userValues(context) };
       await runInOrder(context, run, walkOf(model, request), request, alone ? 1 : TABLES_AT_ONCE).finally(() =>
         messages.close(),
@@ -52,7 +52,7 @@ async function runInOrder(
   const { model, tracker } = run;
   const limit = pLimit(atOnce);
   const runs = new Map<Table, Promise<void>>();
-  const failures = new Set<unknown>();
+  const failures = new Map<unknown, string>();
   let finished = 0;
 
   const afterPredecessors = async (table: Table, planned: Promise<void>): Promise<void> => {
@@ -72,7 +72,8 @@ async function runInOrder(
     const planned = tracker.planSteps(added);
     for (const table of added) {
       const running = afterPredecessors(table, planned);
-      running.catch((error: unknown) => failures.add(error));
+      // A table that waited for a failed one fails later, with the same error.
+      running.catch((error: unknown) => failures.has(error) || failures.set(error, table.name));
       runs.set(table, running);
     }
   };
@@ -80,8 +81,11 @@ async function runInOrder(
   start(walk.starts);
   // Pushes add to the map meanwhile. Tables that do not depend on a failed one still finish.
   for (const running of runs.values()) await Promise.allSettled([running]);
-  const [first, ...others] = failures;
-  for (const { message, details } of tracker.signal.aborted ? [] : others.map(failureOf))
-    await tracker.log('error', [message, ...details].join(' '));
+  const [first, ...others] = failures.keys();
+  for (const error of tracker.signal.aborted ? [] : others) {
+    const { message, details } = failureOf(error);
+    await tracker.log('error', [message, ...details].join(' '), { tableName: failures.get(error) });
+  }
+  tracker.failedTable = failures.get(first);
   if (failures.size > 0) throw first;
 }
