@@ -38,6 +38,8 @@ const FILES: GivenShape = {
 };
 
 const IN_ACTIONS = 'in an action';
+const WITH_FILES = 'in an action that takes files';
+const IN_RESULT_MESSAGE = "in an action's Result Message";
 const AFTER_EXPORT = 'in an HTTP exporter, after the export';
 const IN_RESULTS = "in a task plan's notifications and an action's Result Message";
 
@@ -47,7 +49,12 @@ const FIXED = {
   _response: { where: AFTER_EXPORT, shape: value('string') },
   _success: { where: AFTER_EXPORT, shape: value('trueFalse') },
   _action: { where: IN_ACTIONS, shape: value('string') },
-  _files: { where: 'in an action that takes files', shape: { is: 'list', type: { type: 'string' } } },
+  _files: { where: WITH_FILES, shape: { is: 'list', type: { type: 'string' } } },
+  _fileIds: { where: WITH_FILES, shape: { is: 'list', type: { type: 'integer' } } },
+  _folderId: { where: WITH_FILES, shape: value('integer') },
+  _inserted: { where: IN_RESULT_MESSAGE, shape: value('integer') },
+  _updated: { where: IN_RESULT_MESSAGE, shape: value('integer') },
+  _deleted: { where: IN_RESULT_MESSAGE, shape: value('integer') },
   _taskPlan: { where: IN_RESULTS, shape: value('string') },
   _suspended: { where: IN_RESULTS, shape: value('trueFalse') },
   _errors: { where: IN_RESULTS, shape: value('integer') },
@@ -61,10 +68,10 @@ const FIXED = {
 
 const SHAPED = {
   _keyList: { where: 'in a collector behind a Directed pipe' },
-  _form: { where: 'in a filter or an action that a Form view uses' },
-  _context: { where: "in an action, after the Context Parameter's own row" },
+  _form: { where: "in a view's filter, or an action that acts on records" },
+  _context: { where: 'in an action, after its Context Parameter has been computed' },
   _prompt: { where: "in a view's filter, or an action that has an Input Form" },
-  _grid: { where: IN_ACTIONS },
+  _grid: { where: 'in an action that acts on records' },
 } as const;
 
 /** The internal variables that a place gives its expressions, apart from those of a run. */

@@ -21,7 +21,15 @@ export type Rename = RecordRename | { readonly sequenceId: number; readonly name
 const SEQUENCE_FUNCTIONS = [{ name: 'nextValue' }, { name: 'curValue' }];
 
 /** `scope` has the old names. It reads tokens, not the tree, so that a syntax error hides no reference. */
-export function renameInExpression(text: string, scope: Scope, rename: Rename | MemberRename): string {
+export function renameInExpression(text: string, scope: Scope, rename: Rename): string {
+  return rewrite(text, scope, rename);
+}
+
+export function renameMember(text: string, rename: MemberRename): string {
+  return rewrite(text, { pipes: [] }, rename);
+}
+
+function rewrite(text: string, scope: Scope, rename: Rename | MemberRename): string {
   const tokens = tokensOf(parser.parse(text));
   const source = ({ from, to }: Token): string => text.slice(from, to);
   const edits = new Map<Token, string | undefined>();

@@ -6,6 +6,7 @@ import {
   mapTemplate,
   promptLabels,
   renameInExpression,
+  renameMember,
   RESULT_VARIABLES,
   type Scope,
 } from '../../src/expression/index.js';
@@ -100,7 +101,7 @@ test.each([
 
 test('a member of a variable that the place does not give says where it can be used', () => {
   const { errors } = checkExpression('_grid.Amount', { pipes: [] }, { as: 'any' });
-  expect(errors.map(({ message }) => message)).toEqual(['_grid can be used only in an action.']);
+  expect(errors.map(({ message }) => message)).toEqual(['_grid can be used only in an action that acts on records.']);
 });
 
 test('labels are listed once, and renames reach members', () => {
@@ -112,7 +113,7 @@ test('labels are listed once, and renames reach members', () => {
   expect(mapTemplate('_form.Amount ${_form.amount} ${_grid[1].Amount + _prompt.Amount}', rename)).toBe(
     '_form.Amount ${_form."Net Sum"} ${_grid[1]."Net Sum" + _prompt.Amount}',
   );
-  expect(
-    renameInExpression('_context.codes + _form.Codes', scope, { of: '_context', member: 'Codes', name: 'K' }),
-  ).toBe('_context.K + _form.Codes');
+  expect(renameMember('_context.codes + _form.Codes', { of: '_context', member: 'Codes', name: 'K' })).toBe(
+    '_context.K + _form.Codes',
+  );
 });

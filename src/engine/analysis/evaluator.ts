@@ -16,16 +16,17 @@ import {
   type Use,
 } from '../../expression/index.js';
 import type { Context } from '../../platform/context.js';
+import type { Database } from '../../platform/database/database.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
 import type { ScalarType } from '../../platform/value-type.js';
 import type { Model } from '../model.js';
-import { useTimeZone } from '../periods/calendar.js';
 import { givenValues, type GivenValues } from './given-values.js';
 import { Names } from './plan/columns.js';
 import { Layers } from './plan/layers.js';
 import { Routines } from './plan/routines.js';
 import { aloneBindings } from './plan/stand-alone.js';
+import { inTimeZone } from './time-zone.js';
 import { userValues, type InternalValues } from './user.js';
 
 /** Values are text as PostgreSQL writes it, with `true` and `false` in full. The `type` of a list is its elements'. */
@@ -123,25 +124,37 @@ export class Evaluator {
     const user = { ...account, ...internals, ...givenValues(this.scope.given, this.values) };
     const [layers, routines] = [new Layers(new Names('alone_')), new Routines()];
     const array = layers.subquery(emit(aloneBindings({ user, rehearses }, layers, routines)));
-    const listen = (notice: Parameters<typeof readMessage>[0]): void => {
-      const message = readMessage(notice);
-      if (message) onMessage?.(message.level, message.text);
-    };
-    return this.context.db.transaction(async (db) => {
-      await useTimeZone(db, this.model.system.timeZone);
-      const client = (await db.client()).on('notice', listen);
-      try {
-        const { texts } = await routines.during(db, (attempt) =>
-          attempt.row<{ texts: (string | null)[] | null }>(sql`select ${array} as texts`),
-        );
-        return texts ?? [];
-      } catch (error) {
-        const cause = describeFailure(error);
-        throw cause === null ? error : new EvaluationError(subject, cause);
-      } finally {
-        client.off('notice', listen);
-      }
-    });
+    try {
+      const { texts } = await inTimeZone(this.context.db, this.model.system.timeZone, (db) =>
+        hearing(db, onMessage, () =>
+          routines.during(db, (attempt) =>
+            attempt.row<{ texts: (string | null)[] | null }>(sql`select ${array} as texts`),
+          ),
+        ),
+      );
+      return texts ?? [];
+    } catch (error) {
+      const cause = describeFailure(error);
+      throw cause === null ? error : new EvaluationError(subject, cause);
+    }
+  }
+}
+
+/** Passes on what expressions log on this connection during `work`. */
+export async function hearing<T>(
+  db: Database,
+  onMessage: EvaluatorOptions['onMessage'],
+  work: () => Promise<T>,
+): Promise<T> {
+  const listen = (notice: Parameters<typeof readMessage>[0]): void => {
+    const message = readMessage(notice);
+    if (message) onMessage?.(message.level, message.text);
+  };
+  const client = (await db.client()).on('notice', listen);
+  try {
+    return await work();
+  } finally {
+    client.off('notice', listen);
   }
 }
 
