@@ -1,29 +1,39 @@
 import { Injectable } from '@nestjs/common';
+import { ActivityFile } from '../engine/activity/activity-file.entity.js';
 import { Activity } from '../engine/activity/activity.entity.js';
-import { LogEntry } from '../engine/activity/log-entry.entity.js';
+import { LogEntry, type LogLevel } from '../engine/activity/log-entry.entity.js';
 import { Step } from '../engine/activity/step.entity.js';
+import { tallyOf, withParts, type Tally } from '../engine/activity/tally.js';
 import { Recordset } from '../engine/recordsets/recordset.entity.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { NOTHING, sql, type Sql } from '../platform/sql.js';
 import { NotFoundError } from '../platform/user-error.js';
+import { conditionOf, type ConsoleSearch } from './search.js';
 
 /** A run that catches up on unread recordsets may make thousands. */
 const MOST_RECORDSETS = 100;
+const MOST_FILES = 100;
+const MOST_PARTS = 500;
+const MOST_LOG_ENTRIES = 2000;
 
 export type ActivityHeading = Pick<
   Activity,
   'id' | 'kind' | 'title' | 'status' | 'actorName' | 'askedAt' | 'startedAt' | 'finishedAt' | 'progress' | 'cancelAsked'
 >;
 
-export interface ListedActivity extends ActivityHeading {
-  readonly errors: number;
-  readonly warnings: number;
-}
+export type ListedActivity = ActivityHeading & Tally;
 
 export interface ActivityReport {
   readonly activity: Activity;
   readonly steps: readonly Step[];
+  /** The task plan that it is part of, and the work that a task plan has done. */
+  readonly parent: Activity | null;
+  readonly parts: readonly ListedActivity[];
+  readonly tally: Tally;
   readonly log: readonly LogEntry[];
+  readonly logCount: number;
+  readonly files: readonly ActivityFile[];
+  readonly fileCount: number;
   readonly recordsets: readonly Recordset[];
   readonly recordsetCount: number;
 }
@@ -36,9 +46,9 @@ interface Page {
 /** Reads what the console shows. */
 @Injectable()
 export class ActivitiesService {
-  list(context: Context, page: Page): Promise<ListedActivity[]> {
+  list(context: Context, page: Page, search: ConsoleSearch = {}): Promise<ListedActivity[]> {
     requirePrivilege(context, 'design');
-    return listWhere(context, sql`true`, page);
+    return listWhere(context, conditionOf(search), page);
   }
 
   ownImports(context: Context, page: Page): Promise<ListedActivity[]> {
@@ -55,27 +65,54 @@ export class ActivitiesService {
   }
 
   /** The activity is read first, so one that has finished comes with all that it wrote. */
-  async report(context: Context, id: number): Promise<ActivityReport> {
+  async report(context: Context, id: number, level?: LogLevel): Promise<ActivityReport> {
     const activity = await this.find(context, id);
     const { manager } = context.db;
     const where = { activityId: id };
     const steps = await manager.find(Step, { where, order: { position: 'ASC' } });
-    const log = await manager.find(LogEntry, { where, order: { id: 'ASC' } });
+    const parent = activity.parentId === null ? null : await manager.findOneBy(Activity, { id: activity.parentId });
+    const parts = (await listWhere(context, sql`parent_id = ${id}`, { limit: MOST_PARTS })).reverse();
+    const tally = await context.db.row<Tally>(tallyOf(sql`array[${id}]`));
+    // Its end says how the work ended, so that is the part to keep.
+    const [log, logCount] = await manager.findAndCount(LogEntry, {
+      where: { ...where, ...(level && { level }) },
+      order: { id: 'DESC' },
+      take: MOST_LOG_ENTRIES,
+    });
+    log.reverse();
+    const [files, fileCount] = await manager.findAndCount(ActivityFile, {
+      where: [id, ...parts.map((part) => part.id)].map((activityId) => ({ activityId })),
+      order: { id: 'ASC' },
+      take: MOST_FILES,
+    });
     const [recordsets, recordsetCount] = await manager.findAndCount(Recordset, {
       where,
       order: { id: 'DESC' },
       take: MOST_RECORDSETS,
     });
-    return { activity, steps, log, recordsets, recordsetCount };
+    return { activity, parent, parts, tally, steps, log, logCount, files, fileCount, recordsets, recordsetCount };
+  }
+
+  /** The whole log as text, with that of a task plan's work, and the files read and written. */
+  async logText(context: Context, id: number): Promise<string> {
+    await this.find(context, id);
+    const own = sql`activity_id in (${withParts(sql`array[${id}]`)})`;
+    const entries = await context.db.textRows(sql`
+      select to_char(time at time zone (select time_zone from millrace.system), 'YYYY-MM-DD HH24:MI:SS'), level, message
+      from millrace.log_entry where ${own} order by id`);
+    const files = await context.db.textRows(sql`
+      select direction, coalesce(path, name), size::bigint || ' bytes', records::bigint || ' records'
+      from millrace.activity_file where ${own} order by id`);
+    return [...entries, ...files].map((row) => `${row.join('\t').trimEnd()}\n`).join('');
   }
 }
 
 function listWhere({ db }: Context, condition: Sql, { beforeId, limit }: Page): Promise<ListedActivity[]> {
-  const logged = (level: string): Sql =>
-    sql`(select count(*)::integer from millrace.log_entry where activity_id = a.id and level = ${level})`;
   return db.rows<ListedActivity>(sql`
     select id, kind, title, status, progress, actor_name as "actorName", asked_at as "askedAt", started_at as "startedAt",
-      finished_at as "finishedAt", cancel_asked as "cancelAsked", ${logged('error')} as errors, ${logged('warning')} as warnings
-    from millrace.activity a where ${condition} ${beforeId === undefined ? NOTHING : sql`and id < ${beforeId}`}
-    order by id desc limit ${limit}`);
+      finished_at as "finishedAt", cancel_asked as "cancelAsked", tally.*
+    from (select * from millrace.activity a
+      where ${condition} ${beforeId === undefined ? NOTHING : sql`and id < ${beforeId}`} order by id desc limit ${limit}) a,
+      lateral (${tallyOf(sql`array[a.id]`)}) tally
+    order by id desc`);
 }

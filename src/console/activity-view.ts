@@ -1,37 +1,13 @@
-import type { ActivityKind, ActivityStatus } from '../engine/activity/activity.entity.js';
+import type { ActivityKind } from '../engine/activity/activity.entity.js';
 import { isCancellable } from '../engine/activity/cancel.js';
-import type { StepStatus } from '../engine/activity/step.entity.js';
 import type { Model } from '../engine/model.js';
 import type { Recordset } from '../engine/recordsets/recordset.entity.js';
 import type { RunRequest } from '../engine/runs/request.js';
+import { sizeInWords } from '../platform/files/receive-file.js';
 import { problemLinks } from '../records/problem-links.js';
 import { recordsetView } from '../records/recordset-view.js';
 import type { ActivityHeading, ActivityReport } from './activities.service.js';
-
-const KINDS: Record<ActivityKind, { label: string; icon: string }> = {
-  run: { label: 'Run', icon: 'play' },
-  import: { label: 'Import', icon: 'upload' },
-  publish: { label: 'Publish', icon: 'database' },
-  rollback: { label: 'Rollback', icon: 'undo-2' },
-  restore: { label: 'Restore', icon: 'redo-2' },
-  copy: { label: 'Copy', icon: 'copy' },
-  prune: { label: 'Retention', icon: 'trash-2' },
-  export: { label: 'Export', icon: 'send' },
-  taskPlan: { label: 'Task Plan', icon: 'calendar-clock' },
-  mail: { label: 'Mail', icon: 'mail' },
-};
-
-const BADGES: Record<ActivityStatus | StepStatus | 'cancelling', { label: string; tone?: string; busy?: true }> = {
-  queued: { label: 'Queued' },
-  waiting: { label: 'Waiting' },
-  running: { label: 'Running', tone: 'info', busy: true },
-  cancelling: { label: 'Cancelling', tone: 'warning', busy: true },
-  complete: { label: 'Complete', tone: 'success' },
-  skipped: { label: 'Up to date' },
-  failed: { label: 'Failed', tone: 'error' },
-  cancelled: { label: 'Cancelled', tone: 'warning' },
-  notRun: { label: 'Not run' },
-};
+import { BADGES, KINDS } from './labels.js';
 
 export function activityView(activity: ActivityHeading): object {
   const { kind, status, startedAt, finishedAt, progress, cancelAsked } = activity;
@@ -46,7 +22,8 @@ export function activityView(activity: ActivityHeading): object {
 }
 
 /** `model` says which of the tables that it names are still there to link to. */
-export function reportView({ activity, steps, log, recordsets, recordsetCount }: ActivityReport, model: Model): object {
+export function reportView(report: ActivityReport, model: Model): object {
+  const { activity, parent, parts, tally, steps, log, logCount, files, fileCount, recordsets, recordsetCount } = report;
   const { failure, tableId } = activity;
   return {
     activity: activityView(activity),
@@ -55,7 +32,14 @@ export function reportView({ activity, steps, log, recordsets, recordsetCount }:
     failure: failure && { message: failure.message, problems: problemLinks(failure) },
     steps: steps.map((step) => ({ ...step, badge: BADGES[step.status], exists: model.tables.has(step.tableId) })),
     statements: steps.filter(({ statement }) => statement !== null),
+    parent,
+    parts: parts.map(activityView),
+    tally,
     log,
+    unlogged: logCount - log.length,
+    files: files.map((file) => ({ ...file, size: file.size === null ? '' : sizeInWords(file.size) })),
+    unlistedFiles: fileCount - files.length,
+    planId: activity.kind === 'taskPlan' && (activity.request as { planId: number }).planId,
     again: activity.kind === 'run' && formOf(activity.request as RunRequest),
     canRollBack:
       activity.finishedAt !== null && isWrite(activity.kind) && recordsets.some(({ status }) => status === 'complete'),

@@ -8,9 +8,10 @@ import type { Context } from '../platform/context.js';
 import { isHtmx, trigger } from '../platform/web/htmx.js';
 import { Views } from '../platform/web/views.js';
 import { newestFirst } from '../records/newest-first.js';
-import { ID, numberParameter } from '../platform/web/parameters.js';
+import { choiceParameter, ID, numberParameter } from '../platform/web/parameters.js';
 import { ActivitiesService } from './activities.service.js';
 import { activityView, reportView } from './activity-view.js';
+import { addressOf, searchOf, searchView } from './search.js';
 
 @Controller('console')
 export class ConsoleController {
@@ -25,11 +26,15 @@ export class ConsoleController {
   @Requires('design')
   async list(@Req() request: Request, @Acting() context: Context): Promise<string> {
     const beforeId = numberParameter(request.query, 'before');
-    const page = await newestFirst('/console', beforeId, (range) => this.activities.list(context, range));
+    const search = searchOf(request);
+    const page = await newestFirst(addressOf(search), beforeId, (range) =>
+      this.activities.list(context, range, search),
+    );
     return this.views.page(request, 'console/list', {
       title: 'Console',
       ...page,
-      address: beforeId ? `/console?before=${beforeId}` : '/console',
+      ...searchView(search),
+      address: addressOf(search, beforeId),
       activities: page.items.map(activityView),
       unfinished: page.items.some(({ finishedAt }) => finishedAt === null),
     });
@@ -43,14 +48,24 @@ export class ConsoleController {
     @Acting() context: Context,
     @Param('id', ID) id: number,
   ): Promise<string> {
-    const report = await this.activities.report(context, id);
+    const level = choiceParameter(request.query, 'level', ['error', 'warning']);
+    const report = await this.activities.report(context, id, level);
     const { activity } = report;
     if (activity.kind === 'import' && activity.status === 'complete') trigger(response, { 'model-changed': true });
     return this.views.page(request, 'console/activity', {
       title: activity.title,
       ...reportView(report, await this.model.current(context)),
+      level,
+      address: `/console/${id}${level ? `?level=${level}` : ''}`,
       readings: await this.uploads.openReadings(activity),
     });
+  }
+
+  @Get(':id/log')
+  @Requires('edit')
+  async log(@Res() response: Response, @Acting() context: Context, @Param('id', ID) id: number): Promise<void> {
+    const text = await this.activities.logText(context, id);
+    response.attachment(`log-${id}.txt`).send(text);
   }
 
   /** Whatever shows the activity is polling, and so shows the outcome. */

@@ -1,0 +1,3 @@
+export default {
+  'GET /console/:id/log': 'edit',
+};
