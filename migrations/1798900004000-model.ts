@@ -6,11 +6,23 @@ export class Model1798900004000 implements MigrationInterface {
       create sequence millrace.object_id as integer;
       create sequence millrace.revision as integer;
 
+      create table millrace.model (revision integer not null);
+      insert into millrace.model values (0);
+
+      create table millrace.application (
+        id integer primary key,
+        revision integer not null,
+        name text not null,
+        description text,
+        application_id integer
+      );
+
       create table millrace."table" (
         id integer primary key,
         revision integer not null,
         name text not null,
         description text,
+        application_id integer,
         type text not null,
         default_data_range text not null,
         output_filter text,
@@ -58,6 +70,7 @@ export class Model1798900004000 implements MigrationInterface {
         local boolean not null,
         cached boolean not null,
         key boolean not null,
+        display_name boolean not null,
         kept boolean not null,
         mandatory boolean not null,
         default_expression text,
@@ -105,6 +118,7 @@ export class Model1798900004000 implements MigrationInterface {
         revision integer not null,
         name text not null,
         description text,
+        application_id integer,
         start_value bigint not null,
         block_size integer not null
       );
@@ -129,7 +143,7 @@ export class Model1798900004000 implements MigrationInterface {
 
   async down(runner: QueryRunner): Promise<void> {
     await runner.query(`
-      drop table millrace.system, millrace.sequence, millrace.pipe, millrace.attribute, millrace."table";
+      drop table millrace.model, millrace.application, millrace.system, millrace.sequence, millrace.pipe, millrace.attribute, millrace."table";
       drop sequence millrace.object_id, millrace.revision;
     `);
   }

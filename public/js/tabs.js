@@ -19,7 +19,7 @@ async function open(address, { focus = true } = {}) {
   await tab.turn;
   const field = searchParams.get('field');
   if (field) reveal(tab.form.querySelector(`[data-property="${CSS.escape(field)}"]`));
-  else if (focus && id === 'new') reveal(tab.form.querySelector('.field'));
+  else if (focus && id === 'new') reveal(tab.form.querySelector('[data-property="name"]'));
   else if (focus) tab.handle.firstElementChild.focus();
 }
 

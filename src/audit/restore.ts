@@ -1,12 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { tableOf } from '../engine/model.js';
-import { ProblemsError } from '../engine/problem.js';
 import { isTable, type Definitions, type ModelObject } from '../model/definitions.js';
-import { newProblems } from '../model/integrity.js';
+import { documentOf, tableDocument } from '../model/documents.js';
 import { locate, withObject } from '../model/locate.js';
 import type { ModelService } from '../model/model.service.js';
-import { documentOf, tableDocument } from '../model/object-types.js';
 import { edited, InvalidDocumentError, UnconfirmedError } from '../model/objects.service.js';
+import { newProblems, refusal as refusalOf } from '../model/problems.js';
 import type { FieldChange } from '../platform/audit/audit-entry.entity.js';
 import type { Context } from '../platform/context.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
@@ -36,9 +34,7 @@ export async function restoreField(
       // An old expression may use names that have since changed.
       const problems = newProblems(before, after);
       if (problems.length > 0)
-        throw new ProblemsError(`${change.label} cannot be restored: it would bring errors.`, problems, (id) =>
-          tableOf(after, id),
-        );
+        throw refusalOf(`${change.label} cannot be restored: it would bring errors.`, problems, after);
     },
   });
   return change;

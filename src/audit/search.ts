@@ -1,8 +1,7 @@
-import { OBJECT_TYPES } from '../model/object-types.js';
+import { OBJECT_TYPES } from '../model/registry.js';
 import type { AuditEntry, AuditKind } from '../platform/audit/audit-entry.entity.js';
 import { requirePrivilege, type Actor, type Context, type Privilege } from '../platform/context.js';
 import { join, sql, type Sql } from '../platform/sql.js';
-import { SYSTEM } from '../system/system.declaration.js';
 
 export const AUDIT_KINDS: Record<AuditKind, { label: string; icon: string; privilege: Privilege }> = {
   change: { label: 'Manual change', icon: 'pencil', privilege: 'design' },
@@ -43,6 +42,8 @@ export interface Limits {
   readonly changes?: number;
 }
 
+const ADMINISTERED = OBJECT_TYPES.flatMap(({ privilege, declaration }) => (privilege ? [declaration.name] : []));
+
 const ZONE = sql`(select time_zone from millrace.system)`;
 
 /** The newest entries that match, of those that the actor may see. */
@@ -78,7 +79,7 @@ function entriesWhere(context: Context, conditions: readonly Sql[], limits: Limi
   const { actor, db } = context;
   const visible = actor.privileges.includes('administer')
     ? sql`true`
-    : sql`kind in (${join(kindsFor(actor))}) and object_type <> ${SYSTEM.name}`;
+    : sql`kind in (${join(kindsFor(actor))}) and object_type not in (${join(ADMINISTERED)})`;
   const changes = limits.changes
     ? sql`jsonb_path_query_array(changes, ${`$[0 to ${limits.changes - 1}]`}) as changes,
         greatest(jsonb_array_length(changes) - ${limits.changes}, 0)`

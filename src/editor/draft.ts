@@ -1,7 +1,8 @@
 import type { Pipe } from '../engine/model.js';
 import { tableWithId, type Definitions, type ModelObject, type TableDefinition } from '../model/definitions.js';
+import { referencesOf, tableDocument } from '../model/documents.js';
 import { locate, withObject } from '../model/locate.js';
-import { newObject, referencesOf, tableDocument } from '../model/object-types.js';
+import { newObject } from '../model/object-types.js';
 import type { Address } from '../model/objects.service.js';
 import { UserError } from '../platform/user-error.js';
 import { fieldsOf, keyOf, type Form } from '../property-tab/declaration.js';
@@ -40,13 +41,19 @@ export function draftOf(saved: Definitions, address: Address, form: Form): Draft
   const tableId = old?.root.id ?? (type.list && address.id === null ? (address.tableId ?? 0) : id);
   const parent = type.list ? tableDocument(tableWithId(saved, tableId)) : {};
   const document = asMeant(declaration, documentFromForm(declaration, withOneRow(form, control, row)), parent);
-  const { values, problems } = readDocument(declaration, document, referencesOf(saved, document, old?.object), parent);
+  const { values, problems } = readDocument(
+    declaration,
+    document,
+    referencesOf(saved, type, document, saved.tables.get(tableId)),
+    parent,
+  );
   const unread = problems.find(({ path }) => path[0] === keyOf(field));
   if (unread && control === keyOf(field)) throw new UserError(unread.message);
 
   const start = old?.object ?? { ...newObject(type, { id }), name: '', ...(type.list && { tableId }) };
   const object = { ...start, ...values } as ModelObject;
-  const ready = 'index' in object ? withStandIns(object, tableId, field.property, unread ? text : null) : {};
+  const ready =
+    'index' in object ? withStandIns(object as Partial<Pipe>, tableId, field.property, unread ? text : null) : {};
   const model = withObject(saved, type, { ...object, ...ready });
   const isUnattached = 'index' in object && (unread !== undefined || !('sourceId' in values));
   return { model, table: tableWithId(model, tableId), objectId: id, property: field.property, text, isUnattached };

@@ -34,11 +34,11 @@ export class ProblemsError extends UserError {
   constructor(
     message: string,
     readonly problems: readonly Problem[],
-    tableOf: (tableId: number) => Named,
+    tableOf: (tableId: number, problem: Problem) => Named,
   ) {
     super(
       message,
-      problems.map((problem) => describeProblem(tableOf(problem.tableId), problem)),
+      problems.map((problem) => describeProblem(tableOf(problem.tableId, problem), problem)),
     );
   }
 }

@@ -1,5 +1,5 @@
 import { staysInside } from '../platform/files/file-store.js';
-import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, flag } from '../property-tab/common.js';
+import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, flag, IN_APPLICATION, USED_BY } from '../property-tab/common.js';
 import type { Declaration } from '../property-tab/declaration.js';
 import { nameKind, TEXT, textKind } from '../property-tab/kinds/simple.js';
 import {
@@ -26,7 +26,9 @@ export const FILE_TABLE: Declaration = {
   name: 'file-table',
   label: 'File Table',
   icon: 'paperclip',
+  toolbar: 'table/toolbar',
   sections: [
+    IN_APPLICATION,
     {
       title: 'Basic Settings',
       fields: [
@@ -55,6 +57,7 @@ export const FILE_TABLE: Declaration = {
     { title: 'Attributes', partial: 'file-table/attributes', folded: true },
     ERRORS,
     { ...RETENTION, fields: RETENTION_FIELDS },
+    USED_BY,
     AUDIT_SUMMARY,
   ],
   implications: RETENTION_IMPLICATIONS.filter(({ key }) => key === 'retainAll'),

@@ -1,7 +1,7 @@
 import { COMPARATORS } from '../engine/filter/comparators.js';
-import type { Condition, Filter } from '../engine/filter/filter.js';
+import { conditionsOf, mapConditions, type Condition, type Filter } from '../engine/filter/filter.js';
 import type { FieldKind, References } from '../property-tab/declaration.js';
-import { attributeId, attributeName } from '../property-tab/kinds/references.js';
+import { attributeId, attributeIds, attributeName } from '../property-tab/kinds/references.js';
 import { between, isBetween } from './between.js';
 import { editGroup, groupFromForm, groupView } from './filter-form.js';
 import {
@@ -28,6 +28,9 @@ export const filterKind: FieldKind<Filter, WrittenGroup> = {
   },
   view: (group = {}, references, key) => ({ group: groupView(group, references, key) }),
   summary: summarise,
+  ids: (filter) => attributeIds(conditionsOf(filter)),
+  mapExpressions: (filter, change) =>
+    mapConditions(filter, (each) => ({ ...each, expression: each.expression && change(each.expression) })),
   editRows: (group = {}, edit) => editGroup(group, edit),
 };
 

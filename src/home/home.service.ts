@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Context } from '../platform/context.js';
 import { sql } from '../platform/sql.js';
-import { RepositoryService, type ListedTable } from '../repository/repository.service.js';
+import { hasData, RepositoryService, type Listed } from '../repository/repository.service.js';
 
 interface Holding {
   readonly id: number;
@@ -16,8 +16,8 @@ interface Holding {
 export class HomeService {
   constructor(private readonly repository: RepositoryService) {}
 
-  async tables(context: Context): Promise<(ListedTable & Partial<Holding>)[]> {
-    const tables = await this.repository.tables(context);
+  async tables(context: Context): Promise<(Listed & Partial<Holding>)[]> {
+    const tables = (await this.repository.objects(context)).filter(({ type }) => hasData(type));
     const holdings = await context.db.rows<Holding>(sql`
       select t.id, t.description, changed.at as "changedAt",
         case when changed.at is null then null when t.default_data_range = 'all' then s.active_records else coalesce(

@@ -1,7 +1,8 @@
 import type { FileAttribute } from '../formats/table-reader.js';
 import { tableWithId, withTable, type AttributeDefinition, type TableDefinition } from '../model/definitions.js';
 import type { ModelService } from '../model/model.service.js';
-import { ATTRIBUTE_TYPE, newObject, TABLE_TYPE, withList } from '../model/object-types.js';
+import { newObject, withList } from '../model/object-types.js';
+import { ATTRIBUTE_TYPE, TABLE_TYPE } from '../table/table.type.js';
 import { newObjectId, newObjectIds } from '../model/store.js';
 import type { Context } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';

@@ -1,12 +1,11 @@
 import { Injectable } from '@nestjs/common';
-import { checkTable } from '../engine/analysis/check-table.js';
-import { tableOf } from '../engine/model.js';
+import type { Problem } from '../engine/model.js';
 import { ProblemsError } from '../engine/problem.js';
 import type { Definitions } from '../model/definitions.js';
 import type { Difference } from '../model/differences.js';
-import { newProblems } from '../model/integrity.js';
+import { allRoots, find } from '../model/locate.js';
 import { ModelService } from '../model/model.service.js';
-import { OBJECT_TYPES } from '../model/object-types.js';
+import { newProblems, problemsIn, refusal } from '../model/problems.js';
 import { newObjectId } from '../model/store.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { dryRun } from '../platform/dry-run.js';
@@ -14,14 +13,8 @@ import { UserError } from '../platform/user-error.js';
 import { fieldsOf, keyOf } from '../property-tab/declaration.js';
 import { pathTo } from './nesting.js';
 import { parseModelFile, type ParsedFile, type Path } from './parse.js';
-import { readModel } from './read.js';
+import { readModel, type ReadModel } from './read.js';
 import { writeModel } from './write.js';
-
-const KEYS = new Map(
-  OBJECT_TYPES.flatMap(({ declaration }) =>
-    fieldsOf(declaration).map((field) => [field.property, pathTo(declaration, keyOf(field))]),
-  ),
-);
 
 @Injectable()
 export class ModelFileService {
@@ -44,34 +37,40 @@ export class ModelFileService {
   }
 
   private async change(context: Context, file: ParsedFile): Promise<Difference[]> {
-    let paths: ReadonlyMap<number, Path> = new Map();
+    let read: ReadModel | undefined;
     try {
       return await this.model.change(context, {
         publish: 'now',
         edit: async (current, db) => {
-          const read = await readModel(file, current, () => newObjectId(db));
-          paths = read.paths;
-          return { model: read.model, verbatim: new Set(paths.keys()) };
+          read = await readModel(file, current, () => newObjectId(db));
+          return { model: read.model, verbatim: new Set(read.paths.keys()) };
         },
-        review: (before, after) => requireSound(before, after, paths),
+        review: (before, after) => requireSound(before, after, read?.paths ?? new Map()),
       });
     } catch (error) {
       if (!(error instanceof ProblemsError)) throw error;
-      const details = error.problems.map(({ objectId, tableId, property }, position) => {
-        const path = paths.get(objectId) ?? paths.get(tableId);
-        const place = path ? `${file.placeOf([...path, ...(KEYS.get(property) ?? [property])])}: ` : '';
-        return `${place}${error.details[position]}`;
+      const details = error.problems.map((problem, position) => {
+        const path = read && pathOf(read, problem);
+        return `${path ? `${file.placeOf(path)}: ` : ''}${error.details[position]}`;
       });
       throw new UserError('The model file cannot be applied. Nothing was changed.', details);
     }
   }
 }
 
-/** Unlike a tab, a file may not hold half-done work, nor break a table that it does not name. */
+/** Where the field at fault stands in the file, if its object does. */
+function pathOf({ model, paths }: ReadModel, { objectId, tableId, property }: Problem): Path | undefined {
+  const path = paths.get(objectId) ?? paths.get(tableId);
+  const declaration = find(model, objectId)?.type.declaration;
+  const field = declaration && fieldsOf(declaration).find((each) => each.property === property);
+  return path && [...path, ...(field ? pathTo(declaration, keyOf(field)) : [property])];
+}
+
+/** Unlike a tab, a file may not hold half-done work, nor break an object that it does not name. */
 function requireSound(before: Definitions, after: Definitions, inFile: ReadonlyMap<number, Path>): void {
-  const own = [...after.tables.values()]
-    .filter(({ id }) => inFile.has(id))
-    .flatMap((table) => checkTable(after, table).problems);
+  const own = allRoots(after)
+    .filter(({ root }) => inFile.has(root.id))
+    .flatMap(({ type, root }) => problemsIn(after, type, root));
   const problems = [...own, ...newProblems(before, after).filter(({ tableId }) => !inFile.has(tableId))];
-  if (problems.length > 0) throw new ProblemsError('The model has errors.', problems, (id) => tableOf(after, id));
+  if (problems.length > 0) throw refusal('The model has errors.', problems, after);
 }

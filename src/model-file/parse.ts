@@ -7,6 +7,7 @@ export interface ParsedFile {
   readonly content: unknown;
   /** Where the path leads, or as near as the file goes, such as `model.yaml, line 12`. */
   placeOf(path: Path): string;
+  lineOf(path: Path): number;
 }
 
 export function parseModelFile(text: string, fileName: string): ParsedFile {
@@ -26,7 +27,11 @@ export function parseModelFile(text: string, fileName: string): ParsedFile {
     Scalar: (_key, scalar) => void (typeof scalar.value === 'number' && (scalar.value = scalar.source)),
   });
   try {
-    return { content: document.toJS(), placeOf: (path) => at(offsetOf(document.contents, path)) };
+    return {
+      content: document.toJS(),
+      placeOf: (path) => at(offsetOf(document.contents, path)),
+      lineOf: (path) => lineCounter.linePos(offsetOf(document.contents, path)).line,
+    };
   } catch (error) {
     // The library's way of refusing an alias that is undefined or expands without bound.
     if (error instanceof ReferenceError) throw new UserError(`${fileName}: ${error.message}`);

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import type { Definitions } from '../model/definitions.js';
 import type { Difference } from '../model/differences.js';
+import { documentOf } from '../model/documents.js';
 import { locate } from '../model/locate.js';
-import { documentOf } from '../model/object-types.js';
 
 interface Step {
   readonly action: Difference['action'];

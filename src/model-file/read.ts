@@ -1,38 +1,31 @@
+import { APPLICATION_TYPE } from '../application/application.type.js';
 import {
   byName,
-  fileTablesByName,
-  type SequenceDefinition,
   type Definitions,
   type ModelObject,
+  type RootObject,
   type TableDefinition,
 } from '../model/definitions.js';
-import {
-  ATTRIBUTE_TYPE,
-  newObject,
-  objectsOf,
-  PIPE_TYPE,
-  referencesOf,
-  FILE_TABLE_TYPE,
-  FILE_TYPES,
-  fileKeyOf,
-  rootsOf,
-  SEQUENCE_TYPE,
-  TABLE_TYPE,
-  type ChildType,
-  withList,
-  type ObjectType,
-} from '../model/object-types.js';
+import { referencesOf } from '../model/documents.js';
+import { fileKeyOf, type ChildType, type ObjectType } from '../model/object-type.js';
+import { childTypesOf, newObject, objectsOf, rootsOf, withList } from '../model/object-types.js';
+import { CHILD_TYPES, FILE_TYPES } from '../model/registry.js';
 import { findNamed, suggestion } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
-import { nounOf, type Document, type References } from '../property-tab/declaration.js';
-import { readDocument } from '../property-tab/document.js';
+import { nounOf, type Document } from '../property-tab/declaration.js';
+import { readDocument, without } from '../property-tab/document.js';
+import { NAME } from '../property-tab/kinds/simple.js';
 import { auditsByDefault, isAuditAttribute } from '../table/audit-manual-changes.js';
+import { ATTRIBUTE_TYPE, TABLE_TYPE } from '../table/table.type.js';
 import { flattened, isDocument, pathTo } from './nesting.js';
 import type { ParsedFile, Path } from './parse.js';
 
 export const FORMAT_VERSION = 1;
 
 const FILE_KEYS = ['millrace', ...FILE_TYPES.map(fileKeyOf)];
+
+/** Other objects name attributes, and can name only those that are stored. */
+const READING_ORDER = [ATTRIBUTE_TYPE, ...FILE_TYPES, ...CHILD_TYPES.filter((type) => type !== ATTRIBUTE_TYPE)];
 
 export interface ReadModel {
   readonly model: Definitions;
@@ -45,14 +38,23 @@ interface Entry {
   readonly document: Document;
 }
 
-/** The model with the file's tables put in place of those of the same names. */
+/** An entry that has been given its object's id. */
+interface Placed extends Entry {
+  readonly type: ObjectType;
+  readonly id: number;
+  readonly name: string;
+  readonly parent?: Placed;
+}
+
+/** The model with the file's objects put in place of those of the same names. */
 export function readModel(file: ParsedFile, current: Definitions, newId: () => Promise<number>): Promise<ReadModel> {
   return new FileReader(file, current, newId).read();
 }
 
 class FileReader {
-  private readonly mistakes: string[] = [];
+  private readonly mistakes: { path: Path; text: string }[] = [];
   private readonly paths = new Map<number, Path>();
+  private readonly placed: Placed[] = [];
 
   constructor(
     private readonly file: ParsedFile,
@@ -60,70 +62,23 @@ class FileReader {
     private readonly newId: () => Promise<number>,
   ) {}
 
+  /** Every object gets its name and id before any field is read, so that the file's order does not matter. */
   async read(): Promise<ReadModel> {
     const file = { path: [], document: this.root() };
-    const sequences = new Map(this.current.sequences);
-    for (const entry of this.entries(file, 'sequences', '')) {
-      const sequence = await this.object(SEQUENCE_TYPE, entry, byName(this.current.sequences), this.current, null);
-      sequences.set(sequence.id, sequence as SequenceDefinition);
+    let model = this.current;
+    for (const type of FILE_TYPES) {
+      const roots: RootObject[] = [];
+      for (const entry of this.entries(file, fileKeyOf(type), '')) roots.push(await this.outline(type, entry));
+      model = withRoots(model, type, roots);
     }
-    const tables = new Map(this.current.tables);
-    for (const entry of this.entries(file, 'fileTables', '')) {
-      const table = await this.fileTable(entry);
-      tables.set(table.id, table);
-    }
-    const withFileTables = { ...this.current, tables: new Map(tables) };
-    const read: [Entry, TableDefinition][] = [];
-    for (const entry of this.entries(file, 'tables', '')) {
-      const table = await this.object(
-        TABLE_TYPE,
-        ownPart(entry),
-        byName(rootsOf(TABLE_TYPE, this.current)),
-        { ...this.current, sequences },
-        null,
-      );
-      const whole = this.withUnlisted(
-        await this.withChildren(ATTRIBUTE_TYPE, entry, table as TableDefinition, withFileTables),
-      );
-      tables.set(whole.id, whole);
-      read.push([entry, whole]);
-    }
-    // Pipes come second, since they may read a table that stands later in the file.
-    const sources = { ...this.current, tables: new Map(tables), sequences };
-    this.refuseIfMistaken();
-    for (const [entry, table] of read) {
-      const whole = await this.withChildren(PIPE_TYPE, entry, table, sources);
-      // Only now can the table's own fields find the attributes and pipes that they name.
-      tables.set(table.id, {
-        ...whole,
-        ...this.values(TABLE_TYPE, ownPart(entry), referencesOf(sources, {}, whole), null),
-      });
-    }
-    this.refuseIfMistaken();
-    return { model: { ...this.current, tables, sequences }, paths: this.paths };
-  }
-
-  /** It is read twice, since its delete filter names its own attributes. */
-  private async fileTable(entry: Entry): Promise<TableDefinition> {
-    const { current } = this;
-    const earlier = this.mistakes.length;
-    const table = (await this.object(
-      FILE_TABLE_TYPE,
-      entry,
-      fileTablesByName(current),
-      current,
-      null,
-    )) as TableDefinition;
-    if (this.mistakes.length > earlier) return table;
-    return { ...table, ...this.values(FILE_TABLE_TYPE, entry, referencesOf(current, {}, table), null) };
-  }
-
-  /** The audit attributes need not be listed. */
-  private withUnlisted(table: TableDefinition): TableDefinition {
-    const unlisted = (this.current.tables.get(table.id)?.attributes ?? []).filter(
-      (old) => isAuditAttribute(old) && !this.paths.has(old.id) && !findNamed(table.attributes, old.name),
+    model = await this.withUnlistedApplications(model);
+    for (const type of READING_ORDER) model = withRoots(model, type, this.filled(model, type));
+    if (this.mistakes.length === 0) return { model, paths: this.paths };
+    const inOrder = this.mistakes.toSorted((a, b) => this.file.lineOf(a.path) - this.file.lineOf(b.path));
+    throw new UserError(
+      'The model file has errors. Nothing was changed.',
+      inOrder.map(({ text }) => text),
     );
-    return withList(table, 'attributes', [...table.attributes, ...unlisted]);
   }
 
   private root(): Document {
@@ -156,81 +111,124 @@ class FileReader {
     });
   }
 
-  private async withChildren(
-    type: ChildType,
-    parent: Entry,
-    table: TableDefinition,
-    model: Definitions,
-  ): Promise<TableDefinition> {
-    const { key } = type.list;
-    const existing = objectsOf(type, this.current.tables.get(table.id));
-    const children: ModelObject[] = [];
-    for (const entry of this.entries(parent, key, table.name)) {
-      const document = { ...type.proposal?.(children), ...entry.document };
-      children.push(await this.object(type, { ...entry, document }, existing, model, parent.document));
+  /** A root object and its children, with their names and every other field at its default. */
+  private async outline(type: ObjectType, entry: Entry): Promise<RootObject> {
+    const existing = rootsOf(type, this.current);
+    const placed = await this.place(type, ownPart(type, entry), byName(existing));
+    const { id, name } = placed;
+    let root = newObject<RootObject>(type, { id, name, revision: existing.get(id)?.revision ?? 0 });
+    for (const childType of childTypesOf(type)) {
+      const old = objectsOf(childType, existing.get(id));
+      const children: ModelObject[] = [];
+      for (const { path, document } of this.entries(entry, childType.list.key, name)) {
+        const proposed = { path, document: { ...childType.proposal?.(children), ...document } };
+        const child = await this.place(childType, proposed, old, placed);
+        children.push(newObject(childType, { id: child.id, name: child.name }));
+      }
+      // The audit attributes need not be listed.
+      const unlisted = (childType === ATTRIBUTE_TYPE && type === TABLE_TYPE ? old : []).filter(
+        (each) => isAuditAttribute(each) && !this.paths.has(each.id) && !findNamed(children, each.name),
+      );
+      root = withList(root as TableDefinition, childType.list.key, [...children, ...unlisted]);
     }
-    const place = (child: ModelObject): number =>
-      ('order' in child ? child.order : null) ?? children.indexOf(child) + 1;
-    return withList(
-      table,
-      key,
-      children.toSorted((a, b) => place(a) - place(b)),
-    );
+    return root;
   }
 
-  private async object(
+  private async place(
     type: ObjectType,
-    entry: Entry,
+    { path, document: { renamedFrom, ...document } }: Entry,
     existing: readonly ModelObject[],
-    model: Definitions,
-    parent: Document | null,
-  ): Promise<ModelObject> {
-    const { renamedFrom } = entry.document;
-    const values = this.values(type, entry, referencesOf(model, entry.document), parent);
-    const name = typeof values.name === 'string' ? values.name : '';
-    const owner = ownerOf(type, name, parent);
+    parent?: Placed,
+  ): Promise<Placed> {
+    const name = NAME.safeParse(document.name).data ?? '';
     // Once the rename has been made there is nothing of the old name, and the same file applies again.
     const old =
       (typeof renamedFrom === 'string' ? findNamed(existing, renamedFrom) : undefined) ?? findNamed(existing, name);
+    const placed = { type, path, document, name, parent, id: old?.id ?? (await this.newId()) };
     if (old && this.paths.has(old.id))
-      this.mistake(entry.path, owner, `The ${nounOf(type.declaration)} ${old.name} is listed twice.`);
-    const id = old?.id ?? (await this.newId());
-    this.paths.set(id, entry.path);
-    return newObject(type, { ...(old && 'revision' in old && { revision: old.revision }), ...values, name, id });
+      this.mistake(path, ownerOf(placed), `The ${nounOf(type.declaration)} ${old.name} is listed twice.`);
+    this.paths.set(placed.id, path);
+    this.placed.push(placed);
+    return placed;
   }
 
-  private values(type: ObjectType, entry: Entry, references: References, parent: Document | null): Document {
+  /** An application is only a folder, so naming one is enough to make it. */
+  private async withUnlistedApplications(outlined: Definitions): Promise<Definitions> {
+    let model = outlined;
+    for (const { document } of this.placed) {
+      const name = NAME.safeParse(document.application).data;
+      if (!name || findNamed(byName(model.applications), name)) continue;
+      model = withRoots(model, APPLICATION_TYPE, [
+        newObject<RootObject>(APPLICATION_TYPE, { id: await this.newId(), name }),
+      ]);
+    }
+    return model;
+  }
+
+  /** The root objects that the file has objects of this type in, with those objects' fields read. */
+  private filled(model: Definitions, type: ObjectType): RootObject[] {
+    const values = new Map<number, Document>();
+    const roots = new Set<RootObject>();
+    for (const placed of this.placed.filter((each) => each.type === type)) {
+      const { id } = placed.parent ?? placed;
+      roots.add(rootsOf(type, model).get(id) as RootObject);
+      values.set(placed.id, { ...this.values(model, placed), name: placed.name });
+    }
+    return [...roots].map((root) =>
+      type.list ? withValues(root as TableDefinition, type as ChildType, values) : { ...root, ...values.get(root.id) },
+    );
+  }
+
+  private values(model: Definitions, placed: Placed): Document {
+    const { type, parent } = placed;
     const { declaration } = type;
-    const { renamedFrom: _renamedFrom, ...written } = entry.document;
-    const flat = flattened(declaration, written);
-    const { values, problems } = readDocument(declaration, flat.document, references, parent ?? {});
-    const owner = ownerOf(type, typeof values.name === 'string' ? values.name : '', parent);
-    for (const { path, message } of flat.problems) this.mistake([...entry.path, ...path], owner, message);
-    for (const {
-      path: [key, ...deeper],
-      message,
-    } of problems)
-      this.mistake([...entry.path, ...pathTo(declaration, String(key)), ...deeper], owner, message);
+    const flat = flattened(declaration, placed.document);
+    const references = referencesOf(model, type, flat.document, model.tables.get((parent ?? placed).id));
+    const context = parent ? { ...parent.document, kind: parent.type.declaration.name } : {};
+    const { values, problems } = readDocument(declaration, flat.document, references, context);
+    const owner = ownerOf(placed);
+    for (const { path, message } of flat.problems) this.mistake([...placed.path, ...path], owner, message);
+    for (const { path, message } of problems)
+      this.mistake([...placed.path, ...pathTo(declaration, String(path[0])), ...path.slice(1)], owner, message);
     return values;
   }
 
   private mistake(path: Path, owner: string, message: string): void {
-    this.mistakes.push([this.file.placeOf(path), owner, message].filter(Boolean).join(': '));
-  }
-
-  private refuseIfMistaken(): void {
-    if (this.mistakes.length > 0) throw new UserError('The model file has errors. Nothing was changed.', this.mistakes);
+    this.mistakes.push({ path, text: [this.file.placeOf(path), owner, message].filter(Boolean).join(': ') });
   }
 }
 
-/** A table's own keys, with the default of Audit Manual Changes, which depends on its lists. */
-function ownPart({ path, document: { attributes, pipes, ...own } }: Entry): Entry {
+function withRoots(model: Definitions, { collection }: ObjectType, roots: readonly RootObject[]): Definitions {
+  if (roots.length === 0 || collection === 'system') return model;
+  const added = roots.map((root) => [root.id, root] as const);
+  return { ...model, [collection]: new Map<number, RootObject>([...model[collection], ...added]) };
+}
+
+/** A child stands where its Order says, or else where the file lists it. */
+function withValues(table: TableDefinition, type: ChildType, values: ReadonlyMap<number, Document>): TableDefinition {
+  const children = objectsOf(type, table).map((child, position) => {
+    const own = values.get(child.id);
+    return { ...child, ...own, order: own ? ((own.order as number | null) ?? position + 1) : Infinity };
+  });
+  return withList(
+    table,
+    type.list.key,
+    children.toSorted((a, b) => a.order - b.order),
+  );
+}
+
+/** An entry without its lists. A table's default of Audit Manual Changes depends on them. */
+function ownPart(type: ObjectType, { path, document }: Entry): Entry {
+  const own = without(
+    document,
+    childTypesOf(type).map(({ list }) => list.key),
+  );
+  if (type !== TABLE_TYPE) return { path, document: own };
   const listed = (list: unknown): Document[] => (Array.isArray(list) ? list.filter(isDocument) : []);
-  const auditManualChanges = auditsByDefault({ ...own, attributes: listed(attributes), pipes: listed(pipes) });
-  return { path, document: { auditManualChanges, ...own } };
+  const lists = { attributes: listed(document.attributes), pipes: listed(document.pipes) };
+  return { path, document: { auditManualChanges: auditsByDefault({ ...own, ...lists }), ...own } };
 }
 
-function ownerOf(type: ObjectType, name: string, parent: Document | null): string {
-  const own = parent ? `${type.declaration.name} ${name}`.trim() : name;
-  return [typeof parent?.name === 'string' ? parent.name : '', own].filter(Boolean).join(', ');
+function ownerOf({ type, name, parent }: Placed): string {
+  return [parent?.name, parent ? `${nounOf(type.declaration)} ${name}`.trim() : name].filter(Boolean).join(', ');
 }

@@ -1,7 +1,9 @@
 import { z } from 'zod';
 import { filterKind } from '../filter/filter-kind.js';
 import { CONDITION } from '../filter/written-filter.js';
-import { childTypesOf, FILE_TYPES, fileKeyOf, type ObjectType } from '../model/object-types.js';
+import { fileKeyOf, type ObjectType } from '../model/object-type.js';
+import { childTypesOf } from '../model/object-types.js';
+import { CHILD_TYPES, FILE_TYPES } from '../model/registry.js';
 import { fieldsOf, keyOf, nounOf, type Field } from '../property-tab/declaration.js';
 import { FORMAT_VERSION } from './read.js';
 
@@ -9,7 +11,7 @@ type Schema = Record<string, unknown>;
 
 /** Draft 7, which is what editors' YAML and JSON support reads. */
 export function modelFileSchemaText(): string {
-  const types = FILE_TYPES.flatMap((type) => [type, ...childTypesOf(type)]);
+  const types = [...FILE_TYPES, ...CHILD_TYPES];
   const terms = { type: 'array', items: { anyOf: [reference('filter-condition'), reference('filter-group')] } };
   const schema = {
     $schema: 'http://json-schema.org/draft-07/schema#',

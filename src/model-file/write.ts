@@ -2,11 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'yaml';
 import { AUDIT_ATTRIBUTES } from '../engine/changes/audit-attributes.js';
 import { byName, isTable, type Definitions, type TableDefinition } from '../model/definitions.js';
+import { documentOf } from '../model/documents.js';
 import type { Located } from '../model/locate.js';
-import { childTypesOf, documentOf, FILE_TYPES, fileKeyOf, objectsOf, rootsOf } from '../model/object-types.js';
+import { fileKeyOf } from '../model/object-type.js';
+import { childTypesOf, objectsOf, rootsOf } from '../model/object-types.js';
+import { FILE_TYPES } from '../model/registry.js';
 import { fieldsOf, keyOf, type Document } from '../property-tab/declaration.js';
 import { without, withoutImplied } from '../property-tab/document.js';
 import { auditsByDefault } from '../table/audit-manual-changes.js';
+import { ATTRIBUTE_TYPE, TABLE_TYPE } from '../table/table.type.js';
 import { nested } from './nesting.js';
 import { FORMAT_VERSION } from './read.js';
 
@@ -23,20 +27,22 @@ export function writeModel(model: Definitions): string {
 
 type List = [key: string, documents: Document[]];
 
-function entryOf(model: Definitions, located: Located): Document {
+/** An object as a model file holds it. */
+export function entryOf(model: Definitions, located: Located): Document {
   const { type, root, object } = located;
   const { declaration } = type;
   const positional = fieldsOf(declaration).flatMap((field) => (field.positional ? [keyOf(field)] : []));
-  const own = nested(declaration, without(withoutImplied(declaration, documentOf(model, located)), positional));
-  if (!isTable(object) || object.holdsFiles) return own;
+  const written = without(withoutImplied(declaration, documentOf(model, located)), positional);
+  const own = nested(declaration, { name: object.name, ...written });
+  if (!isTable(object)) return own;
   const lists = childTypesOf(type).map((child): List => {
     const entries = objectsOf(child, root).map((each) => entryOf(model, { type: child, root, object: each }));
-    return [child.list.key, withoutGenerated(object, entries)];
+    return [child.list.key, child === ATTRIBUTE_TYPE ? withoutGenerated(object, entries) : entries];
   });
   const { auditManualChanges } = object;
   return {
     ...without(own, ['auditManualChanges']),
-    ...(auditManualChanges !== auditsByDefault(object) && { auditManualChanges }),
+    ...(type === TABLE_TYPE && auditManualChanges !== auditsByDefault(object) && { auditManualChanges }),
     ...unlessEmpty(lists),
   };
 }

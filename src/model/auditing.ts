@@ -3,10 +3,11 @@ import { findLosses } from '../engine/publishing/losses.js';
 import type { Database } from '../platform/database/database.js';
 import { findNamed } from '../platform/names.js';
 import { auditsByDefault, isAuditAttribute } from '../table/audit-manual-changes.js';
+import { ATTRIBUTE_TYPE } from '../table/table.type.js';
 import { withTable, type AttributeDefinition, type Definitions, type TableDefinition } from './definitions.js';
 import { danglingReferences } from './dangling.js';
-import { newProblems } from './integrity.js';
-import { ATTRIBUTE_TYPE, newObject, withList } from './object-types.js';
+import { newObject, withList } from './object-types.js';
+import { newProblems } from './problems.js';
 import { newObjectIds } from './store.js';
 
 /** Keeps Audit Manual Changes, Track Superseded Data and the four audit attributes in step with a changed table. */
@@ -74,6 +75,6 @@ async function withoutIdleAttributes(
   );
   const [full, after] = [withTable(model, table), withTable(model, bare)];
   const users = newProblems(full, after).filter(({ objectId, tableId, excerpt }) => objectId !== tableId || excerpt);
-  if (users.length > 0 || danglingReferences(after).length > 0) return undefined;
+  if (users.length > 0 || danglingReferences(full, after).length > 0) return undefined;
   return (await findLosses(db, bare)).some(({ objectId }) => ids.has(objectId)) ? undefined : bare;
 }

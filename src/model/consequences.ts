@@ -1,9 +1,11 @@
 import type { Database } from '../platform/database/database.js';
 import { fieldsOf, isShown } from '../property-tab/declaration.js';
 import { hasInputs } from '../table/audit-manual-changes.js';
+import { TABLE_TYPE } from '../table/table.type.js';
 import { followAuditing } from './auditing.js';
 import { withTable, type Definitions, type TableDefinition } from './definitions.js';
-import { childTypesOf, documentOf, objectsOf, TABLE_TYPE, tableDocument } from './object-types.js';
+import { documentOf, tableDocument } from './documents.js';
+import { childTypesOf, objectsOf } from './object-types.js';
 
 /** Makes what follows from a change to a table. Those in `verbatim` came whole from a file, and mean what they say. */
 export async function followConsequences(
@@ -15,7 +17,7 @@ export async function followConsequences(
   let model = edited;
   for (const changed of edited.tables.values()) {
     const old = before.tables.get(changed.id);
-    if (old === changed || changed.holdsFiles) continue;
+    if (old === changed || changed.kind !== TABLE_TYPE.declaration.name) continue;
     const isVerbatim = verbatim.has(changed.id);
     const table = isVerbatim ? changed : withoutHiddenSettings(model, old, withRangeSettled(old, changed));
     model = withTable(model, await followAuditing(db, model, old, table, verbatim));

@@ -1,37 +1,32 @@
-import { conditionsOf } from '../engine/filter/filter.js';
-import { readableAttributes, type Problem } from '../engine/model.js';
-import type { Definitions, TableDefinition } from './definitions.js';
+import type { Problem } from '../engine/model.js';
+import { fieldValues, nounOf } from '../property-tab/declaration.js';
+import type { Definitions } from './definitions.js';
+import { allRoots, find, locate, withObject } from './locate.js';
+import { allUses, idsIn, type Use } from './uses.js';
 
-/** The fields that hold the id of a pipe, an attribute, a sequence or a file table that the model lacks. */
-export function danglingReferences(model: Definitions): Problem[] {
-  return [...model.tables.values()].flatMap((table) => {
-    const found: Problem[] = [];
-    const report = (objectId: number, property: string, message: string): void =>
-      void found.push({ tableId: table.id, objectId, property, message });
-    const { id, supersedePipeId, primaryKeySequenceId, deleteFilter, pipes } = table;
-    if (supersedePipeId !== null && !pipes.some((pipe) => pipe.id === supersedePipeId))
-      report(id, 'supersedePipeId', 'Supersede Items on Pipe names a pipe that it would no longer have.');
-    if (primaryKeySequenceId !== null && !model.sequences.has(primaryKeySequenceId))
-      report(id, 'primaryKeySequenceId', 'Primary Key Generator Sequence names a sequence that would be gone.');
-    if (lacksAny(table, conditionsOf(deleteFilter)))
-      report(id, 'deleteFilter', 'Apply Delete Filter uses an attribute that it would no longer have.');
-    for (const { id: attributeId, fileTableId } of table.attributes) {
-      if (fileTableId !== null && !model.tables.has(fileTableId))
-        report(attributeId, 'fileTableId', 'File Table names a file table that would be gone.');
-    }
-    for (const pipe of pipes) {
-      const source = model.tables.get(pipe.sourceId);
-      for (const property of ['attributes', 'aggregates'] as const) {
-        if (source && lacksAny(source, pipe[property]))
-          report(pipe.id, property, `Its ${property} use an attribute that ${source.name} would no longer have.`);
-      }
-    }
-    return found;
-  });
+function danglingUses(model: Definitions): Use[] {
+  const present = new Set(allRoots(model).flatMap(({ root }) => idsIn(root)));
+  return allUses(model).filter(({ id }) => !present.has(id));
 }
 
-function lacksAny(table: TableDefinition, uses: readonly { attributeId: number }[]): boolean {
-  if (uses.length === 0) return false;
-  const known = new Set(readableAttributes(table).map(({ id }) => id));
-  return uses.some(({ attributeId }) => !known.has(attributeId));
+/** The fields that hold the id of something that `before` had, and `after` lacks. */
+export function danglingReferences(before: Definitions, after: Definitions): Problem[] {
+  const problems = danglingUses(after).map(({ user, field, id }) => {
+    const gone = find(before, id);
+    const what = gone ? `the ${nounOf(gone.type.declaration)} ${gone.object.name}` : 'something';
+    const message = `${field.label} names ${what}, which would ${find(after, id) ? 'not be stored' : 'be gone'}.`;
+    return { tableId: user.root.id, objectId: user.object.id, property: field.property, message };
+  });
+  return [...new Map(problems.map((problem) => [JSON.stringify(problem), problem])).values()];
+}
+
+/** A field that merely shows other objects, as a diagram's does, lets go of those that are deleted. */
+export function withoutGone(edited: Definitions): Definitions {
+  let model = edited;
+  for (const { user, field, id } of danglingUses(edited).filter((use) => use.field.kind.without)) {
+    const { type, object } = locate(model, user.object.id);
+    const value = field.kind.without?.(fieldValues(type.declaration, object)[field.property], id);
+    model = withObject(model, type, { ...object, [field.property]: value });
+  }
+  return model;
 }

@@ -1,3 +1,4 @@
+import type { ApplicationEntity } from '../application/application.entity.js';
 import type { FileTableEntity } from '../file-table/file-table.entity.js';
 import type { PipeEntity } from '../pipe/pipe.entity.js';
 import { findNamed, suggestion } from '../platform/names.js';
@@ -8,27 +9,47 @@ import type { AttributeEntity } from '../table/attribute.entity.js';
 import type { TableEntity } from '../table/table.entity.js';
 
 /** An entity's columns as plain, immutable data. */
-type Plain<Entity> = { readonly [Property in keyof Entity]: Entity[Property] };
+export type Plain<Entity> = { readonly [Property in keyof Entity]: Entity[Property] };
 
 export type AttributeDefinition = Plain<AttributeEntity>;
 export type PipeDefinition = Plain<PipeEntity>;
 export type SequenceDefinition = Plain<SequenceEntity>;
 export type SystemDefinition = Plain<SystemEntity>;
 
-/** A table or a file table. */
-export interface TableDefinition extends Plain<TableEntity>, Partial<Omit<Plain<FileTableEntity>, 'id'>> {
-  readonly holdsFiles?: true;
+export interface ModelObject {
+  readonly id: number;
+  readonly name: string;
+}
+
+/** An object that stands by itself in the repository. */
+export interface RootObject extends ModelObject {
+  readonly revision: number;
+  readonly applicationId?: number | null;
+}
+
+export interface ChildObject extends ModelObject {
+  readonly tableId: number;
+  readonly order: number;
+}
+
+/** A table's children. */
+interface TableLists {
   readonly attributes: readonly AttributeDefinition[];
   readonly pipes: readonly PipeDefinition[];
 }
 
-/** An object that stands by itself in the repository. */
-export type RootObject = TableDefinition | SequenceDefinition | SystemDefinition;
+export type ListKey = keyof TableLists;
 
-export type ModelObject = RootObject | AttributeDefinition | PipeDefinition;
+/** A table of any kind. */
+export interface TableDefinition extends Plain<TableEntity>, TableLists, Partial<Omit<Plain<FileTableEntity>, 'id'>> {
+  /** Its type's name, such as `table` or `file-table`. */
+  readonly kind: string;
+  readonly holdsFiles?: true;
+}
 
 /** The whole model at one moment. It is also the engine's `Model`. A change makes a new one, sharing what it leaves alone. */
 export interface Definitions {
+  readonly applications: ReadonlyMap<number, Plain<ApplicationEntity>>;
   readonly tables: ReadonlyMap<number, TableDefinition>;
   readonly sequences: ReadonlyMap<number, SequenceDefinition>;
   readonly system: SystemDefinition;
@@ -45,13 +66,6 @@ export function byName<Root extends RootObject>(objects: ReadonlyMap<number, Roo
 
 export function tablesByName(model: Definitions): readonly TableDefinition[] {
   return byName(model.tables);
-}
-
-export function fileTablesByName(model: Definitions): readonly TableDefinition[] {
-  const tables = tablesByName(model);
-  const list = sorted.get(tables) ?? tables.filter(({ holdsFiles }) => holdsFiles);
-  sorted.set(tables, list);
-  return list as TableDefinition[];
 }
 
 export function tableNamed(model: Definitions, name: string): TableDefinition {

@@ -3,17 +3,12 @@ import type { FieldChange } from '../platform/audit/audit-entry.entity.js';
 import type { Audited } from '../platform/audit/audit.js';
 import { nounOf } from '../property-tab/declaration.js';
 import { changesBetween } from '../property-tab/document.js';
-import type { Definitions, RootObject } from './definitions.js';
+import { isTable, type Definitions, type RootObject } from './definitions.js';
+import { documentOf } from './documents.js';
 import type { Located } from './locate.js';
-import {
-  childTypesOf,
-  documentOf,
-  objectsOf,
-  ROOT_TYPES,
-  rootsOf,
-  TABLE_TYPE,
-  type ObjectType,
-} from './object-types.js';
+import type { ObjectType } from './object-type.js';
+import { childTypesOf, objectsOf, rootsOf, typeOfTable } from './object-types.js';
+import { ROOT_TYPES } from './registry.js';
 
 /**
  * One object that differs between two models, as it is afterwards or, for a deletion, as it was. A table differs
@@ -72,13 +67,14 @@ const DONE = { create: 'Created', change: 'Changed', delete: 'Deleted' };
 
 export function auditEntryOf({ action, type, root, object, changes }: Difference): Audited {
   // A deleted child has no tab left, so its table's tab tells of it.
-  const [{ declaration }, subject] = action === 'delete' && type.list ? [TABLE_TYPE, root] : [type, object];
+  const [{ declaration }, subject] =
+    action === 'delete' && type.list && isTable(root) ? [typeOfTable(root), root] : [type, object];
   const summary = `${DONE[action]} ${nounOf(type.declaration)} ${object.name}`;
   return {
     kind: 'configuration',
     objectType: declaration.name,
     objectId: subject.id,
-    objectName: subject === object && type.list ? `${root.name}, ${declaration.name} ${object.name}` : subject.name,
+    objectName: subject === object && type.list ? `${root.name}, ${nounOf(declaration)} ${object.name}` : subject.name,
     summary,
     changes,
   };

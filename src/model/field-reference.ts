@@ -1,6 +1,6 @@
 import { fieldsOf, keyOf, type Declaration, type Field } from '../property-tab/declaration.js';
 import { summaryOf } from '../property-tab/document.js';
-import { OBJECT_TYPES } from './object-types.js';
+import { OBJECT_TYPES } from './registry.js';
 
 const INTRODUCTION = `# Fields
 

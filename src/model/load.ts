@@ -1,80 +1,78 @@
 import { In, type EntityManager } from 'typeorm';
-import { FileTableEntity } from '../file-table/file-table.entity.js';
-import { fixedParts } from '../file-table/fixed-parts.js';
-import { PipeEntity } from '../pipe/pipe.entity.js';
 import type { Database } from '../platform/database/database.js';
-import { sql } from '../platform/sql.js';
-import { SequenceEntity } from '../sequence/sequence.entity.js';
-import { SYSTEM_ID, SystemEntity } from '../system/system.entity.js';
-import { AttributeEntity } from '../table/attribute.entity.js';
-import type { TableChild } from '../table/table-child.js';
-import { TableEntity } from '../table/table.entity.js';
-import type { Definitions, RootObject, SequenceDefinition, TableDefinition } from './definitions.js';
+import { identifier, join, sql } from '../platform/sql.js';
+import { SYSTEM_ID } from '../system/system.entity.js';
+import { TABLE_TYPE } from '../table/table.type.js';
+import type { ChildObject, Definitions, RootObject } from './definitions.js';
+import type { ObjectType } from './object-type.js';
+import { emptyTable, isKindOfTable } from './object-types.js';
+import { CHILD_TYPES, ROOT_TYPES } from './registry.js';
 
 type Revisions = [id: number, revision: number][] | null;
+type Collection = ReadonlyMap<number, RootObject>;
+
+export interface Loaded {
+  /** That of the latest change. */
+  readonly revision: number;
+  readonly model: Definitions;
+}
+
+const COLLECTIONS = ROOT_TYPES.filter(({ extension }) => !extension);
 
 /** The model as it stands, reading only the objects that differ from `known`, which it gives back if none do. */
-export async function loadModel(db: Database, known: Definitions | undefined): Promise<Definitions> {
-  // A change may commit between two of the queries, so it ends only when one look finds every revision current.
-  for (let model = known; ;) {
-    const revisions = await db.row<{ tables: Revisions; sequences: Revisions; system: number }>(sql`
-      select (select array_agg(array[id, revision]) from millrace."table") as tables,
-        (select array_agg(array[id, revision]) from millrace.sequence) as sequences,
-        (select revision from millrace.system) as system`);
-    const tables = await refreshed(model?.tables ?? new Map<number, TableDefinition>(), revisions.tables, (ids) =>
-      loadTables(db.manager, ids),
-    );
-    const sequences = await refreshed(
-      model?.sequences ?? new Map<number, SequenceDefinition>(),
-      revisions.sequences,
-      (ids) => loadSequences(db.manager, ids),
-    );
-    const system =
-      model?.system.revision === revisions.system
-        ? model.system
-        : { ...(await db.manager.findOneByOrFail(SystemEntity, { id: SYSTEM_ID })) };
-    if (tables === model?.tables && sequences === model.sequences && system === model.system) return model;
-    model = { tables, sequences, system };
+export async function loadModel(db: Database, known: Loaded | undefined): Promise<Loaded> {
+  // A change may commit between two of the queries, so it ends only when one look finds what it has to be current.
+  for (let loaded = known; ;) {
+    const { revision } = await db.row<{ revision: number }>(sql`select revision from millrace.model`);
+    if (revision === loaded?.revision) return loaded;
+    loaded = { revision, model: await refreshed(db, loaded?.model) };
   }
 }
 
-async function refreshed<Root extends RootObject>(
-  known: ReadonlyMap<number, Root>,
-  revisions: Revisions,
-  load: (ids: number[]) => Promise<Root[]>,
-): Promise<ReadonlyMap<number, Root>> {
-  const stale = new Set(
-    (revisions ?? []).filter(([id, revision]) => known.get(id)?.revision !== revision).map(([id]) => id),
-  );
-  if (stale.size === 0 && (revisions?.length ?? 0) === known.size) return known;
-  const kept = (revisions ?? []).flatMap(([id]) => (stale.has(id) ? [] : (known.get(id) ?? [])));
-  return new Map([...kept, ...(await load([...stale]))].map((object) => [object.id, object]));
-}
-
-async function loadSequences(manager: EntityManager, ids: readonly number[]): Promise<SequenceDefinition[]> {
-  return (await manager.findBy(SequenceEntity, { id: In(ids) })).map((sequence) => ({ ...sequence }));
-}
-
-async function loadTables(manager: EntityManager, ids: readonly number[]): Promise<TableDefinition[]> {
-  const tables = await manager.findBy(TableEntity, { id: In(ids) });
-  const children = { where: { tableId: In(ids) }, order: { order: 'ASC' as const } };
-  const attributes = byTable(await manager.find(AttributeEntity, children));
-  const pipes = byTable(await manager.find(PipeEntity, children));
-  const fileTables = new Map((await manager.findBy(FileTableEntity, { id: In(ids) })).map((each) => [each.id, each]));
-  return tables.map((table) => ({
-    ...table,
-    attributes: attributes.get(table.id) ?? [],
-    pipes: pipes.get(table.id) ?? [],
-    ...(fileTables.has(table.id) && { ...fileTables.get(table.id), ...fixedParts(table.id) }),
-  }));
-}
-
-function byTable<Child extends TableChild>(children: readonly Child[]): Map<number, Child[]> {
-  const lists = new Map<number, Child[]>();
-  for (const child of children) {
-    const list = lists.get(child.tableId) ?? [];
-    list.push({ ...child });
-    lists.set(child.tableId, list);
+async function refreshed(db: Database, known: Definitions | undefined): Promise<Definitions> {
+  const lists = COLLECTIONS.map(({ entity, collection }) => {
+    const table = identifier('millrace', db.manager.dataSource.getMetadata(entity).tableName);
+    return sql`(select array_agg(array[id, revision]) from ${table}) as ${identifier(collection)}`;
+  });
+  const revisions = await db.row<Record<string, Revisions>>(sql`select ${join(lists)}`);
+  const model: Record<string, unknown> = {};
+  for (const type of COLLECTIONS) {
+    const { collection } = type;
+    const had = known && (collection === 'system' ? new Map([[SYSTEM_ID, known.system]]) : known[collection]);
+    const current = await withCurrent(db.manager, type, had ?? new Map(), revisions[collection] ?? []);
+    model[collection] = collection === 'system' ? current.get(SYSTEM_ID) : current;
   }
-  return lists;
+  return model as unknown as Definitions;
+}
+
+async function withCurrent(
+  manager: EntityManager,
+  type: ObjectType,
+  known: Collection,
+  revisions: NonNullable<Revisions>,
+): Promise<Collection> {
+  const stale = new Set(revisions.filter(([id, revision]) => known.get(id)?.revision !== revision).map(([id]) => id));
+  if (stale.size === 0 && revisions.length === known.size) return known;
+  const kept = revisions.flatMap(([id]) => (stale.has(id) ? [] : (known.get(id) ?? [])));
+  const rows = (await manager.findBy(type.entity, { id: In([...stale]) })) as RootObject[];
+  const read = type === TABLE_TYPE ? await wholeTables(manager, rows) : rows.map((row) => ({ ...row }));
+  return new Map([...kept, ...read].map((object) => [object.id, object]));
+}
+
+async function wholeTables(manager: EntityManager, rows: readonly RootObject[]): Promise<RootObject[]> {
+  const tables = new Map(rows.map((row) => [row.id, { ...emptyTable(TABLE_TYPE), ...row }]));
+  const ids = In([...tables.keys()]);
+  for (const { entity, list } of CHILD_TYPES) {
+    for (const child of await manager.find(entity, { where: { tableId: ids }, order: { order: 'ASC' } })) {
+      const table = tables.get((child as ChildObject).tableId) as object;
+      (Reflect.get(table, list.key) as object[]).push({ ...child });
+    }
+  }
+  for (const type of ROOT_TYPES.filter(isKindOfTable)) {
+    for (const own of type.extension ? await manager.findBy(type.extension, { id: ids }) : []) {
+      const { id } = own as RootObject;
+      Object.assign(tables.get(id) as object, own, { kind: type.declaration.name }, type.fixed?.(id));
+    }
+  }
+  return [...tables.values()];
 }

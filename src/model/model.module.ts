@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ApplicationModule } from '../application/application.module.js';
 import { EngineModule } from '../engine/engine.module.js';
 import { FileTableModule } from '../file-table/file-table.module.js';
 import { PipeModule } from '../pipe/pipe.module.js';
@@ -9,7 +10,7 @@ import { ModelService } from './model.service.js';
 import { ObjectsService } from './objects.service.js';
 
 @Module({
-  imports: [EngineModule, TableModule, FileTableModule, PipeModule, SequenceModule, SystemModule],
+  imports: [EngineModule, ApplicationModule, TableModule, FileTableModule, PipeModule, SequenceModule, SystemModule],
   providers: [ModelService, ObjectsService],
   exports: [ModelService, ObjectsService],
 })

@@ -5,12 +5,14 @@ import { inTransaction, requirePrivilege, type Context } from '../platform/conte
 import type { Database } from '../platform/database/database.js';
 import { LOCK_SPACE } from '../platform/database/locks.js';
 import { sql } from '../platform/sql.js';
-import { requireKnownToDatabase } from '../system/time-zone.js';
 import { followConsequences } from './consequences.js';
+import { withoutGone } from './dangling.js';
 import { tableWithId, type Definitions, type TableDefinition } from './definitions.js';
 import { auditEntryOf, differencesBetween, isVisible, type Difference } from './differences.js';
 import { requireIntegrity } from './integrity.js';
-import { loadModel } from './load.js';
+import { loadModel, type Loaded } from './load.js';
+import { find } from './locate.js';
+import { privilegeFor } from './object-type.js';
 import { publishChanges, type When } from './publish-changes.js';
 import { followRenames } from './renames.js';
 import { storeDifferences } from './store.js';
@@ -32,9 +34,9 @@ export interface Edited {
 /** The one way to read the model, and the one way to change it. */
 @Injectable()
 export class ModelService {
-  private known: Definitions | undefined;
+  private known: Loaded | undefined;
 
-  readonly source: ModelSource<Definitions> = async (db) => (this.known = await loadModel(db, this.known));
+  readonly source: ModelSource<Definitions> = async (db) => (this.known = await loadModel(db, this.known)).model;
 
   current(context: Context): Promise<Definitions> {
     requirePrivilege(context, 'view');
@@ -52,22 +54,23 @@ export class ModelService {
       await locked.db.execute(sql`select pg_advisory_xact_lock(${LOCK_SPACE.model}, 0)`);
       const before = await this.source(locked.db);
       const edited = await change.edit(before, locked.db);
-      const { system } = edited.model;
-      if (system !== before.system) requirePrivilege(context, 'administer');
-      if (system.timeZone !== before.system.timeZone) await requireKnownToDatabase(locked.db, system.timeZone);
-      requireIntegrity(before, edited.model);
+      const released = withoutGone(edited.model);
+      requireIntegrity(before, released);
       const verbatim = edited.verbatim ?? new Set();
-      const after = await followConsequences(
-        locked.db,
-        before,
-        followRenames(before, edited.model, verbatim),
-        verbatim,
-      );
+      const after = await followConsequences(locked.db, before, followRenames(before, released, verbatim), verbatim);
       change.review?.(before, after);
       const differences = differencesBetween(before, after);
+      for (const { type } of differences) requirePrivilege(context, privilegeFor(type));
       await storeDifferences(locked.db, differences);
       await audit(locked, ...differences.filter(isVisible).map(auditEntryOf));
       await publishChanges(locked, before, differences, change.publish);
+      for (const { type, action, object } of differences) {
+        await type.saved?.(locked, {
+          model: after,
+          before: action === 'create' ? undefined : find(before, object.id)?.object,
+          after: action === 'delete' ? undefined : object,
+        });
+      }
       return differences.filter(isVisible);
     });
   }

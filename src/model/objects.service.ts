@@ -1,16 +1,16 @@
 import { Injectable } from '@nestjs/common';
-import { tableOf } from '../engine/model.js';
-import { ProblemsError } from '../engine/problem.js';
 import type { Context } from '../platform/context.js';
 import { UserError } from '../platform/user-error.js';
 import { keyOf, type Document } from '../property-tab/declaration.js';
 import { asMeant, readDocument, summaryOf, type DocumentProblem } from '../property-tab/document.js';
 import { mergeChanges, type Stamp } from '../property-tab/form.js';
 import { tableWithId, type Definitions, type ModelObject } from './definitions.js';
-import { newProblems } from './integrity.js';
+import { documentOf, referencesOf, tableDocument, tableIn } from './documents.js';
 import { locate, withObject, withoutObject } from './locate.js';
 import { ModelService } from './model.service.js';
-import { documentOf, newObject, referencesOf, tableDocument, type ObjectType } from './object-types.js';
+import type { ObjectType } from './object-type.js';
+import { newObject } from './object-types.js';
+import { newProblems, refusal } from './problems.js';
 import { newObjectId } from './store.js';
 
 /** An object that exists, or a new one with the table that it is to join. */
@@ -74,11 +74,7 @@ export class ObjectsService {
           ({ objectId, tableId, excerpt }) => objectId !== tableId || excerpt,
         );
         if (users.length === 0) return;
-        throw new ProblemsError(
-          `${locate(before, id).object.name} cannot be deleted while these use it.`,
-          users,
-          (each) => tableOf(after, each),
-        );
+        throw refusal(`${locate(before, id).object.name} cannot be deleted while these use it.`, users, after);
       },
     });
   }
@@ -95,7 +91,8 @@ export function edited(
   const { declaration } = type;
   const old = address.id === null ? null : locate(model, address.id);
   const tableId = address.id === null ? address.tableId : (old?.root.id ?? null);
-  const parent = type.list ? tableDocument(tableWithId(model, tableId ?? 0)) : {};
+  const owner = type.list && tableWithId(model, tableId ?? 0);
+  const parent = owner ? tableDocument(owner) : {};
   const saved = old && documentOf(model, old);
   const merged = saved ? mergeChanges(declaration, opened, posted, saved) : { document: posted, conflicts: [] };
   if (saved && merged.conflicts.length > 0) {
@@ -109,7 +106,12 @@ export function edited(
   }
   const document = asMeant(declaration, merged.document, parent);
   const start = old?.object ?? newObject(type, { id });
-  const { values, problems } = readDocument(declaration, document, referencesOf(model, document, start), parent);
+  const { values, problems } = readDocument(
+    declaration,
+    document,
+    referencesOf(model, type, document, owner ?? tableIn(start)),
+    parent,
+  );
   if (problems.length > 0) throw new InvalidDocumentError(problems);
   const risks = (saved && declaration.risks?.(saved, document)) ?? [];
   if (risks.some(({ key }) => !confirmed.includes(key)))
@@ -120,6 +122,6 @@ export function edited(
     ...(type.list && { tableId }),
     ...values,
   } as ModelObject;
-  const retyped = old && 'typeInferred' in old.object && 'type' in object && old.object.type !== object.type;
+  const retyped = old && 'typeInferred' in old.object && Reflect.get(old.object, 'type') !== values.type;
   return retyped ? ({ ...object, typeInferred: false } as ModelObject) : object;
 }

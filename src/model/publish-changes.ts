@@ -4,12 +4,11 @@ import { ProblemsError } from '../engine/problem.js';
 import { findLosses } from '../engine/publishing/losses.js';
 import { publishTable, unpublishTable } from '../engine/publishing/publish.js';
 import { publicationOf } from '../engine/publishing/status.js';
-import { changeCounter, createCounter, dropCounter } from '../engine/sequences/counter.js';
 import { fitsShape, shapeOf } from '../engine/storage/shape.js';
 import { createStoredTable } from '../engine/storage/stored-table.js';
 import type { Context } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
-import { isTable, type Definitions, type SequenceDefinition, type TableDefinition } from './definitions.js';
+import { isTable, type Definitions, type TableDefinition } from './definitions.js';
 import type { Difference } from './differences.js';
 
 /** `now` makes a table's publishing part of the transaction; `later` leaves it to a worker. */
@@ -26,17 +25,7 @@ export async function publishChanges(
   for (const { action, root } of differences.filter(({ type }) => !type.list)) {
     if (isTable(root))
       await (action === 'delete' ? unpublishTable(db, root) : publish(context, before.tables.get(root.id), root, when));
-    else if ('startValue' in root)
-      await (action === 'delete' ? dropCounter(db, root) : publishSequence(db, before.sequences.get(root.id), root));
   }
-}
-
-function publishSequence(
-  db: Database,
-  old: SequenceDefinition | undefined,
-  sequence: SequenceDefinition,
-): Promise<void> {
-  return old ? changeCounter(db, old, sequence) : createCounter(db, sequence);
 }
 
 async function publish(

@@ -1,7 +1,7 @@
 import type { Database } from '../platform/database/database.js';
 import { sql } from '../platform/sql.js';
 import type { Difference } from './differences.js';
-import { OBJECT_TYPES } from './object-types.js';
+import { OBJECT_TYPES } from './registry.js';
 
 /** Ids are shared by all object types, and are never used twice. */
 export async function newObjectIds(db: Database, count: number): Promise<number[]> {
@@ -16,9 +16,10 @@ export async function newObjectId(db: Database): Promise<number> {
 }
 
 export async function storeDifferences(db: Database, differences: readonly Difference[]): Promise<void> {
-  const { revision } = await db.row<{ revision: number }>(
-    sql`select nextval('millrace.revision')::integer as revision`,
-  );
+  if (differences.length === 0) return;
+  const { revision } = await db.row<{ revision: number }>(sql`
+    with changed as (update millrace.model set revision = nextval('millrace.revision') returning revision)
+    select revision from changed`);
   const targets = OBJECT_TYPES.flatMap((type) =>
     [type.entity, ...(type.extension ? [type.extension] : [])].map((entity) => ({ type, entity })),
   );

@@ -1,8 +1,11 @@
 import type { TableDefinition } from '../model/definitions.js';
-import { childTypesOf, FILE_TYPES, TABLE_TYPE } from '../model/object-types.js';
+import { privilegeFor } from '../model/object-type.js';
+import { childTypesOf, typeOfTable } from '../model/object-types.js';
+import { FILE_TYPES } from '../model/registry.js';
 import type { Privilege } from '../platform/context.js';
 import { nounOf } from '../property-tab/declaration.js';
 import { summaryOf } from '../records/table-summary.js';
+import { TABLE_TYPE } from '../table/table.type.js';
 import type { Action, Entry } from './entry.js';
 
 function command(name: string, icon: string, needs: Privilege, action: Action, also?: string): Entry {
@@ -20,7 +23,7 @@ export const COMMANDS: readonly Entry[] = [
   ...FILE_TYPES.map((type) => {
     const { declaration } = type;
     const name = `New ${type === TABLE_TYPE ? 'blank ' : ''}${nounOf(declaration)}`;
-    return command(name, 'plus', 'design', { tab: `/tabs/${declaration.name}/new` }, 'create add');
+    return command(name, 'plus', privilegeFor(type), { tab: `/tabs/${declaration.name}/new` }, 'create add');
   }),
   command('Upload a model file', 'file-code', 'design', { go: '/model-file' }, 'apply yaml schema'),
   command('Download the model file', 'download', 'design', { download: '/model-file/download' }, 'dump export yaml'),
@@ -45,7 +48,7 @@ export function commandsFor(table: TableDefinition): Entry[] {
     fill,
     command('Show Recordsets', 'layers', 'view', { go: `/tables/${id}/recordsets` }, 'history'),
     command('Roll back', 'undo-2', 'design', { go: `/tables/${id}/rollback` }, 'rollback'),
-    ...(holdsFiles ? [] : childTypesOf(TABLE_TYPE)).map(({ declaration }) => {
+    ...childTypesOf(typeOfTable(table)).map(({ declaration }) => {
       const tab = `/tabs/${declaration.name}/new?table=${id}`;
       return command(`New ${nounOf(declaration)}`, 'plus', 'design', { tab }, 'create add');
     }),

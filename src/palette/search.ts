@@ -1,5 +1,7 @@
-import { byName, isTable, type Definitions, type RootObject } from '../model/definitions.js';
-import { childTypesOf, FILE_TYPES, objectsOf, rootsOf, type ObjectType } from '../model/object-types.js';
+import { byName, isTable, type Definitions, type ModelObject, type RootObject } from '../model/definitions.js';
+import { privilegeFor, type ObjectType } from '../model/object-type.js';
+import { childTypesOf, objectsOf, rootsOf } from '../model/object-types.js';
+import { FILE_TYPES } from '../model/registry.js';
 import type { Actor } from '../platform/context.js';
 import { summaryOf } from '../records/table-summary.js';
 import { COMMANDS, commandsFor } from './commands.js';
@@ -76,22 +78,20 @@ function closeness(name: string, phrase: string, words: readonly string[]): numb
 function indexOf(type: ObjectType, root: RootObject): RootIndex {
   const known = indexes.get(root);
   if (known) return known;
-  const withTab = ({ declaration }: ObjectType, { id, name }: { id: number; name: string }): Entry => ({
-    name,
-    kind: declaration.label,
-    icon: declaration.icon,
-    needs: 'design',
-    action: { tab: `/tabs/${declaration.name}/${id}` },
-  });
-  const own = withTab(type, root);
+  const entryOf = (of: ObjectType, object: ModelObject): Entry => {
+    const { name, label, icon } = of.declaration;
+    const go = of.address?.(object);
+    const action = go ? { go } : { tab: `/tabs/${name}/${object.id}` };
+    return { name: object.name, kind: label, icon, needs: privilegeFor(of), action };
+  };
+  const own = entryOf(type, root);
+  const hasData = isTable(root) && type.address !== undefined;
   const index = {
-    root: indexed(
-      isTable(root) ? { ...own, icon: summaryOf(root).icon, needs: 'view', action: { go: `/tables/${root.id}` } } : own,
-    ),
+    root: indexed(hasData ? { ...own, icon: summaryOf(root).icon, needs: 'view' } : own),
     children: childTypesOf(type).flatMap((childType) =>
-      objectsOf(childType, root).map((child) => indexed({ ...withTab(childType, child), owner: root.name })),
+      objectsOf(childType, root).map((child) => indexed({ ...entryOf(childType, child), owner: root.name })),
     ),
-    commands: isTable(root) ? commandsFor(root).map(indexed) : [],
+    commands: hasData ? commandsFor(root).map(indexed) : [],
   };
   indexes.set(root, index);
   return index;

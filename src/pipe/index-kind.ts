@@ -5,6 +5,7 @@ import type { FieldKind } from '../property-tab/declaration.js';
 import { postedList } from '../property-tab/kinds/posted.js';
 import {
   attributeId,
+  attributeIds,
   attributeName,
   attributeOptions,
   editList,
@@ -51,5 +52,7 @@ export const indexKind: FieldKind<IndexKey[], Written> = {
     pairsOf(written)
       .map(([name, expression]) => `${name} = ${expression}`)
       .join(', '),
+  ids: attributeIds,
+  mapExpressions: (keys, change) => keys.map((key, row) => ({ ...key, expression: change(key.expression, [row]) })),
   editRows: (written, edit) => editList<Pair>(pairsOf(written), edit, ['', '']),
 };

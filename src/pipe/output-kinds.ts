@@ -5,6 +5,7 @@ import type { FieldKind } from '../property-tab/declaration.js';
 import { postedList } from '../property-tab/kinds/posted.js';
 import {
   attributeId,
+  attributeIds,
   attributeName,
   attributeOptions,
   editList,
@@ -60,6 +61,7 @@ export const passedKind: FieldKind<PassedAttribute[], Passed[]> = {
       .map(rowOf)
       .map(({ attribute, label }) => (label ? `${attribute} as ${label}` : attribute))
       .join(', '),
+  ids: attributeIds,
   editRows: (list = [], edit) => editList<Passed>(list, edit, ''),
 };
 
@@ -127,5 +129,6 @@ export const aggregatesKind: FieldKind<AggregateAttribute[], AggregateRow[]> = {
     })),
   }),
   summary: (rows) => rows.map((row) => `${row.name} = ${FUNCTIONS[row.function]} of ${row.attribute}`).join(', '),
+  ids: attributeIds,
   editRows: (rows = [], edit) => editList<AggregateRow>(rows, edit, { name: '', attribute: '', function: 'sum' }),
 };

@@ -2,7 +2,15 @@ import type { DataToRead, Table } from '../engine/model.js';
 import { isReservedName } from '../expression/index.js';
 import { filterKind } from '../filter/filter-kind.js';
 import { findNamed } from '../platform/names.js';
-import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, expression, flag, PARENT_DETAILS } from '../property-tab/common.js';
+import {
+  AUDIT_SUMMARY,
+  DESCRIPTION,
+  ERRORS,
+  expression,
+  flag,
+  PARENT_DETAILS,
+  USED_BY,
+} from '../property-tab/common.js';
 import type { Declaration, Document, Field, Remark } from '../property-tab/declaration.js';
 import { attributeListKind, tableKind } from '../property-tab/kinds/references.js';
 import { choiceKind, NAME, nameKind, wholeNumberKind, ruleKind } from '../property-tab/kinds/simple.js';
@@ -60,6 +68,7 @@ export const PIPE: Declaration = {
   name: 'pipe',
   label: 'Pipe',
   icon: 'log-in',
+  source: 'sourceId',
   sections: [
     PARENT_DETAILS,
     {
@@ -259,6 +268,7 @@ export const PIPE: Declaration = {
       ],
     },
     ERRORS,
+    USED_BY,
     AUDIT_SUMMARY,
   ],
   implications: [

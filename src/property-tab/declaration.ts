@@ -16,14 +16,26 @@ export interface Named {
 
 /** What a document's names can refer to. */
 export interface References {
+  /** Of every kind, by name. */
   readonly tables: readonly Named[];
-  readonly sequences?: readonly Named[];
-  readonly fileTables?: readonly Named[];
-  /** For a table's own document. */
-  readonly pipes?: readonly Named[];
+  /** The root objects of one type, such as `sequence`, by name. */
+  roots(type: string): readonly Named[];
+  table(id: number): Source | undefined;
   /** The table whose attributes it may name, where it has one. */
-  readonly source?: { readonly name: string; readonly attributes: readonly Named[] };
+  readonly source?: Source;
+  /** The table that another of its fields names. */
+  sourceIn?(property: string): Source | undefined;
 }
+
+export interface Source extends Named {
+  /** Those that its readers see. */
+  readonly attributes: readonly Named[];
+  /** Its children of one sort, such as `pipes`. */
+  list(key: string): readonly Named[];
+}
+
+/** The way to a part of a field's value, such as a row and a key in it. */
+export type ValuePath = readonly (string | number)[];
 
 /** A button in a list-like field: add a row, add a group of rows, or remove the row at `path`. */
 export interface RowEdit {
@@ -33,7 +45,7 @@ export interface RowEdit {
 
 /** How one sort of value is written, checked, posted and drawn. `Written` is its form in a document. */
 export interface FieldKind<Value = unknown, Written = unknown> {
-  /** Its partial in `views/property-tab/widgets`. */
+  /** Its partial in `views/property-tab/widgets`, or the whole name of one elsewhere. */
   readonly widget: string;
   /** What it takes, for the reference page. */
   readonly takes: string;
@@ -48,6 +60,12 @@ export interface FieldKind<Value = unknown, Written = unknown> {
   /** In one line, for lists and the audit. */
   summary(written: Written): string;
   editRows?(written: Written | undefined, edit: RowEdit): Written;
+  /** The objects that a value refers to. They list it under Used By, and cannot be deleted meanwhile. */
+  ids?(value: Value): readonly number[];
+  /** The value without one of its `ids`. With this, the object can be deleted after all. */
+  without?(value: Value, id: number): Value | null;
+  /** The value with each expression in it changed, so that renames reach them. */
+  mapExpressions?(value: Value, change: (text: string, at?: ValuePath) => string): Value;
 }
 
 export interface Subsection {
@@ -69,6 +87,10 @@ export interface Field {
   /** In a model file it stands under this key, with its kin. */
   readonly within?: string;
   readonly subsection?: Subsection;
+  /** The property of the field that names the table whose attributes this one names. Left out, the declaration's. */
+  readonly source?: string;
+  /** A copy of the object starts without it, since no two may share it. */
+  readonly uncopied?: true;
   /** Other fields' choices or visibility follow this one. */
   readonly redraws?: true;
   /** It is implied by the object's place in a list, so neither the model file nor the audit repeats it. */
@@ -102,6 +124,8 @@ export interface Section {
   readonly fields?: readonly Field[];
   /** A partial that draws something other than fields, such as a grid of children. It needs a saved object. */
   readonly partial?: string;
+  /** The name of the object type that its partial lists. */
+  readonly lists?: string;
   /** A partial that follows its fields, once the object is saved. */
   readonly footer?: string;
   /** It starts folded, unless one of its fields is set or at fault. */
@@ -114,6 +138,10 @@ export interface Declaration {
   readonly label: string;
   readonly icon: string;
   readonly sections: readonly Section[];
+  /** A partial with the buttons above a saved one's sections. */
+  readonly toolbar?: string;
+  /** The property of the field that names the table whose attributes its fields name. Left out, that is its own table. */
+  readonly source?: string;
   readonly implications?: readonly Implication[];
   /** What is wrong with fields that are each right by themselves. */
   check?(own: Document): Remark[];
@@ -133,7 +161,7 @@ export function fieldValues(declaration: Declaration, object: object): Values {
 
 /** What the type is called inside a sentence. */
 export function nounOf({ name }: Declaration): string {
-  return name.replace('-', ' ');
+  return name.replaceAll('-', ' ').replace(/^(erd|http)\b/, (initials) => initials.toUpperCase());
 }
 
 export function fieldsOf({ sections }: Declaration): Field[] {
@@ -142,6 +170,10 @@ export function fieldsOf({ sections }: Declaration): Field[] {
 
 export function keyOf({ key, label }: Field): string {
   return key ?? label.toLowerCase().replace(/ (\w)/g, (_, letter: string) => letter.toUpperCase());
+}
+
+export function referencesFor({ source }: Field, references: References): References {
+  return source ? { ...references, source: references.sourceIn?.(source) } : references;
 }
 
 export function isShown(field: Field, own: Document, parent: Document): boolean {

@@ -8,6 +8,7 @@ import {
   fieldValues,
   isShown,
   keyOf,
+  referencesFor,
   type Declaration,
   type Document,
   type Field,
@@ -97,7 +98,7 @@ function readField(
   const parsed = field.kind.schema.safeParse(written);
   if (!parsed.success) return { problems: parsed.error.issues.flatMap((issue) => problemsOf(issue, field, [key])) };
   try {
-    return { value: field.kind.resolve(parsed.data, references) };
+    return { value: field.kind.resolve(parsed.data, referencesFor(field, references)) };
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { problems: [{ path: [key], message: error.message }] };
@@ -118,7 +119,9 @@ export function writeDocument(
 ): Document {
   const values = fieldValues(declaration, object);
   const set = fieldsOf(declaration).filter((field) => !isDeepStrictEqual(values[field.property], field.default));
-  const entries = set.map((field) => [keyOf(field), field.kind.write(values[field.property], references)] as const);
+  const entries = set.map(
+    (field) => [keyOf(field), field.kind.write(values[field.property], referencesFor(field, references))] as const,
+  );
   return withoutHidden(declaration, Object.fromEntries(entries), parent);
 }
 

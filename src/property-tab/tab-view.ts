@@ -1,6 +1,7 @@
 import {
   isShown,
   keyOf,
+  referencesFor,
   type Declaration,
   type Document,
   type Field,
@@ -63,14 +64,14 @@ function fieldView(field: Field, { domId, document, references, problems }: TabC
   const { label, help, property, redraws, kind } = field;
   const written = writtenOrDefault(field, document);
   return {
-    ...kind.view(written, references, key),
+    ...kind.view(written, referencesFor(field, references), key),
     key,
     label,
     help,
     property,
     redraws,
     domId: `${domId}-${key}`,
-    widget: `property-tab/widgets/${kind.widget}`,
+    widget: kind.widget.includes('/') ? kind.widget : `property-tab/widgets/${kind.widget}`,
     problems: problems.filter((problem) => problem.key === key).map(problemView),
   };
 }

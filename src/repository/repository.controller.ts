@@ -1,15 +1,21 @@
 import { Controller, Get, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { Acting, Requires } from '../access/guard.js';
+import { ModelService } from '../model/model.service.js';
+import { privilegeFor } from '../model/object-type.js';
+import { FILE_TYPES } from '../model/registry.js';
 import type { Context } from '../platform/context.js';
 import { queryField } from '../platform/web/fields.js';
 import { Views } from '../platform/web/views.js';
+import { nounOf } from '../property-tab/declaration.js';
 import { RepositoryService } from './repository.service.js';
+import { treeOf } from './tree.js';
 
 @Controller('repository')
 export class RepositoryController {
   constructor(
     private readonly views: Views,
+    private readonly model: ModelService,
     private readonly repository: RepositoryService,
   ) {}
 
@@ -17,13 +23,15 @@ export class RepositoryController {
   @Requires('view')
   async tree(@Req() request: Request, @Acting() context: Context): Promise<string> {
     const search = queryField(request, 'q').trim();
-    const tables = await this.repository.tables(context, search);
+    const { actor } = context;
     return this.views.fragment('repository/tree', {
-      actor: context.actor,
+      actor,
       search,
-      tables: tables.filter(({ holdsFiles }) => !holdsFiles),
-      fileTables: tables.filter(({ holdsFiles }) => holdsFiles),
-      sequences: await this.repository.sequences(context, search),
+      ...treeOf(await this.model.current(context), await this.repository.objects(context, search)),
+      creatable: FILE_TYPES.filter((type) => actor.privileges.includes(privilegeFor(type))).map(({ declaration }) => ({
+        ...declaration,
+        noun: nounOf(declaration),
+      })),
     });
   }
 }

@@ -1,68 +1,77 @@
 import { Injectable } from '@nestjs/common';
-import { checkTable } from '../engine/analysis/check-table.js';
 import { ringThrough } from '../engine/analysis/order.js';
-import type { Model, Pipe, Table } from '../engine/model.js';
 import { fitsShape } from '../engine/storage/shape.js';
 import type { StoredTable } from '../engine/storage/stored-table.js';
-import { byName, tablesByName, type SequenceDefinition } from '../model/definitions.js';
+import { byName, isTable, type Definitions, type RootObject } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
+import { privilegeFor, type ObjectType } from '../model/object-type.js';
+import { isKindOfTable, rootsOf } from '../model/object-types.js';
+import { isTouched, problemsIn } from '../model/problems.js';
+import { FILE_TYPES } from '../model/registry.js';
 import type { Context } from '../platform/context.js';
 import { nameKey } from '../platform/names.js';
 import { sql } from '../platform/sql.js';
-import { summaryOf, type TableSummary } from '../records/table-summary.js';
+import { summaryOf } from '../records/table-summary.js';
 
-export interface ListedTable extends TableSummary {
+export interface Listed {
+  readonly id: number;
+  readonly name: string;
+  readonly type: ObjectType;
+  readonly applicationId: number | null;
+  readonly kind: string;
+  readonly icon: string;
+  readonly computed?: boolean;
+  /** Its screen in the centre, where it has one. */
+  readonly address: string | undefined;
   readonly hasErrors: boolean;
 }
 
 @Injectable()
 export class RepositoryService {
-  /** The last model in which each table had no errors. */
-  private readonly soundIn = new WeakMap<Table, Model>();
+  /** The last model in which each object had no errors. */
+  private readonly soundIn = new WeakMap<RootObject, Definitions>();
 
   constructor(private readonly model: ModelService) {}
 
-  /** The tables whose names hold every word of `search`, by name. */
-  async tables(context: Context, search = ''): Promise<ListedTable[]> {
+  /** The root objects that the actor has a use for and whose names hold every word of `search`, by type and name. */
+  async objects(context: Context, search = ''): Promise<Listed[]> {
     const model = await this.model.current(context);
-
     const failed = await context.db.rows<Pick<StoredTable, 'id' | 'failure'>>(
       sql`select id, failure from millrace.stored_table where failure is not null`,
     );
     const failures = new Map(failed.map(({ id, failure }) => [id, failure]));
-    return tablesByName(model)
-      .filter(matching(search))
-      .map((table) => {
-        const failure = failures.get(table.id);
-        return {
-          ...summaryOf(table),
-          hasErrors: (failure && fitsShape(table, failure.shape)) || this.isFaulty(model, table),
-        };
-      });
+    const words = nameKey(search).split(/\s+/);
+    return FILE_TYPES.filter((type) => hasData(type) || context.actor.privileges.includes(privilegeFor(type))).flatMap(
+      (type) =>
+        byName(rootsOf(type, model))
+          .filter(({ name }) => words.every((word) => nameKey(name).includes(word)))
+          .map((root) => {
+            const failure = failures.get(root.id);
+            const { label: kind, icon } = type.declaration;
+            return {
+              ...{ id: root.id, name: root.name, type, applicationId: root.applicationId ?? null, kind, icon },
+              ...(isTable(root) && hasData(type) && summaryOf(root)),
+              address: type.address?.(root),
+              hasErrors:
+                (failure && isTable(root) && fitsShape(root, failure.shape)) || this.isFaulty(model, type, root),
+            };
+          }),
+    );
   }
 
-  /** Only designers have a use for them. */
-  async sequences(context: Context, search: string): Promise<SequenceDefinition[]> {
-    if (!context.actor.privileges.includes('design')) return [];
-    return byName((await this.model.current(context)).sequences).filter(matching(search));
-  }
-
-  /** The tree reloads after every save. A sound table can only go wrong through itself, its sources or a ring. */
-  private isFaulty(model: Model, table: Table): boolean {
-    const known = this.soundIn.get(table);
+  /** The tree reloads after every save. A sound object can only go wrong through itself, what it uses, or a ring. */
+  private isFaulty(model: Definitions, type: ObjectType, root: RootObject): boolean {
+    const known = this.soundIn.get(root);
     if (known === model) return false;
-    const untouched = (pipe: Pipe): boolean =>
-      known?.tables.get(pipe.sourceId) === model.tables.get(pipe.sourceId) && !ringThrough(model, table, pipe);
+    const isInRing = isTable(root) && root.pipes.some((pipe) => ringThrough(model, root, pipe));
     const faulty =
-      !(known?.sequences === model.sequences && table.pipes.every(untouched)) &&
-      checkTable(model, table).problems.length > 0;
-    if (faulty) this.soundIn.delete(table);
-    else this.soundIn.set(table, model);
+      (!known || isInRing || isTouched(known, model, type, root)) && problemsIn(model, type, root).length > 0;
+    if (faulty) this.soundIn.delete(root);
+    else this.soundIn.set(root, model);
     return faulty;
   }
 }
 
-function matching(search: string): (object: { name: string }) => boolean {
-  const words = nameKey(search).split(/\s+/);
-  return ({ name }) => words.every((word) => nameKey(name).includes(word));
+export function hasData(type: ObjectType): boolean {
+  return isKindOfTable(type) && type.address !== undefined;
 }

@@ -1,4 +1,4 @@
-import { AUDIT_SUMMARY, DESCRIPTION } from '../property-tab/common.js';
+import { AUDIT_SUMMARY, DESCRIPTION, IN_APPLICATION, USED_BY } from '../property-tab/common.js';
 import type { Declaration } from '../property-tab/declaration.js';
 import { longNumberKind, nameKind, wholeNumberKind } from '../property-tab/kinds/simple.js';
 
@@ -7,6 +7,7 @@ export const SEQUENCE: Declaration = {
   label: 'Sequence',
   icon: 'list-ordered',
   sections: [
+    IN_APPLICATION,
     {
       title: 'Basic Settings',
       fields: [
@@ -34,6 +35,7 @@ export const SEQUENCE: Declaration = {
       ],
     },
     { title: 'Current Value', partial: 'sequence/current-value' },
+    USED_BY,
     AUDIT_SUMMARY,
   ],
 };

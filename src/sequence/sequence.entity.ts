@@ -1,20 +1,9 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Column, Entity } from 'typeorm';
 import type { Sequence } from '../engine/model.js';
+import { RootEntity } from '../model/root.entity.js';
 
 @Entity('sequence')
-export class SequenceEntity implements Sequence {
-  @PrimaryColumn('integer')
-  id!: number;
-
-  @Column('integer')
-  revision!: number;
-
-  @Column('text')
-  name!: string;
-
-  @Column('text', { nullable: true })
-  description!: string | null;
-
+export class SequenceEntity extends RootEntity implements Sequence {
   @Column('bigint', { name: 'start_value' })
   startValue!: string;
 

@@ -1,4 +1,12 @@
-import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, expression, flag, PARENT_DETAILS } from '../property-tab/common.js';
+import {
+  AUDIT_SUMMARY,
+  DESCRIPTION,
+  ERRORS,
+  expression,
+  flag,
+  PARENT_DETAILS,
+  USED_BY,
+} from '../property-tab/common.js';
 import type { Declaration, Field } from '../property-tab/declaration.js';
 import { fileTableKind } from '../property-tab/kinds/references.js';
 import {
@@ -120,6 +128,11 @@ export const ATTRIBUTE: Declaration = {
           kind: checkboxKind,
           default: false,
         },
+        flag(
+          'displayName',
+          'Display Name',
+          "Where another table's foreign key refers to a record, this value stands for it.",
+        ),
         flag('cached', 'Cached', "The set's next record can read this one's value as _cache.Name.", {
           shownWhen: {
             description: 'attributes of a Calculate by Set, a Merge or an Aggregate',
@@ -168,6 +181,7 @@ export const ATTRIBUTE: Declaration = {
       ],
     },
     ERRORS,
+    USED_BY,
     AUDIT_SUMMARY,
   ],
   check: (own) =>

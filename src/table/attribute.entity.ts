@@ -51,6 +51,9 @@ export class AttributeEntity extends TableChild implements Attribute {
   @Column('boolean')
   key!: boolean;
 
+  @Column('boolean', { name: 'display_name' })
+  displayName!: boolean;
+
   @Column('boolean')
   kept!: boolean;
 

@@ -1,5 +1,14 @@
 import { TABLE_TYPES } from '../engine/analysis/table-types.js';
-import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, expression, flag, under } from '../property-tab/common.js';
+import {
+  AUDIT_SUMMARY,
+  DESCRIPTION,
+  ERRORS,
+  expression,
+  flag,
+  IN_APPLICATION,
+  under,
+  USED_BY,
+} from '../property-tab/common.js';
 import type { Declaration, Document, Remark } from '../property-tab/declaration.js';
 import { pipeKind } from '../property-tab/kinds/references.js';
 import { choiceKind, nameKind, ruleKind } from '../property-tab/kinds/simple.js';
@@ -36,7 +45,9 @@ export const TABLE: Declaration = {
   name: 'table',
   label: 'Table',
   icon: 'table-2',
+  toolbar: 'table/toolbar',
   sections: [
+    IN_APPLICATION,
     {
       title: 'Basic Settings',
       fields: [
@@ -126,6 +137,7 @@ export const TABLE: Declaration = {
     },
     RETENTION,
     ADVANCED,
+    USED_BY,
     AUDIT_SUMMARY,
   ],
   implications: [

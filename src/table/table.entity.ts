@@ -1,22 +1,10 @@
-import { Column, Entity, PrimaryColumn } from 'typeorm';
+import { Column, Entity } from 'typeorm';
 import type { Filter } from '../engine/filter/filter.js';
 import type { DataRange, Period, Table, TableType } from '../engine/model.js';
+import { RootEntity } from '../model/root.entity.js';
 
 @Entity('table')
-export class TableEntity {
-  @PrimaryColumn('integer')
-  id!: number;
-
-  /** Changes with the table, its attributes and its pipes, and never repeats, so that a loaded copy can be trusted. */
-  @Column('integer')
-  revision!: number;
-
-  @Column('text')
-  name!: string;
-
-  @Column('text', { nullable: true })
-  description!: string | null;
-
+export class TableEntity extends RootEntity {
   @Column('text')
   type!: TableType;
 

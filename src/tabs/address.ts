@@ -1,12 +1,13 @@
 import type { Request } from 'express';
 import type { Definitions } from '../model/definitions.js';
 import { locate } from '../model/locate.js';
-import { FILE_TABLE_TYPE, OBJECT_TYPES, TABLE_TYPE } from '../model/object-types.js';
+import { isKindOfTable } from '../model/object-types.js';
 import type { Address } from '../model/objects.service.js';
+import { OBJECT_TYPES } from '../model/registry.js';
 import { NotFoundError } from '../platform/user-error.js';
 import { formField, queryField } from '../platform/web/fields.js';
 
-/** What `/tabs/:type/:id` names. The id may be `new`; for an object that exists, the type may be `object`, or `table` for a file table. */
+/** What `/tabs/:type/:id` names. The id may be `new`; for an object that exists, the type may be `object`, or `table` for any kind of table. */
 export function addressOf(request: Request, model: Definitions): Address {
   const { type: typeName, id } = request.params;
   const named = OBJECT_TYPES.find(({ declaration }) => declaration.name === typeName);
@@ -19,7 +20,7 @@ export function addressOf(request: Request, model: Definitions): Address {
     };
   }
   const { type, object } = locate(model, Number(id));
-  const isNamed = type === named || (type === FILE_TABLE_TYPE && named === TABLE_TYPE);
+  const isNamed = type === named || (isKindOfTable(type) && typeName === 'table');
   if (!isNamed && typeName !== 'object') throw new NotFoundError('There is no such tab.');
   return { type, id: object.id };
 }

@@ -1,15 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { configurationEntries } from '../audit/search.js';
-import { checkTable } from '../engine/analysis/check-table.js';
 import { isComputed, type Problem } from '../engine/model.js';
 import { publicationOf, type Publication } from '../engine/publishing/status.js';
-import { currentValue } from '../engine/sequences/counter.js';
-import { isTable, tableWithId, type Definitions, type TableDefinition } from '../model/definitions.js';
-import { locate, type Located } from '../model/locate.js';
+import { tableWithId, type Definitions } from '../model/definitions.js';
+import { documentOf, referencesOf, tableDocument, tableIn } from '../model/documents.js';
+import { locate, partsOf, type Located } from '../model/locate.js';
 import { ModelService } from '../model/model.service.js';
-import { childTypesOf, documentOf, objectsOf, referencesOf, tableDocument } from '../model/object-types.js';
+import { privilegeFor } from '../model/object-type.js';
+import { isKindOfTable, objectsOf, typeOfTable } from '../model/object-types.js';
 import type { Address } from '../model/objects.service.js';
+import { problemsIn } from '../model/problems.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { fieldsOf, keyOf, nounOf, type Declaration, type Document } from '../property-tab/declaration.js';
 import { asMeant } from '../property-tab/document.js';
@@ -17,6 +18,7 @@ import { stampOf, type Stamp } from '../property-tab/form.js';
 import { sectionViews, type FieldProblem } from '../property-tab/tab-view.js';
 import { lastRunOf } from '../table/last-run.js';
 import { tableLists } from '../table/table-lists.js';
+import { withListed } from './lists.js';
 
 /** What the user has typed and not yet saved. */
 export interface Draft {
@@ -47,16 +49,16 @@ export class TabsService {
     const { type } = address;
     const { declaration } = type;
     const isSystem = type.collection === 'system';
-    const isWholeTable = type.collection === 'tables' && !type.list;
-    if (isSystem) requirePrivilege(context, 'administer');
+    const isWholeTable = isKindOfTable(type);
+    requirePrivilege(context, privilegeFor(type));
     const located = address.id === null ? null : locate(model, address.id);
     const root = address.id === null && type.list ? tableWithId(model, address.tableId ?? 0) : located?.root;
-    const table = isTable(root) ? root : undefined;
+    const table = tableIn(root);
     const saved = located ? documentOf(model, located) : (type.proposal?.(objectsOf(type, table)) ?? {});
     const parent = table && type.list ? tableDocument(table) : {};
     const document = draft ? asMeant(declaration, draft.document, parent) : saved;
     const publication = located && table && (await publicationOf(context.db, table));
-    const all = table && publication ? problemsOf(model, table, publication) : [];
+    const all = located ? problemsOf(model, located, publication ?? undefined) : [];
     const own = all.filter(({ objectId }) => objectId === address.id);
     const [now, stamp] = [stampOf(declaration, document), stampOf(declaration, saved)];
     const stillThere = asFieldProblems(declaration, own).filter(({ key }) => now[key] === stamp[key]);
@@ -64,7 +66,7 @@ export class TabsService {
       domId,
       document,
       parent,
-      references: referencesOf(model, document, located?.object),
+      references: referencesOf(model, type, document, table),
       problems: [...(draft?.problems ?? []), ...stillThere],
     };
     const opened = draft?.opened ?? stamp;
@@ -76,19 +78,19 @@ export class TabsService {
       isSystem,
       title: located?.object.name ?? `New ${nounOf(declaration)}`,
       table,
-      isTable: isWholeTable,
       isComputed: table && isComputed(table),
       publication,
       opened,
       isDirty: Object.keys(now).some((key) => now[key] !== opened[key]),
       refusal: draft?.refusal,
       confirmation: draft?.confirmation,
-      sections: sectionViews(declaration, content),
+      sections: sectionViews(withListed(model, type, located, all), content),
       errors: (isWholeTable ? all : own).map((problem) => ({ ...problem, place: placeIn(model, problem) })),
       audit: located && (await configurationEntries(context, idsIn(located))),
       ...(table && isWholeTable && tableLists(model, table, all)),
       lastRun: table && isWholeTable && isComputed(table) && (await lastRunOf(context.db, table.id)),
-      currentValue: root && 'startValue' in root && (await currentValue(context.db, root)),
+      address: located && type.address?.(located.object),
+      ...(located && (await type.tabData?.(context, model, located.object))),
     };
   }
 
@@ -97,8 +99,10 @@ export class TabsService {
   }
 }
 
-function problemsOf(model: Definitions, table: TableDefinition, publication: Publication): Problem[] {
-  return [...(publication.status === 'failed' ? [publication.problem] : []), ...checkTable(model, table).problems];
+function problemsOf(model: Definitions, { type, root }: Located, publication: Publication | undefined): Problem[] {
+  const table = tableIn(root);
+  const failure = publication?.status === 'failed' ? [publication.problem] : [];
+  return [...failure, ...problemsIn(model, table ? typeOfTable(table) : type, root)];
 }
 
 export function asFieldProblems(declaration: Declaration, problems: readonly Problem[]): FieldProblem[] {
@@ -116,5 +120,5 @@ function placeIn(model: Definitions, { objectId, property }: Problem): string {
 }
 
 function idsIn({ type, root, object }: Located): number[] {
-  return [object, ...childTypesOf(type).flatMap((child) => objectsOf(child, root))].map(({ id }) => id);
+  return type.list ? [object.id] : partsOf(type, root).map((part) => part.object.id);
 }

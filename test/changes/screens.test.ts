@@ -1,6 +1,7 @@
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { cells, HOSTILE, link, testScreens, words } from '../portal/screens.js';
+import { behindTheModel } from '../support/behind-the-model.js';
 import { expectAccessible } from '../support/browser.js';
 import { signInOn } from '../support/portal.js';
 
@@ -260,7 +261,7 @@ test("History follows a key through imports, a page at a time, in the system's z
   await apply({ name: 'Daily file', attributes: [ATTRIBUTES[0], { name: 'At', type: 'datetime' }] });
   for (let minute = 10; minute < 32; minute++)
     await load('Daily file', `Code,At\nA,2026-07-01 12:${minute}:00.000001Z\n`);
-  await rows(`update millrace.system set time_zone = 'Europe/Paris', revision = revision + 1`);
+  await rows(behindTheModel(`update millrace.system set time_zone = 'Europe/Paris', revision = revision + 1`));
   const path = `/tables/${await idOf('Daily file')}`;
   const grid = (await viewer.get(path)).text;
   expect(cells(grid)[0][2]).toBe('2026-07-01 14:31:00.000001');

@@ -1,5 +1,6 @@
 import { afterEach, describe, expect, test } from 'vitest';
 import { missingPeriods, useTimeZone } from '../../src/engine/periods/calendar.js';
+import { behindTheModel } from '../support/behind-the-model.js';
 import { refusal } from '../support/engine.js';
 import { copy, number, runsEngine } from './runs-support.js';
 
@@ -30,7 +31,9 @@ const all = (name) => numbers(name, 'all');
 const dates = async (name) =>
   (await recordsets(name)).reverse().map(({ fromDate, toDate }) => [fromDate.toISOString(), toDate.toISOString()]);
 const setZone = (zone) =>
-  pool.query(`update millrace.system set time_zone = $1, revision = nextval('millrace.revision')`, [zone]);
+  pool.query(behindTheModel(`update millrace.system set time_zone = $1, revision = nextval('millrace.revision')`), [
+    zone,
+  ]);
 afterEach(() => setZone('UTC'));
 
 describe('a Daily table', () => {

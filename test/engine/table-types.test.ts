@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { OWN_SEGMENT_RECORDS } from '../../src/engine/recordsets/complete.js';
+import { behindTheModel } from '../support/behind-the-model.js';
 import { csv, EVENTUALLY, refusal } from '../support/engine.js';
 import { attributes, testAnalysis } from './analysis-support.js';
 
@@ -235,7 +236,11 @@ describe('multipliers', () => {
 
 describe('a set that is too large to hold as a list', () => {
   const limit = (size: number) =>
-    pool.query(`update millrace.system set max_candidate_set_size = ${size}, revision = nextval('millrace.revision')`);
+    pool.query(
+      behindTheModel(
+        `update millrace.system set max_candidate_set_size = ${size}, revision = nextval('millrace.revision')`,
+      ),
+    );
   const table = { type: 'aggregate', pipes: [moves] };
 
   test('fails, or is cut into parts with a warning; a sum holds no list', async () => {

@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
 import { evaluate } from '../../src/engine/analysis/evaluate.js';
+import { behindTheModel } from '../support/behind-the-model.js';
 import { testAnalysis } from './analysis-support.js';
 
 const { pool, context, models, load, computed, apply, values } = await testAnalysis();
-await pool.query(`update millrace.system set time_zone = 'Europe/Berlin', revision = nextval('millrace.revision')`);
+await pool.query(
+  behindTheModel(`update millrace.system set time_zone = 'Europe/Berlin', revision = nextval('millrace.revision')`),
+);
 
 test.each([
   ['toString(toDate("2026-07-01T10:00:00Z"), "HH:mm X XX XXX Z")', '12:00 +02 +0200 +02:00 +0200'],

@@ -3,10 +3,12 @@ const described = { description: 'A note\non two lines' };
 /** A sound model that sets every field that a model file can hold. */
 export const EVERY_FIELD = {
   millrace: 1,
-  sequences: [{ name: 'Tickets', startValue: 1000, blockSize: 10, ...described }],
+  applications: [{ name: 'Finance', ...described }],
+  sequences: [{ name: 'Tickets', application: 'Finance', startValue: 1000, blockSize: 10, ...described }],
   fileTables: [
     {
       name: 'Scans',
+      application: 'Finance',
       ...described,
       enabled: false,
       fileLocation: '/secure',
@@ -21,6 +23,7 @@ export const EVERY_FIELD = {
   tables: [
     {
       name: 'Moves',
+      application: 'Finance',
       ...described,
       defaultDataRange: 'all',
       retention: {
@@ -33,7 +36,7 @@ export const EVERY_FIELD = {
       primaryKeyGeneratorSequence: 'Tickets',
       attributes: [
         { name: 'Ref', type: 'integer', precision: 12, primaryKey: true, ...described },
-        { name: 'Account', length: 20, mandatory: true },
+        { name: 'Account', length: 20, mandatory: true, displayName: true },
         { name: 'Scan', type: 'file', fileTable: 'Scans' },
         { name: 'Papers', type: 'files', fileTable: 'Scans' },
         { name: 'Site', display: 'link' },

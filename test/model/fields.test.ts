@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
-import { childTypesOf, FILE_TYPES, objectsOf, rootsOf } from '../../src/model/object-types.js';
+import { childTypesOf, objectsOf, rootsOf } from '../../src/model/object-types.js';
+import { FILE_TYPES } from '../../src/model/registry.js';
 import { fieldsOf } from '../../src/property-tab/declaration.js';
 import { expectAccessible, launchBrowser } from '../support/browser.js';
 import { testEngine } from '../support/engine.js';
@@ -17,7 +18,7 @@ async function installation() {
     const model = await models.current(portal.context);
     return FILE_TYPES.flatMap((rootType) =>
       [rootType, ...childTypesOf(rootType)].flatMap((type) =>
-        [...rootsOf(type, model).values()].flatMap((root) =>
+        [...rootsOf(rootType, model).values()].flatMap((root) =>
           objectsOf(type, root).map((object) => ({
             type,
             root,
@@ -70,7 +71,7 @@ test('every field goes from its tab to the database', async () => {
   const objects = await original.objects();
   for (const { type, root, object, place } of objects) {
     if (await find(place)) continue;
-    const table = type.list && (await find(`${root.name} table ${root.name}`));
+    const table = type.list && (await find(`${root.name} ${root['kind']} ${root.name}`));
     const source = objects.find((each) => each.object.id === object['sourceId']);
     const fields = { _opened: '{}', _table: String(table?.id), name: object.name, from: source?.object.name ?? '' };
     await post(`/tabs/${type.declaration.name}/new`, Object.entries(fields));

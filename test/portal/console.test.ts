@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { behindTheModel } from '../support/behind-the-model.js';
 import { expectAccessible } from '../support/browser.js';
 import { HTMX } from '../support/portal.js';
 import { cells, HOSTILE, link, testScreens, words } from './screens.js';
@@ -66,7 +67,7 @@ test('in a browser, an upstream error is a link to its field, and the corrected 
     "update millrace.attribute set expression = 'in.Nope' where table_id = $1 returning id",
     feeder,
   );
-  await rows('update millrace."table" set revision = -revision where id = $1', feeder);
+  await rows(behindTheModel('update millrace."table" set revision = -revision where id = $1'), feeder);
   const field = `data-open-tab="/tabs/object/${attribute.id}?field&#x3D;expression"`;
   expect(await open(`/tables/${feeder}`)).toContain(field);
   expect((await (await screens.signIn('Viewer')).get(`/tables/${feeder}`)).text).not.toContain('data-open-tab');

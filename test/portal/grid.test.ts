@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { behindTheModel } from '../support/behind-the-model.js';
 import { expectAccessible } from '../support/browser.js';
 import { cells, HOSTILE, link, numbered, testScreens, words } from './screens.js';
 
@@ -104,7 +105,7 @@ test.each([
 test('records are shown while a table is published, and a failure links to its field', async () => {
   const id = await load('Codes', 'Code\nabc');
   const [code] = await rows("update millrace.attribute set type = 'integer' where table_id = $1 returning id", id);
-  await rows('update millrace."table" set revision = -revision where id = $1', id);
+  await rows(behindTheModel('update millrace."table" set revision = -revision where id = $1'), id);
   await rows(
     "insert into millrace.activity (kind, title, table_id, request, status, actor_name) values ('publish', 'Codes', $1, '{}', 'queued', 'cli')",
     id,

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import ExcelJS from 'exceljs';
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
+import { behindTheModel } from '../support/behind-the-model.js';
 import { expectAccessible } from '../support/browser.js';
 import { built, HTMX } from '../support/portal.js';
 import { link, testScreens, words } from './screens.js';
@@ -138,7 +139,7 @@ test('an upload that is broken off, or too large, leaves no file', async () => {
   const huge = begin(3 * 1024 ** 3);
   const status = await new Promise((resolve) => huge.on('response', ({ statusCode }) => resolve(statusCode)));
   huge.destroy();
-  await rows('update millrace.system set max_upload_megabytes = 1, revision = revision + 1');
+  await rows(behindTheModel('update millrace.system set max_upload_megabytes = 1, revision = revision + 1'));
   const justOver = await upload(designer, 'x'.repeat(1024 ** 2 + 1));
   expect([status, words(justOver.text), stored()]).toEqual([422, expect.stringContaining('larger than 1 MB'), before]);
 });
@@ -202,7 +203,7 @@ test('a table made for typing into is Latest if a file brings its first records,
     await screens.apply({ name, defaultDataRange: 'all', attributes: [{ name: 'N', type: 'integer' }] });
     const id = await idOf(name);
     await rows('update millrace."table" set range_assumed = true where id = $1', id);
-    await rows('update millrace.system set revision = nextval($1)', 'millrace.revision');
+    await rows(behindTheModel('update millrace.system set revision = nextval($1)'), 'millrace.revision');
     const first = await upload(designer, 'N\n1', 'one.csv', id);
     expect(words((await first.choose({})).text)).toMatch(/Each later file.*its first 1 record/);
     await first.start({ range });
@@ -215,7 +216,10 @@ test('a table made for typing into is Latest if a file brings its first records,
 test('a download past the Table Download Limit is refused', async () => {
   const [fits, over] = [await load('Fits', 'N\n1\n2'), await load('Over', 'N\n1\n2\n3')];
   const limit = (most: number) =>
-    rows("update millrace.system set table_download_limit = $1, revision = nextval('millrace.revision')", most);
+    rows(
+      behindTheModel("update millrace.system set table_download_limit = $1, revision = nextval('millrace.revision')"),
+      most,
+    );
   await limit(2);
   const [whole, { status, text }] = [await records(fits, 'N'), await editor.get(`/tables/${over}/download`)];
   await limit(1_000_000);

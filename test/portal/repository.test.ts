@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { behindTheModel } from '../support/behind-the-model.js';
 import { expectAccessible } from '../support/browser.js';
 import { HTMX } from '../support/portal.js';
 import { cells, HOSTILE, testScreens, words } from './screens.js';
@@ -44,7 +45,7 @@ test('the start page lists each table with its type and the records that it show
 test('the tree is searched by words in any case, and offers Properties to designers', async () => {
   expect(words(await tree())).toBe(`Tables 3 ${HOSTILE} Month 9 Month 10`);
   expect(words(await tree('10 MON'))).toBe('Tables 1 Month 10');
-  expect(await tree('<i>%')).toContain('No table matches “&lt;i&gt;%”');
+  expect(await tree('<i>%')).toContain('Nothing matches “&lt;i&gt;%”');
   expect(await tree()).not.toMatch(/<script>|data-open-tab/);
   expect((await designer.get('/repository')).text).toContain(`data-open-tab="/tabs/table/${await idOf('Month 9')}"`);
 });
@@ -55,7 +56,7 @@ test('error marks follow changes to other tables', async () => {
   const first = await idOf('Step A');
   async function feedFirstFrom(name: string) {
     await rows('update millrace.pipe set source_id = $1 where table_id = $2', await idOf(name), first);
-    await rows('update millrace."table" set revision = revision + 1000 where id = $1', first);
+    await rows(behindTheModel('update millrace."table" set revision = revision + 1000 where id = $1'), first);
   }
   expect(await marks()).toBe(0);
   await feedFirstFrom('Step C');

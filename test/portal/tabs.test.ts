@@ -40,6 +40,7 @@ test("the table's sections stand in the documented order, and its name stays tex
   await heading('<b>Stock</b> "A"');
   const titles = (await tab.locator('.tab-section > summary').allTextContents()).map((title) => title.trim());
   expect(titles).toEqual([
+    'Parent Details',
     'Basic Settings',
     'Attributes',
     'Errors',
@@ -47,6 +48,7 @@ test("the table's sections stand in the documented order, and its name stays tex
     'Analysis Options',
     'Data Retention Settings',
     'Advanced',
+    'Used By',
     'Audit Summary',
   ]);
   await expectAccessible(page);
@@ -189,6 +191,7 @@ test('unsaved work survives a change in another tab, and closing asks first; ope
 test('a sequence is made from the repository, and its tab shows how far it has counted', async () => {
   await engine.load('Pair', 'Qty\n1\n2\n');
   const { page, tab, set, apply, heading } = await open((await engine.table('Pair')).id);
+  await page.locator('#tree-new summary').click();
   await page.getByRole('link', { name: 'New sequence' }).click();
   await heading('New sequence');
   await set({ Name: 'Tickets', 'Start Value': '500' });

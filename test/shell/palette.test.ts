@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { FILE_TYPES } from '../../src/model/object-types.js';
+import { FILE_TYPES } from '../../src/model/registry.js';
 import { HOSTILE, testScreens, words } from '../portal/screens.js';
 import { built, HTMX, type PortalClient } from '../support/portal.js';
 import { tabsOn } from '../support/tabs.js';

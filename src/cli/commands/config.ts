@@ -1,5 +1,6 @@
 import { ModelService } from '../../model/model.service.js';
-import { documentOf, SYSTEM_TYPE } from '../../model/object-types.js';
+import { documentOf } from '../../model/documents.js';
+import { SYSTEM_TYPE } from '../../system/system.type.js';
 import { ObjectsService } from '../../model/objects.service.js';
 import { suggestion } from '../../platform/names.js';
 import { UserError } from '../../platform/user-error.js';

@@ -49,25 +49,34 @@ export function unlessEmpty<Row>(rows: Row[]): Row[] | undefined {
   return rows.length > 0 ? rows : undefined;
 }
 
-/** `among` gives nothing while those objects have yet to be read. `blank` labels leaving it unset. */
-function namedKind(
-  noun: string,
-  among: (references: References) => readonly Named[] | undefined,
-  blank?: string,
-): FieldKind<number, string> {
+type Among = (references: References) => readonly Named[] | undefined;
+
+/** `among` gives nothing where another field is at fault. */
+export function idOfNamed(noun: string, among: readonly Named[] | undefined, name: string): number {
+  if (!among) return 0;
+  const item = findNamed(among, name);
+  if (item) return item.id;
+  if (name === '') throw new UserError(`Choose ${withArticle(noun)} in each row, or remove the row.`);
+  const names = among.map((each) => each.name);
+  throw new UserError(`There is no ${noun} "${name}".${suggestion(name, names)}`);
+}
+
+export function nameOfId(among: readonly Named[] | undefined, id: number): string {
+  return among?.find((item) => item.id === id)?.name ?? '';
+}
+
+function withArticle(noun: string): string {
+  return `${/^[aeiou]/i.test(noun) ? 'an' : 'a'} ${noun}`;
+}
+
+/** One object, written as its name. `blank` labels leaving it unset. */
+export function namedKind(noun: string, among: Among, blank?: string): FieldKind<number, string> {
   return {
     widget: 'select',
-    takes: `a ${noun}'s name`,
+    takes: `${withArticle(noun)}'s name`,
     schema: TEXT,
-    resolve: (name, references): number => {
-      const items = among(references);
-      if (!items) return 0;
-      const item = findNamed(items, name);
-      if (item) return item.id;
-      const names = items.map((each) => each.name);
-      throw new UserError(`There is no ${noun} "${name}".${suggestion(name, names)}`);
-    },
-    write: (id, references) => among(references)?.find((item) => item.id === id)?.name ?? '',
+    resolve: (name, references) => idOfNamed(noun, among(references), name),
+    write: (id, references) => nameOfId(among(references), id),
     fromForm: posted,
     view: (chosen, references): object => {
       const options = optionsOf(among(references) ?? [], chosen);
@@ -75,27 +84,49 @@ function namedKind(
       return { options: [{ value: '', label: blank, selected: !chosen }, ...options.filter(({ value }) => value)] };
     },
     summary: (name) => name,
+    ids: (id) => [id],
   };
+}
+
+/** Several objects, in order, written as their names. */
+export function namedListKind(noun: string, among: Among): FieldKind<number[], string[]> {
+  return {
+    widget: 'rows',
+    takes: `a list of ${noun} names`,
+    schema: z.array(TEXT, { error: `must be a list of ${noun} names.` }),
+    resolve: (names, references) => names.map((name) => idOfNamed(noun, among(references), name)),
+    write: (ids, references) => ids.map((id) => nameOfId(among(references), id)),
+    fromForm: (form, key) => unlessEmpty(postedList(form, `${key}.attribute`)),
+    view: (names = [], references) => ({
+      noun,
+      rows: names.map((name) => ({ attributes: optionsOf(among(references) ?? [], name) })),
+    }),
+    summary: (names) => names.join(', '),
+    editRows: (names = [], edit) => editList(names, edit, ''),
+    ids: (ids) => ids,
+  };
+}
+
+/** A root object of the type with this name. */
+export function rootKind(type: string, blank?: string): FieldKind<number, string> {
+  return namedKind(type.replaceAll('-', ' '), (references) => references.roots(type), blank);
 }
 
 export const tableKind = namedKind('table', ({ tables }) => tables);
 
-export const fileTableKind = namedKind('file table', ({ fileTables }) => fileTables);
+export const fileTableKind = rootKind('file-table');
 
-export const sequenceKind = namedKind('sequence', ({ sequences }) => sequences);
+export const sequenceKind = rootKind('sequence');
 
-export const pipeKind = namedKind('pipe', ({ pipes }) => pipes, 'None');
+export const pipeKind = namedKind('pipe', ({ source }) => source?.list('pipes'), 'None');
+
+/** For the kinds whose rows each name an attribute. */
+export function attributeIds(rows: readonly { readonly attributeId: number }[]): number[] {
+  return rows.map((row) => row.attributeId);
+}
 
 export const attributeListKind: FieldKind<number[], string[]> = {
-  widget: 'rows',
-  takes: 'a list of attribute names',
+  ...namedListKind('attribute', ({ source }) => source?.attributes),
   schema: z.array(TEXT, { error: 'must be a list of attribute names, such as [Account, Day].' }),
   resolve: (names, references) => names.map((name) => attributeId(references, name)),
-  write: (ids, references) => ids.map((id) => attributeName(references, id)),
-  fromForm: (form, key) => unlessEmpty(postedList(form, `${key}.attribute`)),
-  view: (names = [], references) => ({
-    rows: names.map((name) => ({ attributes: attributeOptions(references, name) })),
-  }),
-  summary: (names) => names.join(', '),
-  editRows: (names = [], edit) => editList(names, edit, ''),
 };

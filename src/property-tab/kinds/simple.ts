@@ -66,10 +66,14 @@ export function linesKind(takes: string, item: z.ZodType<string>): FieldKind<str
 
 export const multilineKind = plain('multiline', 'text', TEXT);
 
-export const expressionKind = plain('expression', 'an expression', TEXT, { previews: true });
+function inExpressionEditor(view: object): FieldKind<string, string> {
+  return { ...plain('expression', 'an expression', TEXT, view), mapExpressions: (text, change) => change(text) };
+}
+
+export const expressionKind = inExpressionEditor({ previews: true });
 
 /** For an expression that has no preview, such as one about records that are yet to be typed. */
-export const ruleKind = plain('expression', 'an expression', TEXT);
+export const ruleKind = inExpressionEditor({});
 
 export function wholeNumberKind(least: number, most: number): FieldKind<number, string | number> {
   const takes = `a whole number from ${formatCount(least)} to ${formatCount(most)}`;

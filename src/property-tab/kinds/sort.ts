@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { findNamed } from '../../platform/names.js';
 import type { FieldKind, References } from '../declaration.js';
 import { postedList } from './posted.js';
-import { attributeId, attributeName, attributeOptions, editList, unlessEmpty } from './references.js';
+import { attributeId, attributeIds, attributeName, attributeOptions, editList, unlessEmpty } from './references.js';
 import { TEXT } from './simple.js';
 
 interface Row {
@@ -57,5 +57,6 @@ export const sortKind: FieldKind<{ attributeId: number; descending: boolean }[],
       .map(({ attribute, descending }) => ({ attributes: attributeOptions(references, attribute), descending })),
   }),
   summary: (list) => list.map(short).join(', '),
+  ids: attributeIds,
   editRows: (list = [], edit) => editList<Written>(list, edit, { attribute: '' }),
 };

@@ -1,0 +1,18 @@
+import { APPLICATION_TYPE } from '../application/application.type.js';
+import { FILE_TABLE_TYPE } from '../file-table/file-table.type.js';
+import { PIPE_TYPE } from '../pipe/pipe.type.js';
+import { SEQUENCE_TYPE } from '../sequence/sequence.type.js';
+import { SYSTEM_TYPE } from '../system/system.type.js';
+import { ATTRIBUTE_TYPE, TABLE_TYPE } from '../table/table.type.js';
+import type { ChildType, ObjectType } from './object-type.js';
+
+/** The roots and kinds of table that people create, in the model file's order. */
+export const FILE_TYPES: readonly ObjectType[] = [APPLICATION_TYPE, SEQUENCE_TYPE, FILE_TABLE_TYPE, TABLE_TYPE];
+
+/** In the model file's order. */
+export const CHILD_TYPES: readonly ChildType[] = [ATTRIBUTE_TYPE, PIPE_TYPE];
+
+export const ROOT_TYPES: readonly ObjectType[] = [...FILE_TYPES, SYSTEM_TYPE];
+
+/** Parents before children. */
+export const OBJECT_TYPES: readonly ObjectType[] = [...ROOT_TYPES, ...CHILD_TYPES];
