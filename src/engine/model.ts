@@ -1,5 +1,7 @@
 import { findNamed } from '../platform/names.js';
 import type { ValueType } from '../platform/value-type.js';
+import type { CollectorKind, FileCollector } from './collecting/collector.js';
+import { fileVariables } from './collecting/file-variables.js';
 import type { Filter } from './filter/filter.js';
 import type { Relationship } from './relations/relationship.js';
 
@@ -85,6 +87,10 @@ export interface Pipe {
   readonly mandatory: boolean;
   readonly multiplier: boolean;
   readonly strategy: 'standard' | 'directed';
+  /** For a Directed pipe from a collector: how many keys `_keyList` holds. */
+  readonly workerSize?: number | null;
+  /** How many requests of a collector may be under way at once. */
+  readonly maxWorkers?: number | null;
   readonly dataExpected: boolean;
   readonly allowIncompleteRecordsets: boolean;
   readonly index: readonly IndexKey[];
@@ -136,6 +142,10 @@ export interface Table extends Retention {
   readonly relationships?: readonly Relationship[];
   /** It is a file table: its records arrive by upload, and its attributes are fixed. */
   readonly holdsFiles?: true;
+  /** It is a collector: its records come from outside for each of its readers' recordsets, and it stores none. */
+  readonly collects?: CollectorKind;
+  /** It stands in for a collector whose requests are known: see `questions.ts`. */
+  readonly isAnswered?: true;
   /** A file table's records cannot be amended. */
   readonly readOnly?: boolean;
 }
@@ -201,8 +211,11 @@ export function storedAttributes(table: Pick<Table, 'attributes'>): readonly Att
 }
 
 /** The attributes that the table's readers see. */
-export function readableAttributes(table: Pick<Table, 'attributes'>): readonly Attribute[] {
+export function readableAttributes(table: Pick<Table, 'attributes' | 'collects'>): readonly Attribute[] {
   const stored = storedAttributes(table);
+  if (table.collects === 'file')
+    return [...stored, ...fileVariables(table as FileCollector).map((variable) => ({ ...UID, ...variable }))];
+  if (table.collects) return stored;
   return findNamed(stored, UID.name) ? stored : [...stored, UID];
 }
 
@@ -244,6 +257,7 @@ export function byId<T extends { readonly id: number }>(items: readonly T[], id:
 /** A table that adds up reads its main input as Unread, so that a second run never counts anything twice. */
 export function dataToRead(model: Model, table: Table, pipe: Pipe): DataToRead {
   if (pipe.dataToRead) return pipe.dataToRead;
+  if (tableOf(model, pipe.sourceId).collects) return 'latest';
   if (pipe.id === table.supersedePipeId) return 'all';
   const addsUp = table.period === 'transactional' && table.defaultDataRange === 'all';
   if (addsUp && pipe === pullPipes(table).find(({ sourceId }) => sourceId !== table.id)) return 'unread';

@@ -1,4 +1,5 @@
 import { uploadsOnly } from '../engine/changes/editable.js';
+import { storesNothing } from '../engine/collecting/collector.js';
 import { enabledPipes, isComputed, readableAttributes, type Attribute, type Table } from '../engine/model.js';
 import { tablesByName, type Definitions, type TableDefinition } from '../model/definitions.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
@@ -26,11 +27,14 @@ export function destination(context: Context, model: Definitions, choices: Impor
 /** A table that reads itself starts from the records that it is given, such as opening balances. */
 export function takesFiles(table: Table): boolean {
   const readsItself = enabledPipes(table).some(({ sourceId }) => sourceId === table.id);
-  return !table.holdsFiles && table.storageType !== 'inMemory' && (!isComputed(table) || readsItself);
+  return (
+    !table.holdsFiles && !table.collects && table.storageType !== 'inMemory' && (!isComputed(table) || readsItself)
+  );
 }
 
 function requireSuitable(table: TableDefinition, { append, key, force }: ImportChoices): void {
   const { name } = table;
+  if (table.collects) throw new UserError(storesNothing(table));
   if (table.holdsFiles) throw new UserError(uploadsOnly(table));
   if (table.storageType === 'inMemory')
     throw new UserError(`The Storage Type of ${name} is In Memory, so it stores no records and cannot take a file.`);

@@ -1,4 +1,5 @@
 import type { ApplicationEntity } from '../application/application.entity.js';
+import type { CollectorKind } from '../engine/collecting/collector.js';
 import type { FileTableEntity } from '../file-table/file-table.entity.js';
 import type { PipeEntity } from '../pipe/pipe.entity.js';
 import { findNamed, suggestion } from '../platform/names.js';
@@ -45,6 +46,7 @@ export interface TableDefinition extends Plain<TableEntity>, TableLists, Partial
   /** Its type's name, such as `table` or `file-table`. */
   readonly kind: string;
   readonly holdsFiles?: true;
+  readonly collects?: CollectorKind;
 }
 
 /** The whole model at one moment. It is also the engine's `Model`. A change makes a new one, sharing what it leaves alone. */

@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { CollectingModule } from '../collector/collecting.module.js';
 import { ModelModule } from '../model/model.module.js';
 import { RunsService } from './runs.service.js';
 
-@Module({ imports: [ModelModule], providers: [RunsService], exports: [RunsService] })
+@Module({ imports: [ModelModule, CollectingModule], providers: [RunsService], exports: [RunsService] })
 export class RunModule {}

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import { CollectorsService } from '../collector/collectors.service.js';
 import { Activity } from '../engine/activity/activity.entity.js';
 import { createActivity, perform, queueActivity, type Asked } from '../engine/activity/perform.js';
 import type { Watcher } from '../engine/activity/tracker.js';
@@ -12,7 +13,10 @@ import { UserError } from '../platform/user-error.js';
 
 @Injectable()
 export class RunsService {
-  constructor(private readonly model: ModelService) {}
+  constructor(
+    private readonly model: ModelService,
+    private readonly collectors: CollectorsService,
+  ) {}
 
   /** Leaves the run to a worker. A model that cannot run is refused at once, with a `ProblemsError`. */
   async queue(context: Context, request: RunRequest): Promise<Activity> {
@@ -28,7 +32,8 @@ export class RunsService {
     return perform(
       context.db,
       id,
-      (tracker) => runAnalysis(context, tracker, this.model.source, request as RunRequest),
+      (tracker) =>
+        runAnalysis(context, tracker, this.model.source, request as RunRequest, { collectors: this.collectors }),
       watcher,
     );
   }

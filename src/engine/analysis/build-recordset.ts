@@ -2,11 +2,14 @@ import type { Context } from '../../platform/context.js';
 import { sql } from '../../platform/sql.js';
 import { counted } from '../../platform/wording.js';
 import type { Tracker } from '../activity/tracker.js';
+import type { Collections } from '../collecting/collections.js';
 import { byId, isPulled, type Model, type Table } from '../model.js';
 import { beginRecordset } from '../recordsets/begin.js';
 import { completeRecordset, type Completing } from '../recordsets/complete.js';
 import type { PipeCount, Recordset } from '../recordsets/recordset.entity.js';
+import type { Outside } from '../runs/outside.js';
 import { readsOf } from '../runs/reads.js';
+import { extentOf, type Pin } from '../storage/pin.js';
 import type { CheckedTable } from './checked-table.js';
 import { compute, type Computing } from './compute.js';
 import type { Messages } from './messages.js';
@@ -21,6 +24,7 @@ export interface RunState {
   readonly tracker: Tracker;
   readonly user: InternalValues;
   readonly messages: Messages;
+  readonly outside: Outside;
 }
 
 /** One recordset that a run is to build. */
@@ -33,11 +37,12 @@ export async function buildRecordset(
   context: Context,
   { model, tracker, user, messages }: RunState,
   checked: CheckedTable,
-  { replacesId, inputs, ...dated }: Due,
+  { replacesId, inputs, definitionId, fromDate, toDate }: Due,
+  collections: Collections,
 ): Promise<number> {
   const { table } = checked;
   const recordset = await beginRecordset(context, tracker, {
-    ...dated,
+    ...{ definitionId, fromDate, toDate },
     tableId: table.id,
     kind: 'run',
     reads: readsOf(inputs),
@@ -46,15 +51,22 @@ export async function buildRecordset(
   const prepared = await prepareInputs(context.db, model, table, inputs);
   return context.db.transaction(async (db) => {
     await tracker.attach(db);
+    const staged = new Map<number, Pin>();
     const computing: Computing = {
       model,
+      collecting: {
+        context: { ...context, db: tracker.db },
+        signal: tracker.signal,
+        collection: (pipe) => collections.of(pipe),
+        staged: (pipe, pinned) => staged.set(pipe.id, pinned),
+      },
       options: {
         user: { ...user, ...runValues(recordset) },
         rehearses: false,
         maxSetSize: model.system.maxCandidateSetSize,
       },
       watch: async (computed, plan, work) => {
-        if (computed === table) await tracker.updateStep(table.id, { statement: plan.statement.text });
+        if (computed.id === table.id) await tracker.updateStep(table.id, { statement: plan.statement.text });
         const result = await messages.during(db, `${computed.name}: `, work, computed.name);
         for (const warning of unmatchedWarnings(computed, result.counts))
           await tracker.log('warning', warning, { tableName: computed.name });
@@ -62,10 +74,12 @@ export async function buildRecordset(
       },
     };
     const { built, counts } = await compute(db, computing, checked, prepared);
-    await db.execute(
-      sql`update millrace.recordset set pipe_counts = ${JSON.stringify(counts)} where id = ${recordset.id}`,
-    );
+    // How many places a collector's records take up is known only now.
+    const reads = recordset.reads.map((read) => ({ ...read, ...extentOf(staged.get(read.pipeId) ?? read) }));
+    await db.execute(sql`update millrace.recordset
+      set pipe_counts = ${JSON.stringify(counts)}, reads = ${JSON.stringify(reads)} where id = ${recordset.id}`);
     await completeRecordset(db, table, { ...recordset, replacesId }, built);
+    await collections.complete(db, recordset.id);
     tracker.signal.throwIfAborted();
     return built.records;
   });

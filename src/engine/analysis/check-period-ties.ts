@@ -1,4 +1,6 @@
 import type { CheckedExpression, InternalName } from '../../expression/index.js';
+import { isCollector } from '../collecting/collector.js';
+import { mentions } from '../collecting/slots.js';
 import { isCalendar } from '../periods/calendar.js';
 import { pullPipes, tableOf, type Finding, type Model, type Pipe, type Table } from '../model.js';
 import { computedWith, isInMemory } from '../runs/sources.js';
@@ -10,6 +12,10 @@ export function checkPeriodTies(model: Model, checked: CheckedTable, check: (tab
   const isTied = (holder: CheckedTable, pipe: Pipe): boolean => {
     const source = tableOf(model, pipe.sourceId);
     if (readsDates(holder, ownExpressions(pipe, holder.expressions))) return true;
+    if (isCollector(source)) {
+      const multiplier = mentions(source, /_inputMultiplier/i) && holder.expressions.get('inputMultiplier');
+      return mentions(source, /_fromDate|_toDate|_keyList/i) || (multiplier ? readsDates(holder, [multiplier]) : false);
+    }
     if (!isInMemory(source)) return source.period !== 'transactional';
     // A ring of them has an error of its own.
     if (computedWith(model, source).includes(holder.table)) return true;
@@ -23,7 +29,7 @@ export function checkPeriodTies(model: Model, checked: CheckedTable, check: (tab
       objectId: id,
       property: 'filter',
       message:
-        'Nothing ties this pipe to the period, so every period would read the same records. Read a periodic table, or filter on _fromDate and _toDate.',
+        'Nothing ties this pipe to the period, so every period would read the same records. Read a periodic table, or use _fromDate and _toDate in its filter or its collector.',
     }));
 }
 

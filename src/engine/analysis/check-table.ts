@@ -9,6 +9,8 @@ import {
   type Use,
   type VariableTypes,
 } from '../../expression/index.js';
+import { checkCollector, checkCollectorPipes } from '../collecting/check-collectors.js';
+import { isCollector } from '../collecting/collector.js';
 import { checkCondition, typeMismatch } from '../filter/check-condition.js';
 import { conditionsOf, type Condition } from '../filter/filter.js';
 import { operandType, operandUse } from '../filter/operand.js';
@@ -66,12 +68,15 @@ class TableChecker implements CheckedTable {
   check(): CheckedTable {
     const { model, table } = this;
     this.problems.push(...checkStructure(model, table));
+    for (const { message, excerpt, ...field } of isCollector(table) ? checkCollector(model, table, checkTable) : [])
+      this.report(field, message, excerpt);
     if (!isComputed(table)) return this;
     this.checkExpressions();
     const findings = [
       ...checkLookupVariables(this, this.events, this.variables),
       ...checkPeriodTies(model, this, (source) => checkTable(model, source)),
       ...checkCarried(this),
+      ...checkCollectorPipes(model, this, checkTable),
     ];
     for (const { message, ...field } of findings) this.report(field, message);
     return this;

@@ -1,6 +1,7 @@
 import { describeFailure } from '../../expression/index.js';
 import type { Database } from '../../platform/database/database.js';
 import { NOTHING, sql } from '../../platform/sql.js';
+import { withCollected, type Collecting } from '../collecting/collect.js';
 import { storedAttributes, tableOf, type Model, type Table } from '../model.js';
 import type { Built } from '../recordsets/complete.js';
 import type { PipeCount } from '../recordsets/recordset.entity.js';
@@ -19,6 +20,8 @@ import { tunePlanner } from './tuning.js';
 export interface Computing {
   readonly model: Model;
   readonly options: PlanOptions;
+  /** Without it, a collector gives no records. */
+  readonly collecting?: Collecting;
   /** Is put around each table's statement, and is given its pipes' counts. */
   watch(table: Table, plan: Plan, work: () => Promise<Computed>): Promise<Computed>;
 }
@@ -38,17 +41,38 @@ export function compute(
   checked: CheckedTable,
   given: readonly PipeInput[],
 ): Promise<Computed> {
+  const { model, options, collecting } = computing;
+  const rehearsal: Computing = {
+    model,
+    options: { ...options, rehearses: true },
+    watch: (_table, _plan, work) => work(),
+  };
+  const rehearse = async (asker: CheckedTable, inputs: readonly PipeInput[]): Promise<number> =>
+    (await computeFrom(db, rehearsal, asker, inputs)).built.segmentId;
+  return withInMemory(db, computing, given, (inputs) =>
+    collecting
+      ? withCollected({ db, model, options, collecting, rehearse }, checked, inputs, (whole, staged) =>
+          computeFrom(db, computing, whole, staged),
+        )
+      : computeFrom(db, computing, checked, inputs),
+  );
+}
+
+async function computeFrom(
+  db: Database,
+  computing: Computing,
+  checked: CheckedTable,
+  inputs: readonly PipeInput[],
+): Promise<Computed> {
   const { table } = checked;
-  return withInMemory(db, computing, given, async (inputs) => {
-    const plan = planTable(checked, inputs, computing.options);
-    await tunePlanner(db, table, inputs);
-    return computing
-      .watch(table, plan, () => plan.routines.during(db, (attempt) => write(attempt, table, plan, inputs)))
-      .catch(async (error: unknown) => {
-        const cause = describeFailure(error);
-        throw cause === null ? error : await explainFailure(db, checked, inputs, computing.options, cause);
-      });
-  });
+  const plan = planTable(checked, inputs, computing.options);
+  await tunePlanner(db, table, inputs);
+  return computing
+    .watch(table, plan, () => plan.routines.during(db, (attempt) => write(attempt, table, plan, inputs)))
+    .catch(async (error: unknown) => {
+      const cause = describeFailure(error);
+      throw cause === null ? error : await explainFailure(db, checked, inputs, computing.options, cause);
+    });
 }
 
 async function write(db: Database, table: Table, plan: Plan, inputs: readonly PipeInput[]): Promise<Computed> {

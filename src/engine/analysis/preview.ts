@@ -4,6 +4,7 @@ import type { Database, TextRow } from '../../platform/database/database.js';
 import { sqlState } from '../../platform/database/sql-state.js';
 import { sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
+import { collectorPipes } from '../collecting/collections.js';
 import { isComputed, pullPipes, type Attribute, type Model, type Table } from '../model.js';
 import { describeProblem } from '../problem.js';
 import { nextInputs } from '../runs/next-inputs.js';
@@ -44,6 +45,12 @@ export async function previewExpression(
   const checked = checkTable(model, table);
   const obstacle = obstacleTo(checked, owner);
   if (obstacle !== null) return { rows: [], obstacle };
+  const [collected] = collectorPipes(model, table);
+  if (collected)
+    return {
+      rows: [],
+      obstacle: `${collected.collector.name} is read only by a run or by its own Preview, so there are no records to try this on.`,
+    };
   const user = await userValues(context);
   try {
     const rows = await context.db.savepoint(async (db) => {

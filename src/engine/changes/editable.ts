@@ -1,4 +1,5 @@
 import { UserError } from '../../platform/user-error.js';
+import { storesNothing } from '../collecting/collector.js';
 import { isAmendable } from '../files/file-attributes.js';
 import { isComputed, storedAttributes, UID, type Attribute, type Model, type Table } from '../model.js';
 import { auditAttributesOf } from './audit-attributes.js';
@@ -12,6 +13,7 @@ export function isAudited(table: Table): boolean {
 
 /** Why no record of the table can be changed by hand, or null. */
 export function whyReadOnly(table: Table): string | null {
+  if (table.collects) return storesNothing(table);
   if (table.storageType === 'inMemory') return `${table.name} is In Memory, so it stores no records to change.`;
   if (storedAttributes(table).length === 0) return `${table.name} has no attributes yet.`;
   return table.attributes.some(({ kept }) => kept) ? null : whyFixedRecords(table);

@@ -62,8 +62,8 @@ async function catchUp(turn: Database, builder: Builder, periods: readonly DuePe
       break;
     }
     try {
-      await buildPeriod(turn, builder, period);
-      firstBuilt ??= period;
+      if (await buildPeriod(turn, builder, period)) firstBuilt ??= period;
+      else if (isChained) break;
     } catch (error) {
       if (!orders.mayFail || builder.cancelled || !(error instanceof UserError)) throw error;
       builder.leftUnbuilt = true;
@@ -76,18 +76,19 @@ async function catchUp(turn: Database, builder: Builder, periods: readonly DuePe
 }
 
 /** `db` sees what the run has built so far. It is also the one that is built in, if `atOnce`. */
-async function buildPeriod(db: Database, builder: Builder, period: DuePeriod, atOnce = false): Promise<void> {
+async function buildPeriod(db: Database, builder: Builder, period: DuePeriod, atOnce = false): Promise<boolean> {
   const { fromDate, toDate, replacesId, label, earlier } = period;
   const { name } = builder.table;
   try {
     const inputs = await builder.pin(db, { period });
-    await builder.build({ fromDate, toDate, replacesId, inputs }, atOnce ? db : undefined);
+    if (!(await builder.build({ fromDate, toDate, replacesId, label, inputs }, atOnce ? db : undefined))) return false;
   } catch (error) {
     if (error instanceof UserError) error.message = `${error.message} (Building ${name} for ${label}.)`;
     throw error;
   }
   if (earlier && earlier !== 'complete')
     await builder.log('info', `Rebuilt ${name} for ${label}, which ${WAS[earlier]}.`);
+  return true;
 }
 
 async function rerun(builder: Builder, periods: readonly DuePeriod[]): Promise<void> {

@@ -1,6 +1,7 @@
 import type { Database } from '../../platform/database/database.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
+import { rereadersSql } from '../collecting/ledger-state.js';
 import { enabledPipes, type Table } from '../model.js';
 import { originSql } from '../runs/origin.js';
 import { idArray } from '../storage/segment.js';
@@ -28,6 +29,10 @@ export async function requireNoLaterConflict(
   const amending = sql`select recordset_id from millrace.effect where parent_id = any (${idArray(hidden)}) and recordset_id <> parent_id`;
   const conflicts: Conflict[] = [
     [sql`${since} and other.id in (${amending})`, 'it changed records that the restore would hide'],
+    [
+      sql`${completeIn(table)} and other.id in (${rereadersSql(idsOf(entering))}) and other.id <> all (${idArray(idsOf(leaving))})`,
+      'it has read the same file again, or its replacement, which would count twice',
+    ],
     ...reloads(table, idsOf(entering.filter(({ kind }) => kind === 'import')), since),
     ...repeats(table, idsOf(entering.filter(({ kind }) => kind === 'run')), since),
   ];

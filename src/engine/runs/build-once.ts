@@ -1,6 +1,7 @@
 import type { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/sql.js';
 import { checkTable, isVolatile } from '../analysis/check-table.js';
+import { collectorPipes } from '../collecting/collections.js';
 import type { Model, Table } from '../model.js';
 import type { Recordset } from '../recordsets/recordset.entity.js';
 import type { Builder } from './builder.js';
@@ -50,5 +51,6 @@ export async function isUpToDate(
 }
 
 function isSteady(model: Model, table: Table): boolean {
+  if (collectorPipes(model, table).length > 0) return false;
   return !computedWith(model, table).some((each) => isVolatile(checkTable(model, each)));
 }

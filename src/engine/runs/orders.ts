@@ -9,17 +9,20 @@ export interface Orders extends Pick<RunRequest, 'from' | 'importedId'> {
   readonly always: boolean;
   /** All that reads it in this run allows Incomplete recordsets, so a period that fails need not stop them. */
   readonly mayFail: boolean;
+  /** What the run was asked for, which may be a collector. */
+  readonly targetId: number;
 }
 
 export function ordersFor(model: Model, walk: Walk, request: RunRequest, table: Table): Orders {
   const { force, from, importedId, tableId } = request;
-  const isTarget = table.id === tableId;
+  const isTarget = table.id === tableId || (!request.pushed && walk.starts.includes(table));
   const pipes = walk.pipesFrom(table);
   return {
     always: force || isTarget || pipes.some(({ dataToRead }) => dataToRead === 'sameRun'),
     mayFail: !isTarget && pipes.length > 0 && pipes.every(({ allowIncompleteRecordsets }) => allowIncompleteRecordsets),
     from: isTarget || force ? from : undefined,
     importedId,
+    targetId: tableId,
   };
 }
 

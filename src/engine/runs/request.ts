@@ -4,7 +4,7 @@ import { quoted } from '../../platform/wording.js';
 import { checkTable } from '../analysis/check-table.js';
 import { enabledPipes, isComputed, tableOf, type Model, type Problem, type Table } from '../model.js';
 import { ProblemsError } from '../problem.js';
-import { computedWith, isInMemory, pipesRead } from './sources.js';
+import { computedWith, isInMemory, pipesRead, storedReaders } from './sources.js';
 import { pushTargets, Walk } from './walk.js';
 
 export interface RunRequest {
@@ -23,8 +23,9 @@ export interface RunRequest {
 export function walkOf(model: Model, request: RunRequest): Walk {
   const table = model.tables.get(request.tableId);
   if (!table) throw new UserError('The table has been deleted.');
-  if (!request.pushed) requireRunnable(table, request);
-  const walk = request.pushed ? new Walk(model, startedBy(model, request), table) : new Walk(model, [table]);
+  const starts = request.pushed ? [] : table.collects ? readersToRun(model, table) : [table];
+  for (const start of starts) requireRunnable(start, request);
+  const walk = request.pushed ? new Walk(model, startedBy(model, request), table) : new Walk(model, starts);
   const problems = problemsOf(model, walk);
   if (problems.length > 0) {
     const names = walk.starts.map(({ name }) => name).join(', ');
@@ -50,6 +51,15 @@ export function tablesUsed(model: Model, walk: Walk): Table[] {
   return [...new Set([...walk.tables, ...sources.map(({ sourceId }) => tableOf(model, sourceId))])];
 }
 
+/** A collector stores nothing, so running it is running the tables that it feeds. */
+function readersToRun(model: Model, collector: Table): Table[] {
+  const { name, enabled } = collector;
+  if (!enabled) throw new UserError(`${name} is disabled, so it does not run. Tick Enabled on its tab.`);
+  const readers = storedReaders(model, collector).filter((reader) => !reader.static && isComputed(reader));
+  if (readers.length > 0) return readers;
+  throw new UserError(`${name} feeds no table that can run. Its Preview can make one.`);
+}
+
 function requireRunnable(table: Table, { from }: RunRequest): void {
   const { name } = table;
   if (!isComputed(table))
@@ -69,9 +79,12 @@ function requireRunnable(table: Table, { from }: RunRequest): void {
 function problemsOf(model: Model, walk: Walk): Problem[] {
   const computed = new Set(walk.tables.flatMap((table) => computedWith(model, table)));
   const imported = [...computed]
-    .flatMap((table) => enabledPipes(table).filter((pipe) => !pipe.static))
+    .flatMap((table) => enabledPipes(table).filter((pipe) => !pipe.static || tableOf(model, pipe.sourceId).collects))
     .map(({ sourceId }) => tableOf(model, sourceId))
-    .filter((source) => source.enabled && !source.static && source.pipes.length === 0 && !isComputed(source));
+    .filter(
+      (source) =>
+        source.enabled && (!source.static || source.collects) && source.pipes.length === 0 && !isComputed(source),
+    );
   const message = 'It is In Memory and disabled, so its readers would get nothing. Enable it, or disable their pipes.';
   return [...new Set([...imported, ...computed])].flatMap((table) =>
     table.enabled

@@ -1,6 +1,7 @@
 import type { Context } from '../../platform/context.js';
 import { counted, formatCount } from '../../platform/wording.js';
 import type { RunState } from '../analysis/build-recordset.js';
+import { collectorPipes, whyHeld } from '../collecting/collections.js';
 import type { Table } from '../model.js';
 import { buildPeriods } from '../periods/build-periods.js';
 import { definitionId } from '../recordsets/definition.js';
@@ -14,6 +15,12 @@ import { inTurn } from './turns.js';
 /** Brings one table up to date, its feeders having run, and says whether it gained a recordset. */
 export async function runTable(context: Context, run: RunState, table: Table, orders: Orders): Promise<boolean> {
   const { model, tracker } = run;
+  const held = whyHeld(model, table, orders.targetId);
+  if (held) {
+    await tracker.updateStep(table.id, { status: 'notRun' });
+    await tracker.log('warning', `${table.name} gains no recordset: ${held}.`, { tableName: table.name });
+    return false;
+  }
   const started = performance.now();
   const builder = new Builder(context, run, table, await definitionId(context.db, model, table), orders);
   try {
@@ -25,7 +32,8 @@ export async function runTable(context: Context, run: RunState, table: Table, or
   const { records, recordsets } = builder;
   if (recordsets === 0) {
     await tracker.updateStep(table.id, { status: builder.leftUnbuilt ? 'notRun' : 'skipped' });
-    if (!builder.leftUnbuilt) await tracker.log('info', `${table.name} is up to date, and was skipped.`);
+    if (!builder.leftUnbuilt && !builder.lackedFiles)
+      await tracker.log('info', `${table.name} is up to date, and was skipped.`);
     return false;
   }
   const milliseconds = Math.round(performance.now() - started);
@@ -47,8 +55,13 @@ function buildDue(builder: Builder, { tracker }: RunState): Promise<void> {
   if (table.period !== 'transactional') return inTurn(context.db, tracker, table, (db) => buildPeriods(db, builder));
   const route = unreadRoute(model, table);
   if (route) return inTurn(context.db, tracker, table, (db) => deliverUnread(db, builder, route));
+  const usesUpFiles = collectorPipes(model, table).some(({ collector }) => collector.collects === 'file');
   const takesTurns =
-    !orders.always || table.preventParallelProcessing || table.defaultDataRange === 'all' || readsItself(model, table);
+    usesUpFiles ||
+    !orders.always ||
+    table.preventParallelProcessing ||
+    table.defaultDataRange === 'all' ||
+    readsItself(model, table);
   return takesTurns
     ? inTurn(context.db, tracker, table, (db) => buildOnce(db, builder))
     : buildOnce(context.db, builder);

@@ -8,6 +8,7 @@ import { userValues } from '../analysis/user.js';
 import type { Model, Table } from '../model.js';
 import { withPublished, type ModelSource } from '../publishing/with-published.js';
 import { ordersFor } from './orders.js';
+import type { Outside } from './outside.js';
 import { tablesUsed, walkOf, type RunRequest } from './request.js';
 import { runTable } from './run-table.js';
 import { computedWith } from './sources.js';
@@ -22,6 +23,7 @@ export async function runAnalysis(
   tracker: Tracker,
   source: ModelSource,
   request: RunRequest,
+  outside: Outside,
 ): Promise<void> {
   // Whoever may write a table sets off the pushes that a designer has drawn from it.
   requirePrivilege(context, request.pushed ? 'edit' : 'design');
@@ -34,7 +36,7 @@ export async function runAnalysis(
     withPublished(context.db, source, choose, async (model) => {
       tracker.timeZone = model.system.timeZone;
       const messages = new Messages((...entry) => tracker.log(...entry));
-      const run = { model, tracker, messages, user: await userValues(context) };
+      const run = { model, tracker, messages, outside, user: await userValues(context) };
       await runInOrder(context, run, walkOf(model, request), request, alone ? 1 : TABLES_AT_ONCE).finally(() =>
         messages.close(),
       );

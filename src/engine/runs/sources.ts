@@ -41,9 +41,21 @@ export function unreadRoute(model: Model, table: Table, readers: readonly Table[
 }
 
 function firstStored(model: Model, source: Table, readers: readonly Table[]): Pipe[] | null {
-  if (readers.includes(source)) return null;
+  if (readers.includes(source) || source.collects) return null;
   if (!isInMemory(source)) return [];
   const [first] = pullPipes(source);
   const rest = first && firstStored(model, tableOf(model, first.sourceId), [...readers, source]);
   return first && rest ? [first, ...rest] : null;
+}
+
+/** The enabled tables whose runs read the source, directly or through In Memory tables. */
+export function storedReaders(
+  model: Model,
+  source: Pick<Table, 'id'>,
+  accepts: (pipe: Pipe) => boolean = () => true,
+): Table[] {
+  const reads = (pipe: Pipe): boolean => pipe.sourceId === source.id && accepts(pipe);
+  return [...model.tables.values()].filter(
+    (table) => table.enabled && !isInMemory(table) && pipesRead(model, table).some(reads),
+  );
 }

@@ -6,6 +6,7 @@ import { NotFoundError, UserError } from '../../platform/user-error.js';
 import { counted, quoted } from '../../platform/wording.js';
 import { uploadsOnly } from '../changes/editable.js';
 import { fillSegment, ruleFailures } from '../changes/rules.js';
+import { storesNothing } from '../collecting/collector.js';
 import { storedAttributes, type Model, type Table } from '../model.js';
 import { withPublished, type ModelSource } from '../publishing/with-published.js';
 import { completeRecordset } from '../recordsets/complete.js';
@@ -120,6 +121,7 @@ async function transferable(db: Database, source: Table, target: Table, id: numb
     throw new UserError(`Recordset ${id} is not a complete run or import. Only those are copied, with their changes.`);
   }
   if (source.id === target.id) throw new UserError('Choose another table.');
+  if (target.collects) throw new UserError(storesNothing(target));
   if (target.holdsFiles) throw new UserError(uploadsOnly(target));
   if (target.storageType === 'inMemory') throw new UserError(`${target.name} is In Memory, and stores no records.`);
   if (target.period !== 'transactional' && target.period !== source.period) {
