@@ -1,3 +1,4 @@
+import { ANALYSIS_MODELS, ERDS, RELATIONS } from '../diagram/table-sections.js';
 import { staysInside } from '../platform/files/file-store.js';
 import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, flag, IN_APPLICATION, USED_BY } from '../property-tab/common.js';
 import type { Declaration } from '../property-tab/declaration.js';
@@ -56,7 +57,10 @@ export const FILE_TABLE: Declaration = {
     },
     { title: 'Attributes', partial: 'file-table/attributes', folded: true },
     ERRORS,
+    ERDS,
+    RELATIONS,
     { ...RETENTION, fields: RETENTION_FIELDS },
+    ANALYSIS_MODELS,
     USED_BY,
     AUDIT_SUMMARY,
   ],

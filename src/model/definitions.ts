@@ -1,9 +1,11 @@
 import type { ApplicationEntity } from '../application/application.entity.js';
+import type { DiagramEntity } from '../diagram/diagram.entity.js';
 import type { CollectorKind } from '../engine/collecting/collector.js';
 import type { FileTableEntity } from '../file-table/file-table.entity.js';
 import type { PipeEntity } from '../pipe/pipe.entity.js';
 import { findNamed, suggestion } from '../platform/names.js';
 import { NotFoundError } from '../platform/user-error.js';
+import type { RelationshipEntity } from '../relationship/relationship.entity.js';
 import type { SequenceEntity } from '../sequence/sequence.entity.js';
 import type { SystemEntity } from '../system/system.entity.js';
 import type { AttributeEntity } from '../table/attribute.entity.js';
@@ -13,6 +15,8 @@ import type { TableEntity } from '../table/table.entity.js';
 export type Plain<Entity> = { readonly [Property in keyof Entity]: Entity[Property] };
 
 export type AttributeDefinition = Plain<AttributeEntity>;
+export type DiagramDefinition = Plain<DiagramEntity>;
+export type RelationshipDefinition = Plain<RelationshipEntity>;
 export type PipeDefinition = Plain<PipeEntity>;
 export type SequenceDefinition = Plain<SequenceEntity>;
 export type SystemDefinition = Plain<SystemEntity>;
@@ -37,6 +41,7 @@ export interface ChildObject extends ModelObject {
 interface TableLists {
   readonly attributes: readonly AttributeDefinition[];
   readonly pipes: readonly PipeDefinition[];
+  readonly relationships: readonly RelationshipDefinition[];
 }
 
 export type ListKey = keyof TableLists;
@@ -54,6 +59,8 @@ export interface Definitions {
   readonly applications: ReadonlyMap<number, Plain<ApplicationEntity>>;
   readonly tables: ReadonlyMap<number, TableDefinition>;
   readonly sequences: ReadonlyMap<number, SequenceDefinition>;
+  readonly analysisModels: ReadonlyMap<number, DiagramDefinition>;
+  readonly erds: ReadonlyMap<number, DiagramDefinition>;
   readonly system: SystemDefinition;
 }
 

@@ -1,8 +1,11 @@
 import { Module } from '@nestjs/common';
+import { AnalysisModelModule } from '../analysis-model/analysis-model.module.js';
 import { ApplicationModule } from '../application/application.module.js';
 import { EngineModule } from '../engine/engine.module.js';
+import { ErdModule } from '../erd/erd.module.js';
 import { FileTableModule } from '../file-table/file-table.module.js';
 import { PipeModule } from '../pipe/pipe.module.js';
+import { RelationshipModule } from '../relationship/relationship.module.js';
 import { SequenceModule } from '../sequence/sequence.module.js';
 import { SystemModule } from '../system/system.module.js';
 import { TableModule } from '../table/table.module.js';
@@ -10,7 +13,18 @@ import { ModelService } from './model.service.js';
 import { ObjectsService } from './objects.service.js';
 
 @Module({
-  imports: [EngineModule, ApplicationModule, TableModule, FileTableModule, PipeModule, SequenceModule, SystemModule],
+  imports: [
+    EngineModule,
+    ApplicationModule,
+    TableModule,
+    FileTableModule,
+    PipeModule,
+    SequenceModule,
+    SystemModule,
+    RelationshipModule,
+    AnalysisModelModule,
+    ErdModule,
+  ],
   providers: [ModelService, ObjectsService],
   exports: [ModelService, ObjectsService],
 })

@@ -23,6 +23,8 @@ export interface ModelChange {
   /** A last look, once renames have been followed. It may refuse by throwing. */
   review?(before: Definitions, after: Definitions): void;
   readonly publish: When;
+  /** It changes only how something is drawn, as a drag does, and so is not audited. */
+  readonly quiet?: true;
 }
 
 export interface Edited {
@@ -62,7 +64,7 @@ export class ModelService {
       const differences = differencesBetween(before, after);
       for (const { type } of differences) requirePrivilege(context, privilegeFor(type));
       await storeDifferences(locked.db, differences);
-      await audit(locked, ...differences.filter(isVisible).map(auditEntryOf));
+      if (!change.quiet) await audit(locked, ...differences.filter(isVisible).map(auditEntryOf));
       await publishChanges(locked, before, differences, change.publish);
       for (const { type, action, object } of differences) {
         await type.saved?.(locked, {

@@ -1,16 +1,26 @@
+import { ANALYSIS_MODEL_TYPE } from '../analysis-model/analysis-model.type.js';
 import { APPLICATION_TYPE } from '../application/application.type.js';
+import { ERD_TYPE } from '../erd/erd.type.js';
 import { FILE_TABLE_TYPE } from '../file-table/file-table.type.js';
 import { PIPE_TYPE } from '../pipe/pipe.type.js';
+import { RELATIONSHIP_TYPE } from '../relationship/relationship.type.js';
 import { SEQUENCE_TYPE } from '../sequence/sequence.type.js';
 import { SYSTEM_TYPE } from '../system/system.type.js';
 import { ATTRIBUTE_TYPE, TABLE_TYPE } from '../table/table.type.js';
 import type { ChildType, ObjectType } from './object-type.js';
 
 /** The roots and kinds of table that people create, in the model file's order. */
-export const FILE_TYPES: readonly ObjectType[] = [APPLICATION_TYPE, SEQUENCE_TYPE, FILE_TABLE_TYPE, TABLE_TYPE];
+export const FILE_TYPES: readonly ObjectType[] = [
+  APPLICATION_TYPE,
+  SEQUENCE_TYPE,
+  FILE_TABLE_TYPE,
+  TABLE_TYPE,
+  ANALYSIS_MODEL_TYPE,
+  ERD_TYPE,
+];
 
 /** In the model file's order. */
-export const CHILD_TYPES: readonly ChildType[] = [ATTRIBUTE_TYPE, PIPE_TYPE];
+export const CHILD_TYPES: readonly ChildType[] = [ATTRIBUTE_TYPE, PIPE_TYPE, RELATIONSHIP_TYPE];
 
 export const ROOT_TYPES: readonly ObjectType[] = [...FILE_TYPES, SYSTEM_TYPE];
 

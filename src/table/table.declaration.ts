@@ -1,3 +1,4 @@
+import { ANALYSIS_MODELS, ERDS, RELATIONS } from '../diagram/table-sections.js';
 import { TABLE_TYPES } from '../engine/analysis/table-types.js';
 import {
   AUDIT_SUMMARY,
@@ -63,6 +64,8 @@ export const TABLE: Declaration = {
     },
     { title: 'Attributes', partial: 'table/attributes' },
     ERRORS,
+    ERDS,
+    RELATIONS,
     { title: 'Inputs', partial: 'table/inputs' },
     {
       title: 'Analysis Options',
@@ -136,6 +139,7 @@ export const TABLE: Declaration = {
       ],
     },
     RETENTION,
+    ANALYSIS_MODELS,
     ADVANCED,
     USED_BY,
     AUDIT_SUMMARY,

@@ -27,7 +27,8 @@ export function withListed(
         summary: child.summary?.(model, object),
         hasError: problems.some(({ objectId }) => objectId === object.id),
       }));
-      return { rows, noun: nounOf(child.declaration), folded: rows.length === 0 };
+      const others = users.filter((user) => user.type === child).map((user) => userRow(model, user, section));
+      return { rows, users: others, noun: nounOf(child.declaration), folded: rows.length + others.length === 0 };
     }
     if (section.partial !== USED_BY.partial) return {};
     const own = users.filter((user) => !section.lists || user.type.declaration.name === section.lists);

@@ -1,3 +1,5 @@
+import { DIAGRAMS, RELATED_TABLE } from './every-diagram-field.js';
+
 const described = { description: 'A note\non two lines' };
 
 /** A sound model that sets every field that a model file can hold. */
@@ -151,5 +153,7 @@ export const EVERY_FIELD = {
       attributes: [{ name: 'Account', expression: 'in.Account' }],
     },
     { name: 'Scratch', auditManualChanges: false, attributes: [{ name: 'Text' }] },
+    RELATED_TABLE,
   ],
+  ...DIAGRAMS,
 };

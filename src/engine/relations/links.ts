@@ -58,7 +58,7 @@ export function resolve<T extends Table>(model: Model<T>, table: T, relationship
   const first = table.relationships?.find((each) => each.foreignKeyId === foreignKeyId);
   if (first && first.id !== id)
     return { property: 'foreignKeyId', message: `${foreignKey.name} is already the foreign key of ${first.name}.` };
-  const target = model.tables.get(targetId);
+  const target = model.tables.get(targetId ?? 0);
   if (!target) return { property: 'targetId', message: 'Choose the table that it refers to.' };
   const fleeting = [table, target].find(({ storageType: storage }) => storage === 'inMemory');
   if (fleeting)

@@ -2,8 +2,8 @@
 export interface Relationship {
   readonly id: number;
   readonly name: string;
-  readonly foreignKeyId: number;
-  readonly targetId: number;
+  readonly foreignKeyId: number | null;
+  readonly targetId: number | null;
   /** The target's primary key, or its UID. */
-  readonly keyId: number;
+  readonly keyId: number | null;
 }
