@@ -68,6 +68,14 @@ const BUTTONS = {
   async run(tab, url) {
     if (await saveIfNeeded(tab)) await htmx.ajax('POST', url, { source: centre, target: centre });
   },
+  async copy(tab) {
+    if (await saveIfNeeded(tab))
+      await htmx.ajax('POST', `/tabs/object/${tab.form.dataset.object}/copy`, { source: centre });
+  },
+  async fromInputs(tab) {
+    const url = `/tabs/object/${tab.form.dataset.object}/from-inputs`;
+    if (await saveIfNeeded(tab)) await htmx.ajax('GET', url, { target: centre, swap: 'beforeend' });
+  },
   delete: (_tab, id) => htmx.ajax('GET', `/tabs/object/${id}/delete`, { target: centre, swap: 'beforeend' }),
   refresh,
 };
@@ -130,6 +138,13 @@ document.addEventListener('model-changed', () => {
 });
 
 document.addEventListener('open-tab', ({ detail }) => void open(detail.url, { focus: false }));
+
+document.addEventListener('dialog-done', () => document.querySelector('dialog[open]')?.close());
+
+document.addEventListener('change', ({ target }) => {
+  if (!target.dataset.ticks) return;
+  for (const box of target.form.querySelectorAll(`[name="${target.dataset.ticks}"]`)) box.checked = target.checked;
+});
 
 document.addEventListener('object-deleted', ({ detail: { id } }) => {
   document.querySelector('dialog[open]')?.close();

@@ -1,14 +1,17 @@
 import { Module } from '@nestjs/common';
 import { AuditWebModule } from '../audit/audit-web.module.js';
+import { ModelFileModule } from '../model-file/model-file.module.js';
 import { ModelModule } from '../model/model.module.js';
 import { SystemWebModule } from '../system/system-web.module.js';
+import { ArrangingController } from './arranging.controller.js';
+import { ArrangingService } from './arranging.service.js';
 import { DeletionController } from './deletion.controller.js';
 import { TabsController } from './tabs.controller.js';
 import { TabsService } from './tabs.service.js';
 
 @Module({
-  imports: [ModelModule, AuditWebModule, SystemWebModule],
-  controllers: [DeletionController, TabsController],
-  providers: [TabsService],
+  imports: [ModelModule, ModelFileModule, AuditWebModule, SystemWebModule],
+  controllers: [ArrangingController, DeletionController, TabsController],
+  providers: [ArrangingService, TabsService],
 })
 export class TabsWebModule {}
