@@ -65,9 +65,7 @@ export class JobsService {
     const actor = actorId === null ? CLI_ACTOR : await this.users.actor(actorId);
     if (!actor)
       return finish(this.db, id, 'failed', { message: 'The account that asked for it no longer exists.', details: [] });
-    const performer = this.work.performers.get(kind);
-    if (!performer) throw new Error(`Nothing performs an activity of the kind ${kind}`);
-    return performer({ actor, db: this.db }, activity, { signal });
+    return this.work.performerOf(kind)({ actor, db: this.db }, activity, { signal });
   }
 
   private async publish(tracker: Tracker, activity: Activity, stopping: AbortSignal): Promise<void> {

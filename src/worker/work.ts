@@ -12,11 +12,17 @@ export type Chore = (stopping: AbortSignal) => Promise<unknown>;
 /** What workers do. A service adds its part in its constructor. */
 @Injectable()
 export class Work {
-  readonly performers = new Map<ActivityKind, Performer>();
+  private readonly performers = new Map<ActivityKind, Performer>();
   readonly chores: { readonly seconds: number; readonly chore: Chore }[] = [];
 
   performs(kind: ActivityKind, performer: Performer): void {
     this.performers.set(kind, performer);
+  }
+
+  performerOf(kind: ActivityKind): Performer {
+    const performer = this.performers.get(kind);
+    if (!performer) throw new Error(`Nothing performs an activity of the kind ${kind}`);
+    return performer;
   }
 
   /** Every worker does it at its start, and again this long after each time has ended. It takes no job's slot. */

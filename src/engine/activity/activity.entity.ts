@@ -11,6 +11,8 @@ export interface Failure {
   readonly details: readonly string[];
   /** The name of the table that failed. */
   readonly table?: string;
+  /** Its cause has been logged already, so it is not counted as a further error. */
+  readonly isLogged?: true;
   /** The field that each of `details` is about, where they are about the model. */
   readonly problems?: readonly Problem[];
   /** What the user can settle so that an import goes through. */

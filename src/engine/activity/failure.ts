@@ -12,6 +12,9 @@ const SERVER_LIMITS: Record<string, string> = {
   '54011': 'The table needs more columns than PostgreSQL allows. Split it into two tables.',
 };
 
+/** Ends an activity for a cause that it, or a part of it, has logged. */
+export class LoggedError extends UserError {}
+
 /** PostgreSQL's own limits as refusals in the user's words. Any other error comes back as it is. */
 export function inUsersWords(error: unknown): unknown {
   const message = SERVER_LIMITS[sqlState(error) ?? ''];
@@ -23,6 +26,7 @@ export function failureOf(error: unknown): Failure {
     return { message: "Something went wrong in Millrace. The server's log has the details.", details: [] };
   }
   const { message, details } = error;
+  if (error instanceof LoggedError) return { message, details, isLogged: true };
   if (error instanceof ProblemsError) return { message, details, problems: error.problems };
   if (error instanceof AmbiguousFileError)
     return { message, details, question: { option: error.option, readings: error.readings } };

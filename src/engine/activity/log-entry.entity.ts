@@ -26,7 +26,7 @@ export class LogEntry {
   @Column('text', { name: 'table_name', nullable: true })
   tableName!: string | null;
 
-  /** Where it sums up messages that were not kept, how many of each level. */
+  /** Where it only sums up other messages, how many of them were not kept, by level. */
   @Column('jsonb', { name: 'stands_for', nullable: true })
   standsFor!: Partial<Record<LogLevel, number>> | null;
 }

@@ -96,8 +96,9 @@ export async function finish(
 ): Promise<void> {
   const logged =
     status === 'failed' && failure
-      ? sql`insert into millrace.log_entry (activity_id, level, message, table_name)
-          values (${activityId}, 'error', ${printable(failure.message)}, ${failure.table ?? null})`
+      ? sql`insert into millrace.log_entry (activity_id, level, message, table_name, stands_for)
+          values (${activityId}, 'error', ${printable(failure.message)}, ${failure.table ?? null},
+            ${failure.isLogged ? '{}' : null})`
       : sql`select`;
   const stored =
     failure &&
