@@ -2,7 +2,7 @@ import { dirname, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { Inject, Injectable } from '@nestjs/common';
 import { ChangesService } from '../changes/changes.service.js';
-import type { Change } from '../engine/changes/change.js';
+import type { Change, Saved } from '../engine/changes/change.js';
 import { newFolderId } from '../engine/files/folders.js';
 import { storedTable } from '../engine/storage/stored-table.js';
 import type { Definitions, TableDefinition } from '../model/definitions.js';
@@ -26,6 +26,7 @@ export interface UploadOptions {
   /** The folder to add them to. Without it they share a new one. */
   readonly folderId?: string;
   readonly label?: string;
+  readonly note?: string;
   /** Work that is kept together with the records, or not at all. */
   readonly alongside?: (context: Context) => Promise<void>;
 }
@@ -36,6 +37,8 @@ export interface Uploaded {
   readonly folderId: string;
   readonly url: string;
 }
+
+export type Adding = (context: Context, options: UploadOptions) => Promise<{ uploaded: Uploaded[]; saved: Saved }>;
 
 interface Arrived extends Place, Content, MailPart {
   readonly fileName: string;
@@ -57,6 +60,18 @@ export class UploadingService {
     arrivals: readonly Arrival[],
     options: UploadOptions = {},
   ): Promise<Uploaded[]> {
+    return this.receiving(context, tableId, arrivals, (add) =>
+      inTransaction(context, async (inner) => (await add(inner, options)).uploaded),
+    );
+  }
+
+  /** Stores the files, and then lets `work` add their records in a transaction of its own. Unless that commits, they are removed. */
+  async receiving<T>(
+    context: Context,
+    tableId: number,
+    arrivals: readonly Arrival[],
+    work: (add: Adding) => Promise<T>,
+  ): Promise<T> {
     requirePrivilege(context, 'edit');
     const model = await this.model.current(context);
     const { fileLocation } = takingUploads(model, tableId);
@@ -68,10 +83,9 @@ export class UploadingService {
         places.push(place);
         files.push(await this.receive(arrival, place, model.system.maxUploadMegabytes * 1024 ** 2));
       }
-      return await inTransaction(context, (inner) => this.addRecords(inner, tableId, files, options));
-    } catch (error) {
+      return await work((inner, options) => this.addRecords(inner, tableId, files, options));
+    } finally {
       for (const place of places) await abandon(context.db, this.settings, place);
-      throw error;
     }
   }
 
@@ -90,7 +104,7 @@ export class UploadingService {
     tableId: number,
     files: readonly Arrived[],
     options: UploadOptions,
-  ): Promise<Uploaded[]> {
+  ): ReturnType<Adding> {
     const model = await this.model.current(context);
     takingUploads(model, tableId);
     const common = { label: options.label, createdBy: await creatorOf(context), createdAt: new Date().toISOString() };
@@ -111,9 +125,9 @@ export class UploadingService {
       }
       return inserts;
     };
-    await this.changes.saveTable(context, { tableId, changes });
+    const saved = await this.changes.saveTable(context, { tableId, changes }, options.note);
     await options.alongside?.(context);
-    return uploaded;
+    return { uploaded, saved };
   }
 }
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { checkExpression, renameInExpression } from '../expression/index.js';
-import type { Scope, ScopeAttribute } from '../expression/scope.js';
+import type { Scope } from '../expression/scope.js';
 import { UserError } from '../platform/user-error.js';
 import { quoted } from '../platform/wording.js';
 import { nounOf } from '../property-tab/declaration.js';
@@ -90,13 +90,18 @@ function renameAll(text: string, scope: Scope, renames: readonly Rename[], place
 
 function renamedScope(scope: Scope, rename: Rename): Scope {
   const id = 'pipeId' in rename ? rename.pipeId : 'attributeId' in rename ? rename.attributeId : rename.sequenceId;
-  const named = <T extends Pick<ScopeAttribute, 'id' | 'name'>>(item: T): T =>
+  const named = <T extends { readonly id?: number; readonly name: string }>(item: T): T =>
     item.id === id ? { ...item, name: rename.name } : item;
   return {
     ...scope,
     sequences: scope.sequences?.map(named),
     pipes: scope.pipes.map((pipe) => ({ ...named(pipe), attributes: pipe.attributes.map(named) })),
     out: scope.out && { earlier: scope.out.earlier.map(named), later: [] },
+    given: scope.given && {
+      ...scope.given,
+      _form: scope.given._form?.map(named),
+      _grid: scope.given._grid?.map(named),
+    },
     previous: scope.previous && {
       _cache: scope.previous._cache?.map(named),
       _cacheRecord: scope.previous._cacheRecord?.map(named),

@@ -38,6 +38,8 @@ export interface Save {
   /** Each table once. */
   readonly tables: readonly TableChanges[];
   readonly note?: string | null;
+  /** What this transaction has already saved in other tables, and is to be rolled back with it. */
+  readonly alongside?: readonly Saved[];
 }
 
 export interface Saved {

@@ -10,7 +10,7 @@ import { Layers } from '../analysis/plan/layers.js';
 import { probedSql, readProbe, resetProbe } from '../analysis/plan/probe.js';
 import { Routines } from '../analysis/plan/routines.js';
 import { userValues, type InternalValues } from '../analysis/user.js';
-import { byId, storedAttributes, type Attribute, type Table } from '../model.js';
+import { storedAttributes, type Attribute, type Table } from '../model.js';
 import { column } from '../storage/physical.js';
 
 export interface RuleFailure {
@@ -33,7 +33,7 @@ export class RuleError extends UserError {
   }
 }
 
-/** One statement that computes expressions over some records, in which `_out.x` is the record's own value. */
+/** One statement that computes expressions over some records, in which `_out.x` is the record's own value, and `in.x` what that was at first. */
 export class RuleStatement {
   readonly routines = new Routines();
   /** The attributes that a probe's step numbers stand for. */
@@ -41,18 +41,19 @@ export class RuleStatement {
   private readonly names = new Names();
   private readonly layers: Layers;
   private readonly base = new Columns(this.names, 'in');
-  private readonly values = new Map<Attribute, Sql>();
+  private readonly values = new Map<number, Sql>();
 
   /** `records` gives `_position` and a column for each stored attribute. */
   constructor(
-    private readonly table: Table,
+    table: Table,
     private readonly records: Sql,
     private readonly user: InternalValues,
     private readonly probing: boolean,
     draws: boolean,
+    private readonly rehearses = probing,
   ) {
     this.layers = new Layers(this.names, draws ? 'effects' : 'nothing');
-    for (const attribute of storedAttributes(table)) this.values.set(attribute, this.given(column(attribute.id)));
+    for (const attribute of storedAttributes(table)) this.values.set(attribute.id, this.given(column(attribute.id)));
   }
 
   /** A name for something that is computed from the records' own columns. */
@@ -61,11 +62,11 @@ export class RuleStatement {
   }
 
   value(attribute: Attribute): Sql {
-    return this.values.get(attribute) ?? sql`null`;
+    return this.values.get(attribute.id) ?? sql`null`;
   }
 
   set(attribute: Attribute, value: Sql): void {
-    this.values.set(attribute, this.layers.define(value));
+    this.values.set(attribute.id, this.layers.define(value));
   }
 
   /** Where `when` is false, no part of the expression is computed, and it gives null. */
@@ -78,17 +79,17 @@ export class RuleStatement {
     const value = emitExpression(
       expression,
       {
-        value: unavailable,
+        value: ([source]) => this.given(column((source ?? unavailable()).attributeId)),
         list: unavailable,
         recordCount: unavailable,
         key: unavailable,
         setCount: unavailable,
-        out: (id) => this.value(byId(this.table.attributes, id)),
+        out: (id) => this.values.get(id) ?? sql`null`,
         internal: (name) => (name === '_fieldName' ? sql`${attribute.name}::text` : (this.user[name] ?? unavailable())),
         define: (part) => this.layers.define(wrap(part)),
         perform: (part) => this.layers.perform(wrap(part)),
         routine: (definition) => this.routines.add(definition),
-        rehearses: this.probing,
+        rehearses: this.rehearses,
       },
       variables,
     );
@@ -106,6 +107,10 @@ export interface RuleWork<T> {
   readonly records: Sql;
   /** All that `plan` will emit. */
   readonly expressions: readonly CheckedExpression[];
+  /** The values of the place's own internal variables. */
+  readonly internals?: InternalValues;
+  /** Nothing is logged, and no sequence is drawn from. */
+  readonly rehearses?: boolean;
   plan(statement: RuleStatement): Sql;
   perform(db: Database, statement: Sql): Promise<T>;
 }
@@ -114,9 +119,9 @@ export interface RuleWork<T> {
 export async function withRules<T>(context: Context, work: RuleWork<T>): Promise<T> {
   const { db } = context;
   const { table, records, expressions } = work;
-  const user = expressions.some(({ volatile }) => volatile) ? await userValues(context) : {};
+  const user = { ...(expressions.some(({ volatile }) => volatile) && (await userValues(context))), ...work.internals };
   const draws = expressions.some(({ sequenceIds }) => sequenceIds.length > 0);
-  const statement = new RuleStatement(table, records, user, false, draws);
+  const statement = new RuleStatement(table, records, user, false, draws, work.rehearses);
   const planned = work.plan(statement);
   if (expressions.length === 0) return work.perform(db, planned);
   try {

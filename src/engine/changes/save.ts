@@ -41,7 +41,9 @@ export async function saveChanges(context: Context, source: ModelSource, save: S
   try {
     for (;;) {
       const model = await source(context.db);
-      const outcome = await context.db.transaction((db) => attempt({ ...context, db }, model, parts, note));
+      const outcome = await context.db.transaction((db) =>
+        attempt({ ...context, db }, model, parts, { ...save, note }),
+      );
       if (outcome instanceof ChangesRefusedError) throw outcome;
       if (Array.isArray(outcome)) return outcome;
       await publishLatest(context.db, source, outcome.unpublishedId);
@@ -56,7 +58,7 @@ async function attempt(
   context: Context,
   model: Model,
   parts: readonly TableChanges[],
-  note: string | null,
+  save: Save,
 ): Promise<Saved[] | ChangesRefusedError | { unpublishedId: number }> {
   const ready: Ready[] = [];
   await lockRelated(
@@ -76,7 +78,7 @@ async function attempt(
     const objections = await relationObjections(context.db, one, ready);
     if (objections.length > 0) return refusalOf({ ...one, objections });
   }
-  return writeAll(context, ready, note);
+  return writeAll(context, ready, save);
 }
 
 function editableTable(model: Model, tableId: number): Table {
@@ -103,13 +105,17 @@ async function prepareTable(
   return { editing, stored, ...(await prepare(context, editing, stored, changes)) };
 }
 
-async function writeAll(context: Context, ready: readonly Ready[], note: string | null): Promise<Saved[]> {
+async function writeAll(
+  context: Context,
+  ready: readonly Ready[],
+  { note = null, alongside = [] }: Save,
+): Promise<Saved[]> {
   const written: Written[] = [];
   for (const { editing, stored, drafts } of ready) {
     written.push({ editing, drafts, saved: await write(context.db, editing, stored, drafts, note) });
     if (drafts.length > 0) await queuePush(context, editing.model, editing.table.id);
   }
-  const ids = written.flatMap(({ saved }) => saved.recordsetId ?? []);
+  const ids = [...alongside, ...written.map(({ saved }) => saved)].flatMap(({ recordsetId }) => recordsetId ?? []);
   if (ids.length > 1)
     await context.db.execute(
       sql`update millrace.recordset set save_id = ${ids[0] ?? null} where id = any (${idArray(ids)})`,
