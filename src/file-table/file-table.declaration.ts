@@ -1,6 +1,14 @@
 import { ANALYSIS_MODELS, ERDS, RELATIONS } from '../diagram/table-sections.js';
 import { staysInside } from '../platform/files/file-store.js';
-import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, flag, IN_APPLICATION, USED_BY } from '../property-tab/common.js';
+import {
+  AUDIT_SUMMARY,
+  childList,
+  DESCRIPTION,
+  ERRORS,
+  flag,
+  IN_APPLICATION,
+  USED_BY,
+} from '../property-tab/common.js';
 import type { Declaration } from '../property-tab/declaration.js';
 import { nameKind, TEXT, textKind } from '../property-tab/kinds/simple.js';
 import {
@@ -10,6 +18,7 @@ import {
   RETENTION_IMPLICATIONS,
   retentionRisks,
 } from '../table/retention.section.js';
+import { DEFAULT_VIEW } from '../view/default-view.js';
 
 /** The longest name that common file systems give one folder. */
 const MOST_LOCATION_BYTES = 255;
@@ -56,11 +65,15 @@ export const FILE_TABLE: Declaration = {
       ],
     },
     { title: 'Attributes', partial: 'file-table/attributes', folded: true },
+    childList('Views', 'view'),
+    childList('Sort Orders', 'sort-order'),
     ERRORS,
     ERDS,
     RELATIONS,
+    childList('Filters', 'filter'),
     { ...RETENTION, fields: RETENTION_FIELDS },
     ANALYSIS_MODELS,
+    { title: 'Advanced', fields: [DEFAULT_VIEW], folded: true },
     USED_BY,
     AUDIT_SUMMARY,
   ],

@@ -8,15 +8,16 @@ export function isDocument(value: unknown): value is Document {
 
 /** The way to a key in a file's entry, where some stand under another, as `keepDays` does under `retention`. */
 export function pathTo(declaration: Declaration, key: string): string[] {
-  const within = fieldsOf(declaration).find((field) => keyOf(field) === key)?.within;
-  return within ? [within, key] : [key];
+  const { within, spread } = fieldsOf(declaration).find((field) => keyOf(field) === key) ?? {};
+  return spread ? [] : within ? [within, key] : [key];
 }
 
 export function nested(declaration: Declaration, document: Document): Document {
   const entry: Record<string, unknown> = {};
   for (const [key, value] of Object.entries(document)) {
-    const [first = key, inner] = pathTo(declaration, key);
-    entry[first] = inner ? { ...(entry[first] as Document | undefined), [inner]: value } : value;
+    const [first, inner] = pathTo(declaration, key);
+    if (first === undefined) Object.assign(entry, value);
+    else entry[first] = inner ? { ...(entry[first] as Document | undefined), [inner]: value } : value;
   }
   return entry;
 }
@@ -29,6 +30,12 @@ export function flattened(
   const refuse = (path: string[], message: string): [] => (problems.push({ path, message }), []);
   const pairs = Object.entries(entry).flatMap(([key, value]): [string, unknown][] => {
     const [outer, inner] = pathTo(declaration, key);
+    if (outer === undefined) return refuse([key], `"${key}" is not a known key: put what it holds beside "name".`);
+    const whole = fieldsOf(declaration).find(({ spread }) => spread?.includes(key));
+    if (whole)
+      return [
+        [keyOf(whole), Object.fromEntries(Object.entries(entry).filter(([part]) => whole.spread?.includes(part)))],
+      ];
     if (inner) return refuse([key], `"${key}" belongs under "${outer}".`);
     const members = fieldsOf(declaration).flatMap((field) => (field.within === key ? [keyOf(field)] : []));
     if (members.length === 0) return [[key, value]];

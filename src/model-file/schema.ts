@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { filterKind } from '../filter/filter-kind.js';
+import { ownOrNamedFilterKind } from '../filter/own-or-named-kind.js';
 import { CONDITION } from '../filter/written-filter.js';
 import { fileKeyOf, type ObjectType } from '../model/object-type.js';
 import { childTypesOf } from '../model/object-types.js';
@@ -9,10 +10,17 @@ import { FORMAT_VERSION } from './read.js';
 
 type Schema = Record<string, unknown>;
 
+const TERMS = { type: 'array', items: { anyOf: [reference('filter-condition'), reference('filter-group')] } };
+
+/** A filter checks its terms by hand, for the sake of its messages. Draft 7 ignores whatever stands beside `$ref`. */
+const FILTER_SCHEMAS = new Map<z.ZodType, Schema>([
+  [filterKind.schema, { allOf: [reference('filter-group')] }],
+  [ownOrNamedFilterKind.schema, { anyOf: [reference('filter-group'), { type: ['string', 'number'] }] }],
+]);
+
 /** Draft 7, which is what editors' YAML and JSON support reads. */
 export function modelFileSchemaText(): string {
   const types = [...FILE_TYPES, ...CHILD_TYPES];
-  const terms = { type: 'array', items: { anyOf: [reference('filter-condition'), reference('filter-group')] } };
   const schema = {
     $schema: 'http://json-schema.org/draft-07/schema#',
     title: 'Millrace model file',
@@ -25,7 +33,7 @@ export function modelFileSchemaText(): string {
     ),
     definitions: {
       ...Object.fromEntries(types.map((type) => [type.declaration.name, objectSchema(type)])),
-      'filter-group': { ...keyed({ all: terms, any: terms }), minProperties: 1, maxProperties: 1 },
+      'filter-group': { ...keyed({ all: TERMS, any: TERMS }), minProperties: 1, maxProperties: 1 },
       'filter-condition': converted(CONDITION),
     },
   };
@@ -37,7 +45,12 @@ function objectSchema(type: ObjectType): Schema {
   const fields = fieldsOf(declaration);
   const under = (within: string | undefined): Schema =>
     Object.fromEntries(
-      fields.filter((field) => field.within === within).map((field) => [keyOf(field), fieldSchema(field)]),
+      fields
+        .filter((field) => field.within === within)
+        .flatMap(
+          (field): [string, Schema][] =>
+            field.spread?.map((key) => [key, TERMS]) ?? [[keyOf(field), fieldSchema(field)]],
+        ),
     );
   const nests = new Set(fields.flatMap(({ within }) => within ?? []));
   const proposed = (type.list && type.proposal?.([])) ?? {};
@@ -55,8 +68,7 @@ function fieldSchema({ label, help, kind, shownWhen }: Field): Schema {
   return {
     title: label,
     description: shownWhen ? `${help} It applies only to ${shownWhen.description}.` : help,
-    // A filter checks its terms by hand, for the sake of its messages. Draft 7 ignores whatever stands beside `$ref`.
-    ...(kind.schema === filterKind.schema ? { allOf: [reference('filter-group')] } : converted(kind.schema)),
+    ...(FILTER_SCHEMAS.get(kind.schema) ?? converted(kind.schema)),
   };
 }
 

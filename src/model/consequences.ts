@@ -1,3 +1,4 @@
+import { followNamedFilters } from '../filter/named-filter.js';
 import type { Database } from '../platform/database/database.js';
 import { fieldsOf, isShown } from '../property-tab/declaration.js';
 import { hasInputs } from '../table/audit-manual-changes.js';
@@ -22,7 +23,7 @@ export async function followConsequences(
     const table = isVerbatim ? changed : withoutHiddenSettings(model, old, withRangeSettled(old, changed));
     model = withTable(model, await followAuditing(db, model, old, table, verbatim));
   }
-  return model;
+  return followNamedFilters(model);
 }
 
 /** A table that was begun for typing into, and turns out to be computed or imported, must not add up. */

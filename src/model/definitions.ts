@@ -2,14 +2,17 @@ import type { ApplicationEntity } from '../application/application.entity.js';
 import type { DiagramEntity } from '../diagram/diagram.entity.js';
 import type { CollectorKind } from '../engine/collecting/collector.js';
 import type { FileTableEntity } from '../file-table/file-table.entity.js';
+import type { FilterEntity } from '../filter/filter.entity.js';
 import type { PipeEntity } from '../pipe/pipe.entity.js';
 import { findNamed, suggestion } from '../platform/names.js';
 import { NotFoundError } from '../platform/user-error.js';
 import type { RelationshipEntity } from '../relationship/relationship.entity.js';
 import type { SequenceEntity } from '../sequence/sequence.entity.js';
+import type { SortOrderEntity } from '../sort-order/sort-order.entity.js';
 import type { SystemEntity } from '../system/system.entity.js';
 import type { AttributeEntity } from '../table/attribute.entity.js';
 import type { TableEntity } from '../table/table.entity.js';
+import type { ViewEntity } from '../view/view.entity.js';
 
 /** An entity's columns as plain, immutable data. */
 export type Plain<Entity> = { readonly [Property in keyof Entity]: Entity[Property] };
@@ -42,6 +45,9 @@ interface TableLists {
   readonly attributes: readonly AttributeDefinition[];
   readonly pipes: readonly PipeDefinition[];
   readonly relationships: readonly RelationshipDefinition[];
+  readonly filters: readonly Plain<FilterEntity>[];
+  readonly sortOrders: readonly Plain<SortOrderEntity>[];
+  readonly views: readonly Plain<ViewEntity>[];
 }
 
 export type ListKey = keyof TableLists;

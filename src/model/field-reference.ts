@@ -26,7 +26,7 @@ function rowFor(field: Field): string[] {
   const help = field.help.replace(/[*_]/g, '\\$&');
   return [
     field.label,
-    `\`${[field.within, keyOf(field)].filter(Boolean).join('.')}\``,
+    `\`${field.spread?.join('` or `') ?? [field.within, keyOf(field)].filter(Boolean).join('.')}\``,
     field.kind.takes,
     'default' in field ? summaryOf(field, {}) : '(needed)',
     help + only,

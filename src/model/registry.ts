@@ -2,11 +2,14 @@ import { ANALYSIS_MODEL_TYPE } from '../analysis-model/analysis-model.type.js';
 import { APPLICATION_TYPE } from '../application/application.type.js';
 import { ERD_TYPE } from '../erd/erd.type.js';
 import { FILE_TABLE_TYPE } from '../file-table/file-table.type.js';
+import { FILTER_TYPE } from '../filter/filter.type.js';
 import { PIPE_TYPE } from '../pipe/pipe.type.js';
 import { RELATIONSHIP_TYPE } from '../relationship/relationship.type.js';
 import { SEQUENCE_TYPE } from '../sequence/sequence.type.js';
+import { SORT_ORDER_TYPE } from '../sort-order/sort-order.type.js';
 import { SYSTEM_TYPE } from '../system/system.type.js';
 import { ATTRIBUTE_TYPE, TABLE_TYPE } from '../table/table.type.js';
+import { VIEW_TYPE } from '../view/view.type.js';
 import type { ChildType, ObjectType } from './object-type.js';
 
 /** The roots and kinds of table that people create, in the model file's order. */
@@ -20,7 +23,14 @@ export const FILE_TYPES: readonly ObjectType[] = [
 ];
 
 /** In the model file's order. */
-export const CHILD_TYPES: readonly ChildType[] = [ATTRIBUTE_TYPE, PIPE_TYPE, RELATIONSHIP_TYPE];
+export const CHILD_TYPES: readonly ChildType[] = [
+  ATTRIBUTE_TYPE,
+  PIPE_TYPE,
+  RELATIONSHIP_TYPE,
+  FILTER_TYPE,
+  SORT_ORDER_TYPE,
+  VIEW_TYPE,
+];
 
 export const ROOT_TYPES: readonly ObjectType[] = [...FILE_TYPES, SYSTEM_TYPE];
 

@@ -65,7 +65,7 @@ export const passedKind: FieldKind<PassedAttribute[], Passed[]> = {
   editRows: (list = [], edit) => editList<Passed>(list, edit, ''),
 };
 
-const FUNCTIONS: Record<AggregateFunction, string> = {
+export const FUNCTIONS: Record<AggregateFunction, string> = {
   count: 'Count',
   distinct: 'Distinct',
   sum: 'Sum',
@@ -75,7 +75,7 @@ const FUNCTIONS: Record<AggregateFunction, string> = {
   percent: 'Percent',
 };
 
-const FUNCTION_NAMES = Object.keys(FUNCTIONS) as AggregateFunction[];
+export const FUNCTION_NAMES = Object.keys(FUNCTIONS) as AggregateFunction[];
 
 interface AggregateRow {
   readonly name: string;

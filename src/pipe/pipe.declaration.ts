@@ -1,6 +1,6 @@
 import type { DataToRead, Table } from '../engine/model.js';
 import { isReservedName } from '../expression/index.js';
-import { filterKind } from '../filter/filter-kind.js';
+import { ownOrNamedFilterKind } from '../filter/own-or-named-kind.js';
 import { findNamed } from '../platform/names.js';
 import {
   AUDIT_SUMMARY,
@@ -204,7 +204,7 @@ export const PIPE: Declaration = {
           property: 'filter',
           label: 'Filter',
           help: 'Only the records that match pass through the pipe.',
-          kind: filterKind,
+          kind: ownOrNamedFilterKind,
           default: null,
         },
       ],

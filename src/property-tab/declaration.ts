@@ -86,6 +86,8 @@ export interface Field {
   readonly default?: unknown;
   /** In a model file it stands under this key, with its kin. */
   readonly within?: string;
+  /** In a model file it has no key: these keys of its value stand beside the object's own. */
+  readonly spread?: readonly string[];
   readonly subsection?: Subsection;
   /** The property of the field that names the table whose attributes this one names. Left out, the declaration's. */
   readonly source?: string;

@@ -1,4 +1,4 @@
-import { filterKind } from '../filter/filter-kind.js';
+import { ownOrNamedFilterKind } from '../filter/own-or-named-kind.js';
 import { flag } from '../property-tab/common.js';
 import type { Document, Field, Implication, Remark, Section } from '../property-tab/declaration.js';
 import { wholeNumberKind } from '../property-tab/kinds/simple.js';
@@ -42,7 +42,7 @@ const FIELDS: Field[] = [
     label: 'Apply Delete Filter',
     key: 'deleteFilter',
     help: 'Of what the Keep settings let go, only the records that match are deleted.',
-    kind: filterKind,
+    kind: ownOrNamedFilterKind,
     default: null,
     shownWhen: DELETES,
   },
@@ -81,5 +81,5 @@ function shortened(pair: readonly string[], before: Document, after: Document): 
 }
 
 function filterText({ deleteFilter }: Document): string {
-  return deleteFilter ? filterKind.summary(deleteFilter) : '';
+  return deleteFilter ? ownOrNamedFilterKind.summary(deleteFilter) : '';
 }

@@ -2,6 +2,7 @@ import { ANALYSIS_MODELS, ERDS, RELATIONS } from '../diagram/table-sections.js';
 import { TABLE_TYPES } from '../engine/analysis/table-types.js';
 import {
   AUDIT_SUMMARY,
+  childList,
   DESCRIPTION,
   ERRORS,
   expression,
@@ -63,9 +64,12 @@ export const TABLE: Declaration = {
       ],
     },
     { title: 'Attributes', partial: 'table/attributes' },
+    childList('Views', 'view'),
+    childList('Sort Orders', 'sort-order'),
     ERRORS,
     ERDS,
     RELATIONS,
+    childList('Filters', 'filter'),
     { title: 'Inputs', partial: 'table/inputs' },
     {
       title: 'Analysis Options',

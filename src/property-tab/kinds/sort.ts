@@ -13,7 +13,7 @@ interface Row {
 /** `Day desc`, or in full where an attribute's own name ends like that. */
 type Written = string | Row;
 
-function rowOf(written: Written, { source }: References): Row {
+export function rowOf(written: Written, { source }: References): Row {
   if (typeof written !== 'string') return written;
   const [, attribute, direction] = /^(.*\S)\s+(asc|desc)$/is.exec(written) ?? [];
   if (!attribute || findNamed(source?.attributes ?? [], written)) return { attribute: written };

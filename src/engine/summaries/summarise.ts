@@ -1,0 +1,106 @@
+import type { TextRow } from '../../platform/database/database.js';
+import { UserError } from '../../platform/user-error.js';
+import { formatCount } from '../../platform/wording.js';
+import type { Field } from '../reading/fields.js';
+import type { Reading } from '../reading/reading.js';
+import type { ExactCondition } from '../reading/screen.js';
+import { layoutOf, MOST_CELLS, MOST_COLUMNS, MOST_ROWS, type Grouping, type Layout } from './layout.js';
+import { PART, summarySql } from './statement.js';
+
+/** One value of a field that groups, or all those that were folded. */
+export interface Heading {
+  readonly field: Field;
+  readonly isOther: boolean;
+  readonly value: string | null;
+  /** A foreign key's Display Name. */
+  readonly name: string | null;
+}
+
+/** A row or a column. The totals' has no headings. */
+export interface Category {
+  readonly id: string;
+  readonly headings: readonly Heading[];
+  /** They pick out exactly its records. */
+  readonly conditions: readonly ExactCondition[];
+}
+
+export interface Summary extends Layout {
+  readonly rows: readonly Category[];
+  readonly columns: readonly Category[];
+  /** A value for each measure. Undefined where no record has both. */
+  cell(row: Category, column: Category): TextRow | undefined;
+}
+
+export const TOTAL: Category = { id: '', headings: [], conditions: [] };
+
+export class TooManyCategoriesError extends UserError {}
+
+const COLUMNS_A_GROUPING = 3;
+
+/** The reading's records as a pivot, which is also what a chart draws. */
+export async function summarise(reading: Reading): Promise<Summary> {
+  const layout = layoutOf(reading);
+  const across = layout.across ? [layout.across] : [];
+  const most = MOST_CELLS + MOST_ROWS + MOST_COLUMNS + 1;
+  const found = await reading.remembered(summarySql(reading, layout, most));
+  const rowEnd = layout.down.length * COLUMNS_A_GROUPING;
+  const columnEnd = rowEnd + across.length * COLUMNS_A_GROUPING;
+  const [rows, columns, cells] = [new Map<string, TextRow>(), new Map<string, TextRow>(), new Map<string, TextRow>()];
+  for (const values of found) {
+    const [row, column] = [values.slice(0, rowEnd), values.slice(rowEnd, columnEnd)];
+    const [rowId, columnId] = [idOf(layout.down, row), idOf(across, column)];
+    if (rowId && !columnId) rows.set(rowId, row);
+    if (columnId && !rowId) columns.set(columnId, column);
+    cells.set(`${rowId}|${columnId}`, values.slice(columnEnd));
+  }
+  const cellCount = found.length > most ? Infinity : rows.size * Math.max(1, columns.size) * layout.measures.length;
+  requireFew(layout, rows.size, columns.size, cellCount);
+  return {
+    ...layout,
+    rows: categoriesOf(layout.down, rows),
+    columns: categoriesOf(across, columns),
+    cell: (row, column) => cells.get(`${row.id}|${column.id}`),
+  };
+}
+
+/** Equal numbers can be written differently, as 1.5 and 1.50 are, and a cell and its total may each have either. */
+function idOf(groupings: readonly Grouping[], values: TextRow): string {
+  if (groupings.length === 0 || values[0] === PART.total) return TOTAL.id;
+  return JSON.stringify(
+    groupings.map(({ field: { type } }, at) => {
+      const [part, value] = values.slice(at * COLUMNS_A_GROUPING);
+      if (type.type === 'float') return [part, value === '-0' ? '0' : value];
+      return [part, type.type === 'decimal' && value?.includes('.') ? value.replace(/\.?0*$/, '') : value];
+    }),
+  );
+}
+
+function requireFew({ down, across }: Layout, rows: number, columns: number, cells: number): void {
+  const labels = down.map(({ field }) => field.label).join(' and ');
+  const excess = [
+    rows > MOST_ROWS && `more than ${formatCount(MOST_ROWS)} values of ${labels}`,
+    columns > MOST_COLUMNS && `more than ${formatCount(MOST_COLUMNS)} values of ${across?.field.label}`,
+    cells > MOST_CELLS && `more than ${formatCount(MOST_CELLS)} figures`,
+  ].find(Boolean);
+  if (excess) throw new TooManyCategoriesError(`There are ${excess}. Filter the records, or download the figures.`);
+}
+
+function categoriesOf(groupings: readonly Grouping[], found: ReadonlyMap<string, TextRow>): Category[] {
+  const categories = [...found].map(([id, values]) => ({
+    id,
+    headings: groupings.map(({ field }, at) => {
+      const [part, value = null, name = null] = values.slice(at * COLUMNS_A_GROUPING);
+      return { field, isOther: part === PART.other, value, name };
+    }),
+  }));
+  const keptAt = (at: number): string[] => categories.flatMap(({ headings }) => headings[at]?.value ?? []);
+  const conditionsOf = ({ field: { key }, isOther, value }: Heading, at: number): ExactCondition[] => {
+    if (value !== null) return [{ key, comparator: 'equals', values: [value] }];
+    if (!isOther) return [{ key, comparator: 'isNull', values: [] }];
+    return [
+      { key, comparator: 'notIn', values: keptAt(at) },
+      { key, comparator: 'isNotNull', values: [] },
+    ];
+  };
+  return categories.map((category) => ({ ...category, conditions: category.headings.flatMap(conditionsOf) }));
+}

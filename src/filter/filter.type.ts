@@ -1,0 +1,93 @@
+import { checkFilter, promptsOf } from '../engine/filter/check-filter.js';
+import { conditionsOf } from '../engine/filter/filter.js';
+import { readableAttributes } from '../engine/model.js';
+import { viewFilterScope } from '../engine/reading/applied-filter.js';
+import type { Scope } from '../expression/index.js';
+import { tableWithId, type Definitions, type Plain } from '../model/definitions.js';
+import type { ChildType } from '../model/object-type.js';
+import { counted } from '../platform/wording.js';
+import {
+  AUDIT_SUMMARY,
+  DESCRIPTION,
+  ERRORS,
+  nameField,
+  PARENT_DETAILS,
+  under,
+  USED_BY,
+} from '../property-tab/common.js';
+import type { Declaration } from '../property-tab/declaration.js';
+import { namedKind } from '../property-tab/kinds/references.js';
+import { filterKind } from './filter-kind.js';
+import { FilterEntity } from './filter.entity.js';
+import { namedIdOf } from './named-filter.js';
+
+export type FilterDefinition = Plain<FilterEntity>;
+
+const FILTER: Declaration = {
+  name: 'filter',
+  label: 'Filter',
+  icon: 'funnel',
+  sections: [
+    PARENT_DETAILS,
+    { title: 'Basic Settings', fields: [nameField("What a view's filter drop-down offers it as."), DESCRIPTION] },
+    {
+      title: 'Conditions',
+      fields: [
+        {
+          property: 'filter',
+          label: 'Conditions',
+          key: 'filter',
+          spread: ['all', 'any'],
+          help: 'An expression can use _user, and _prompt.Label, which asks for a value when the filter is applied.',
+          kind: { ...filterKind, widget: 'filter/builder' },
+          default: null,
+        },
+        ...under({ title: 'For a Selection View', folded: true }, [
+          {
+            property: 'formTableId',
+            label: 'Form Table',
+            help: "The table whose Form picks a value through this filter. _form then has that form's values.",
+            kind: namedKind('table', ({ tables }) => tables, 'None'),
+            default: null,
+            redraws: true,
+          },
+        ]),
+      ],
+    },
+    ERRORS,
+    USED_BY,
+    AUDIT_SUMMARY,
+  ],
+};
+
+export function filterScope(model: Definitions, { formTableId }: Pick<FilterDefinition, 'formTableId'>): Scope {
+  const form = model.tables.get(formTableId ?? 0);
+  return viewFilterScope(form && readableAttributes(form));
+}
+
+export const FILTER_TYPE: ChildType<FilterDefinition> = {
+  declaration: FILTER,
+  entity: FilterEntity,
+  collection: 'tables',
+  list: { key: 'filters', most: 500 },
+  scope: filterScope,
+  problems: (model, own) =>
+    checkFilter(own.filter, readableAttributes(tableWithId(model, own.tableId)), filterScope(model, own)).map(
+      ({ message, excerpt }) => {
+        const lacksForm = excerpt?.text.slice(excerpt.from).toLowerCase().startsWith('_form') && !own.formTableId;
+        return {
+          property: 'filter',
+          excerpt,
+          message: lacksForm ? 'Choose the Form Table that _form is a record of.' : message,
+        };
+      },
+    ),
+  summary: (_model, { filter }) => {
+    const prompts = promptsOf(filter);
+    return (
+      counted(conditionsOf(filter).length, 'condition') + (prompts.length > 0 ? `, asks for ${prompts.join(', ')}` : '')
+    );
+  },
+  tabData: (_context, model, { id, tableId }) =>
+    Promise.resolve({ decidesDeletion: namedIdOf(tableWithId(model, tableId).deleteFilter) === id }),
+};
