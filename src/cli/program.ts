@@ -6,14 +6,16 @@ import { addImportCommands } from './usage/import.js';
 import { addModelCommands } from './usage/model.js';
 import { addRecordsetsCommands } from './usage/recordsets.js';
 import { addRunCommands } from './usage/run.js';
+import { addSecretCommands } from './usage/secret.js';
 import { addServerCommands } from './usage/server.js';
 import { addUserCommands } from './usage/user.js';
 
 const SETTINGS_HELP = `
 Settings, from the environment:
-  DATABASE_URL       the PostgreSQL to use; unset, a private one in the data folder
-  MILLRACE_DATA_DIR  the data folder (default: ./millrace-data)
-  HOST, PORT         where the portal listens (default: 127.0.0.1 and 3000)`;
+  DATABASE_URL         the PostgreSQL to use; unset, a private one in the data folder
+  MILLRACE_DATA_DIR    the data folder (default: ./millrace-data)
+  MILLRACE_SECRET_KEY  what passwords are encrypted with; unset, a key in the data folder
+  HOST, PORT           where the portal listens (default: 127.0.0.1 and 3000)`;
 
 export function createProgram(): Command {
   const program = new Command('millrace')
@@ -30,6 +32,7 @@ export function createProgram(): Command {
   addChangesCommands(program);
   addExportCommands(program);
   addRecordsetsCommands(program);
+  addSecretCommands(program);
   addUserCommands(program);
   return program;
 }

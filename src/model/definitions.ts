@@ -1,4 +1,5 @@
 import type { ApplicationEntity } from '../application/application.entity.js';
+import type { DatasourceEntity } from '../datasource/datasource.entity.js';
 import type { DiagramEntity } from '../diagram/diagram.entity.js';
 import type { CollectorKind } from '../engine/collecting/collector.js';
 import type { FileTableEntity } from '../file-table/file-table.entity.js';
@@ -67,6 +68,7 @@ export interface Definitions {
   readonly sequences: ReadonlyMap<number, SequenceDefinition>;
   readonly analysisModels: ReadonlyMap<number, DiagramDefinition>;
   readonly erds: ReadonlyMap<number, DiagramDefinition>;
+  readonly datasources: ReadonlyMap<number, Plain<DatasourceEntity>>;
   readonly system: SystemDefinition;
 }
 

@@ -1,11 +1,13 @@
 import { Module } from '@nestjs/common';
 import { AnalysisModelModule } from '../analysis-model/analysis-model.module.js';
 import { ApplicationModule } from '../application/application.module.js';
+import { DatasourceEntityModule } from '../datasource/datasource-entity.module.js';
 import { EngineModule } from '../engine/engine.module.js';
 import { ErdModule } from '../erd/erd.module.js';
 import { FileTableModule } from '../file-table/file-table.module.js';
 import { FilterModule } from '../filter/filter.module.js';
 import { PipeModule } from '../pipe/pipe.module.js';
+import { SecretsModule } from '../platform/secrets/secrets.module.js';
 import { RelationshipModule } from '../relationship/relationship.module.js';
 import { SequenceModule } from '../sequence/sequence.module.js';
 import { SortOrderModule } from '../sort-order/sort-order.module.js';
@@ -14,10 +16,13 @@ import { TableModule } from '../table/table.module.js';
 import { ViewModule } from '../view/view.module.js';
 import { ModelService } from './model.service.js';
 import { ObjectsService } from './objects.service.js';
+import { SecretFieldsService } from './secret-fields.service.js';
 
 @Module({
   imports: [
     EngineModule,
+    SecretsModule,
+    DatasourceEntityModule,
     ApplicationModule,
     TableModule,
     FileTableModule,
@@ -31,7 +36,7 @@ import { ObjectsService } from './objects.service.js';
     SortOrderModule,
     ViewModule,
   ],
-  providers: [ModelService, ObjectsService],
-  exports: [ModelService, ObjectsService],
+  providers: [ModelService, SecretFieldsService, ObjectsService],
+  exports: [ModelService, SecretFieldsService, ObjectsService],
 })
 export class ModelModule {}

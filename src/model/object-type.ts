@@ -52,7 +52,8 @@ export type ChildType<Definition extends ModelObject = ModelObject> = ObjectType
   Required<Pick<ObjectType, 'list'>>;
 
 export function defaultsOf(declaration: Declaration): object {
-  return Object.fromEntries(fieldsOf(declaration).map(({ property, default: value }) => [property, value]));
+  const fields = fieldsOf(declaration).filter((field) => field.default !== undefined);
+  return Object.fromEntries(fields.map(({ property, default: value }) => [property, value]));
 }
 
 export function privilegeFor({ privilege = 'design' }: ObjectType): Privilege {

@@ -1,9 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import type { Context } from '../platform/context.js';
+import { inTransaction, type Context } from '../platform/context.js';
 import { UserError } from '../platform/user-error.js';
 import { keyOf, type Document } from '../property-tab/declaration.js';
 import { asMeant, readDocument, summaryOf, type DocumentProblem } from '../property-tab/document.js';
 import { mergeChanges, type Stamp } from '../property-tab/form.js';
+import type { TypedSecrets } from '../property-tab/kinds/secret.js';
 import { tableWithId, type Definitions, type ModelObject } from './definitions.js';
 import { documentOf, referencesOf, tableDocument, tableIn } from './documents.js';
 import { locate, withObject, withoutObject } from './locate.js';
@@ -11,6 +12,7 @@ import { ModelService } from './model.service.js';
 import type { ObjectType } from './object-type.js';
 import { newObject } from './object-types.js';
 import { newProblems, refusal } from './problems.js';
+import { SecretFieldsService } from './secret-fields.service.js';
 import { newObjectId } from './store.js';
 
 /** An object that exists, or a new one with the table that it is to join. */
@@ -24,6 +26,7 @@ export interface Edit {
   readonly opened: Stamp;
   /** The keys of the risky changes that the user has confirmed. */
   readonly confirmed?: readonly string[];
+  readonly secrets?: TypedSecrets;
 }
 
 /** A refusal to save, with each reason beside its field. */
@@ -52,14 +55,21 @@ export class UnconfirmedError extends InvalidDocumentError {}
 /** Saves and deletes one object at a time, as its tab does. Unlike a model file, a tab may save half-done work. */
 @Injectable()
 export class ObjectsService {
-  constructor(private readonly model: ModelService) {}
+  constructor(
+    private readonly model: ModelService,
+    private readonly secrets: SecretFieldsService,
+  ) {}
 
   /** Gives the object's id. */
   async save(context: Context, address: Address, edit: Edit): Promise<number> {
     const id = address.id ?? (await newObjectId(context.db));
-    await this.model.change(context, {
-      publish: 'later',
-      edit: (model) => Promise.resolve({ model: withObject(model, address.type, edited(model, address, id, edit)) }),
+    await inTransaction(context, async (saving) => {
+      await this.model.change(saving, {
+        publish: 'later',
+        edit: (model) => Promise.resolve({ model: withObject(model, address.type, edited(model, address, id, edit)) }),
+      });
+      if (Object.keys(edit.secrets ?? {}).length > 0)
+        await this.secrets.save(saving, locate(await this.model.current(saving), id), edit.secrets ?? {});
     });
     return id;
   }
@@ -77,6 +87,7 @@ export class ObjectsService {
         throw refusal(`${locate(before, id).object.name} cannot be deleted while these use it.`, users, after);
       },
     });
+    await this.secrets.forget(context, id);
   }
 }
 

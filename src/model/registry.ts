@@ -1,5 +1,6 @@
 import { ANALYSIS_MODEL_TYPE } from '../analysis-model/analysis-model.type.js';
 import { APPLICATION_TYPE } from '../application/application.type.js';
+import { DATASOURCE_TYPE } from '../datasource/datasource.type.js';
 import { ERD_TYPE } from '../erd/erd.type.js';
 import { FILE_TABLE_TYPE } from '../file-table/file-table.type.js';
 import { FILTER_TYPE } from '../filter/filter.type.js';
@@ -16,6 +17,7 @@ import type { ChildType, ObjectType } from './object-type.js';
 export const FILE_TYPES: readonly ObjectType[] = [
   APPLICATION_TYPE,
   SEQUENCE_TYPE,
+  DATASOURCE_TYPE,
   FILE_TABLE_TYPE,
   TABLE_TYPE,
   ANALYSIS_MODEL_TYPE,

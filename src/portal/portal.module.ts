@@ -2,6 +2,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { AccessWebModule } from '../access/access-web.module.js';
 import { ChangesWebModule } from '../changes/changes-web.module.js';
 import { CoreModule } from '../core.module.js';
+import { DatasourceWebModule } from '../datasource/datasource-web.module.js';
 import type { Settings } from '../platform/settings.js';
 import { WebModule } from '../platform/web/web.module.js';
 import { TabsWebModule } from '../tabs/tabs-web.module.js';
@@ -41,6 +42,7 @@ import { HealthController } from './health.controller.js';
     RelationshipWebModule,
     RepositoryWebModule,
     RunWebModule,
+    DatasourceWebModule,
     TabsWebModule,
   ],
   controllers: [HealthController],

@@ -48,7 +48,8 @@ export function readDocument(
       continue;
     }
     const shown = isShown(field, document, parent);
-    values[field.property] = shown ? read.value : field.default;
+    // A secret has no value in the model.
+    if (read.value !== undefined) values[field.property] = shown ? read.value : field.default;
     if (!shown && !field.shownWhen?.lenient && !isDeepStrictEqual(read.value, field.default)) {
       problems.push({
         path: [keyOf(field)],

@@ -5,6 +5,7 @@ import { UserError } from '../platform/user-error.js';
 import { formField } from '../platform/web/fields.js';
 import type { Form } from '../property-tab/declaration.js';
 import { documentFromForm } from '../property-tab/form.js';
+import { secretsFromForm } from '../property-tab/kinds/secret.js';
 
 const STAMP = z.record(z.string(), z.string());
 
@@ -15,6 +16,7 @@ export interface PostedTab extends Edit {
 export function postedTab(request: Request, { type }: Address): PostedTab {
   return {
     posted: documentFromForm(type.declaration, (request.body ?? {}) as Form),
+    secrets: secretsFromForm(type.declaration, (request.body ?? {}) as Form),
     opened: stampIn(formField(request, '_opened')),
     confirmed: formField(request, '_confirmed').split(' '),
     domId: /^tab-\w+$/.exec(formField(request, '_tab'))?.[0],

@@ -11,6 +11,7 @@ import { privilegeFor } from '../model/object-type.js';
 import { isKindOfTable, objectsOf, typeOfTable } from '../model/object-types.js';
 import type { Address } from '../model/objects.service.js';
 import { problemsIn } from '../model/problems.js';
+import { SecretFieldsService } from '../model/secret-fields.service.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { fieldsOf, keyOf, nounOf, type Declaration, type Document } from '../property-tab/declaration.js';
 import { asMeant } from '../property-tab/document.js';
@@ -35,7 +36,10 @@ export interface Draft {
 /** Gathers what a tab shows. */
 @Injectable()
 export class TabsService {
-  constructor(private readonly model: ModelService) {}
+  constructor(
+    private readonly model: ModelService,
+    private readonly secrets: SecretFieldsService,
+  ) {}
 
   /** `domId` keeps a tab's elements the same from one drawing to the next. */
   async view(
@@ -82,6 +86,8 @@ export class TabsService {
       publication,
       opened,
       isDirty: Object.keys(now).some((key) => now[key] !== opened[key]),
+      isDraft: draft !== undefined,
+      secrets: located && (await this.secrets.states(context, located)),
       refusal: draft?.refusal,
       confirmation: draft?.confirmation,
       sections: sectionViews(withListed(model, type, located, all), content),

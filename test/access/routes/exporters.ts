@@ -1,0 +1,3 @@
+export default {
+  'POST /datasources/:id/test': 'administer',
+};
