@@ -1,5 +1,12 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
+const ROOT_COLUMNS = `
+  id integer primary key,
+  revision integer not null,
+  name text not null,
+  description text,
+  application_id integer`;
+
 export class TaskPlans1798900017000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(`
@@ -25,12 +32,88 @@ export class TaskPlans1798900017000 implements MigrationInterface {
         records double precision
       );
       create index activity_file_by_activity on millrace.activity_file (activity_id, id);
+
+      create table millrace.mail_account (${ROOT_COLUMNS},
+        enabled boolean not null,
+        user_name text,
+        trusted_certificate text,
+        smtp_host text,
+        smtp_security text not null,
+        smtp_port integer,
+        from_address text,
+        from_name text not null,
+        is_default boolean not null,
+        imap_host text,
+        imap_security text not null,
+        imap_port integer,
+        folder text not null,
+        poll_minutes integer not null,
+        attachments_go_to text not null,
+        tag text,
+        file_table_id integer,
+        accepted_senders jsonb not null,
+        max_message_megabytes integer not null
+      );
+
+      create table millrace.inbox (
+        id integer primary key references millrace.mail_account on delete cascade,
+        polled_at timestamptz default now(),
+        problem text
+      );
+
+      create table millrace.received_mail (
+        account_id integer references millrace.mail_account on delete cascade,
+        digest text,
+        primary key (account_id, digest)
+      );
+
+      create table millrace.set_aside_mail (
+        account_id integer references millrace.mail_account on delete cascade,
+        uid_validity text,
+        uid bigint,
+        revision integer not null,
+        failed_at timestamptz not null default now(),
+        primary key (account_id, uid_validity, uid)
+      );
+
+      create table millrace.outbox (
+        id bigint generated always as identity primary key,
+        activity_id integer references millrace.activity on delete set null,
+        mail jsonb not null,
+        posted_at timestamptz not null default now(),
+        attempts integer not null default 0,
+        due_at timestamptz not null default now()
+      );
+
+      create table millrace.task_plan (${ROOT_COLUMNS},
+        enabled boolean not null,
+        suspend_on_failure boolean not null,
+        tasks jsonb not null,
+        schedule text,
+        notifications jsonb not null,
+        mail_account_id integer
+      );
+
+      create table millrace.task_plan_state (
+        id integer primary key references millrace.task_plan on delete cascade,
+        timetable text,
+        due_at timestamptz,
+        suspended_at timestamptz,
+        activity_id integer references millrace.activity on delete set null,
+        is_open boolean not null default false
+      );
+
+      insert into millrace.task_plan values (1999999999, 0, 'Nightly Housekeeping',
+        'Applies retention, and removes what has outlived the limits in the System Configuration.', null, true, false,
+        '[{"type": "tableDataDelete", "tableIds": [], "mandatory": false}, {"type": "system", "tableIds": [], "mandatory": true}]',
+        '0 3 * * *', '[]', null);
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
     await runner.query(`
-      drop table millrace.activity_file;
+      drop table millrace.task_plan_state, millrace.task_plan, millrace.outbox, millrace.set_aside_mail,
+        millrace.received_mail, millrace.inbox, millrace.mail_account, millrace.activity_file;
       alter table millrace.activity drop column parent_id;
       alter table millrace.log_entry drop column table_name, drop column stands_for;
       alter table millrace.system

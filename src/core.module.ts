@@ -10,6 +10,7 @@ import { DatabaseModule } from './platform/database/database.module.js';
 import { SETTINGS, type Settings } from './platform/settings.js';
 import { RetentionModule } from './retention/retention.module.js';
 import { RunModule } from './run/run.module.js';
+import { TaskPlanModule } from './task-plan/task-plan.module.js';
 import { WorkerModule } from './worker/worker.module.js';
 
 /** Every service, and nothing of the web: the command line, the worker and the portal all stand on it. */
@@ -30,6 +31,7 @@ export class CoreModule {
         ChangesModule,
         FilesModule,
         WorkerModule,
+        TaskPlanModule,
         DemoModule,
       ],
       providers: [{ provide: SETTINGS, useValue: settings }],

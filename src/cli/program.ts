@@ -8,6 +8,7 @@ import { addRecordsetsCommands } from './usage/recordsets.js';
 import { addRunCommands } from './usage/run.js';
 import { addSecretCommands } from './usage/secret.js';
 import { addServerCommands } from './usage/server.js';
+import { addTaskCommands } from './usage/task.js';
 import { addUserCommands } from './usage/user.js';
 
 const SETTINGS_HELP = `
@@ -29,6 +30,7 @@ export function createProgram(): Command {
   addImportCommands(program);
   addFilesCommands(program);
   addRunCommands(program);
+  addTaskCommands(program);
   addChangesCommands(program);
   addExportCommands(program);
   addRecordsetsCommands(program);

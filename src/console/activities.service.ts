@@ -8,6 +8,7 @@ import { Recordset } from '../engine/recordsets/recordset.entity.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { NOTHING, sql, type Sql } from '../platform/sql.js';
 import { NotFoundError } from '../platform/user-error.js';
+import type { ActivityHeading } from './activity-heading.js';
 import { conditionOf, type ConsoleSearch } from './search.js';
 
 /** A run that catches up on unread recordsets may make thousands. */
@@ -15,11 +16,6 @@ const MOST_RECORDSETS = 100;
 const MOST_FILES = 100;
 const MOST_PARTS = 500;
 const MOST_LOG_ENTRIES = 2000;
-
-export type ActivityHeading = Pick<
-  Activity,
-  'id' | 'kind' | 'title' | 'status' | 'actorName' | 'askedAt' | 'startedAt' | 'finishedAt' | 'progress' | 'cancelAsked'
->;
 
 export type ListedActivity = ActivityHeading & Tally;
 

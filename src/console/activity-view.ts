@@ -6,20 +6,9 @@ import type { RunRequest } from '../engine/runs/request.js';
 import { sizeInWords } from '../platform/files/receive-file.js';
 import { problemLinks } from '../records/problem-links.js';
 import { recordsetView } from '../records/recordset-view.js';
-import type { ActivityHeading, ActivityReport } from './activities.service.js';
-import { BADGES, KINDS } from './labels.js';
-
-export function activityView(activity: ActivityHeading): object {
-  const { kind, status, startedAt, finishedAt, progress, cancelAsked } = activity;
-  return {
-    ...activity,
-    sort: KINDS[kind],
-    badge: BADGES[cancelAsked && !finishedAt ? 'cancelling' : status],
-    unfinished: finishedAt === null,
-    percent: Math.floor(progress * 100),
-    milliseconds: startedAt && Math.max(0, (finishedAt?.getTime() ?? Date.now()) - startedAt.getTime()),
-  };
-}
+import type { ActivityReport } from './activities.service.js';
+import { activityView } from './activity-heading.js';
+import { BADGES } from './labels.js';
 
 /** `model` says which of the tables that it names are still there to link to. */
 export function reportView(report: ActivityReport, model: Model): object {

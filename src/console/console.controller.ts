@@ -10,7 +10,8 @@ import { Views } from '../platform/web/views.js';
 import { newestFirst } from '../records/newest-first.js';
 import { choiceParameter, ID, numberParameter } from '../platform/web/parameters.js';
 import { ActivitiesService } from './activities.service.js';
-import { activityView, reportView } from './activity-view.js';
+import { activityView } from './activity-heading.js';
+import { reportView } from './activity-view.js';
 import { addressOf, searchOf, searchView } from './search.js';
 
 @Controller('console')
@@ -51,7 +52,10 @@ export class ConsoleController {
     const level = choiceParameter(request.query, 'level', ['error', 'warning']);
     const report = await this.activities.report(context, id, level);
     const { activity } = report;
-    if (activity.kind === 'import' && activity.status === 'complete') trigger(response, { 'model-changed': true });
+    // A plan's open tab shows its runs, and whether it is suspended.
+    const planEnded = activity.kind === 'taskPlan' && activity.finishedAt !== null;
+    if (planEnded || (activity.kind === 'import' && activity.status === 'complete'))
+      trigger(response, { 'model-changed': true });
     return this.views.page(request, 'console/activity', {
       title: activity.title,
       ...reportView(report, await this.model.current(context)),

@@ -2,7 +2,7 @@ import { Controller, Get, HttpCode, Param, Post, Req, Res } from '@nestjs/common
 import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
 import { ActivitiesService } from '../console/activities.service.js';
-import { activityView } from '../console/activity-view.js';
+import { activityView } from '../console/activity-heading.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { formField } from '../platform/web/fields.js';

@@ -16,7 +16,7 @@ import { FORMAT_VERSION } from './read.js';
 
 export function writeModel(model: Definitions): string {
   const collections = FILE_TYPES.map((type): List => {
-    const roots = byName(rootsOf(type, model));
+    const roots = byName(rootsOf(type, model)).filter((root) => !type.isAsInstalled?.(root));
     return [fileKeyOf(type), roots.map((root) => entryOf(model, { type, root, object: root }))];
   });
   return stringify(

@@ -4,6 +4,7 @@ import type { DiagramEntity } from '../diagram/diagram.entity.js';
 import type { CollectorKind } from '../engine/collecting/collector.js';
 import type { FileTableEntity } from '../file-table/file-table.entity.js';
 import type { FilterEntity } from '../filter/filter.entity.js';
+import type { MailAccount } from '../mail/mail-account.entity.js';
 import type { PipeEntity } from '../pipe/pipe.entity.js';
 import { findNamed, suggestion } from '../platform/names.js';
 import { NotFoundError } from '../platform/user-error.js';
@@ -13,6 +14,7 @@ import type { SortOrderEntity } from '../sort-order/sort-order.entity.js';
 import type { SystemEntity } from '../system/system.entity.js';
 import type { AttributeEntity } from '../table/attribute.entity.js';
 import type { TableEntity } from '../table/table.entity.js';
+import type { TaskPlan } from '../task-plan/task-plan.entity.js';
 import type { ViewEntity } from '../view/view.entity.js';
 
 /** An entity's columns as plain, immutable data. */
@@ -69,6 +71,8 @@ export interface Definitions {
   readonly analysisModels: ReadonlyMap<number, DiagramDefinition>;
   readonly erds: ReadonlyMap<number, DiagramDefinition>;
   readonly datasources: ReadonlyMap<number, Plain<DatasourceEntity>>;
+  readonly mailAccounts: ReadonlyMap<number, MailAccount>;
+  readonly taskPlans: ReadonlyMap<number, TaskPlan>;
   readonly system: SystemDefinition;
 }
 

@@ -6,6 +6,7 @@ import { EngineModule } from '../engine/engine.module.js';
 import { ErdModule } from '../erd/erd.module.js';
 import { FileTableModule } from '../file-table/file-table.module.js';
 import { FilterModule } from '../filter/filter.module.js';
+import { MailAccountModule } from '../mail/mail-account.module.js';
 import { PipeModule } from '../pipe/pipe.module.js';
 import { SecretsModule } from '../platform/secrets/secrets.module.js';
 import { RelationshipModule } from '../relationship/relationship.module.js';
@@ -13,6 +14,7 @@ import { SequenceModule } from '../sequence/sequence.module.js';
 import { SortOrderModule } from '../sort-order/sort-order.module.js';
 import { SystemModule } from '../system/system.module.js';
 import { TableModule } from '../table/table.module.js';
+import { TaskPlanEntityModule } from '../task-plan/task-plan-entity.module.js';
 import { ViewModule } from '../view/view.module.js';
 import { ModelService } from './model.service.js';
 import { ObjectsService } from './objects.service.js';
@@ -35,6 +37,8 @@ import { SecretFieldsService } from './secret-fields.service.js';
     FilterModule,
     SortOrderModule,
     ViewModule,
+    MailAccountModule,
+    TaskPlanEntityModule,
   ],
   providers: [ModelService, SecretFieldsService, ObjectsService],
   exports: [ModelService, SecretFieldsService, ObjectsService],

@@ -32,6 +32,8 @@ export interface ObjectType<Definition extends ModelObject = ModelObject> {
   problems?(model: Definitions, object: Definition): Omit<Finding, 'objectId'>[];
   /** What an expression in this field can name. Left out, it is the scope of its table's attributes. */
   scope?(model: Definitions, object: Definition, property: string, at: ValuePath): Scope | undefined;
+  /** Every installation starts with it just as it is, so a model file leaves it out. */
+  isAsInstalled?(object: Definition): boolean;
   /** Its screen in the centre, where it has one. */
   address?(object: Definition): string;
   /** A few words beside its name in a list. */

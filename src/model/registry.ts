@@ -4,12 +4,14 @@ import { DATASOURCE_TYPE } from '../datasource/datasource.type.js';
 import { ERD_TYPE } from '../erd/erd.type.js';
 import { FILE_TABLE_TYPE } from '../file-table/file-table.type.js';
 import { FILTER_TYPE } from '../filter/filter.type.js';
+import { MAIL_ACCOUNT_TYPE } from '../mail/mail-account.type.js';
 import { PIPE_TYPE } from '../pipe/pipe.type.js';
 import { RELATIONSHIP_TYPE } from '../relationship/relationship.type.js';
 import { SEQUENCE_TYPE } from '../sequence/sequence.type.js';
 import { SORT_ORDER_TYPE } from '../sort-order/sort-order.type.js';
 import { SYSTEM_TYPE } from '../system/system.type.js';
 import { ATTRIBUTE_TYPE, TABLE_TYPE } from '../table/table.type.js';
+import { TASK_PLAN_TYPE } from '../task-plan/task-plan.type.js';
 import { VIEW_TYPE } from '../view/view.type.js';
 import type { ChildType, ObjectType } from './object-type.js';
 
@@ -22,6 +24,8 @@ export const FILE_TYPES: readonly ObjectType[] = [
   TABLE_TYPE,
   ANALYSIS_MODEL_TYPE,
   ERD_TYPE,
+  MAIL_ACCOUNT_TYPE,
+  TASK_PLAN_TYPE,
 ];
 
 /** In the model file's order. */

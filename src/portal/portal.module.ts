@@ -3,6 +3,7 @@ import { AccessWebModule } from '../access/access-web.module.js';
 import { ChangesWebModule } from '../changes/changes-web.module.js';
 import { CoreModule } from '../core.module.js';
 import { DatasourceWebModule } from '../datasource/datasource-web.module.js';
+import { MailWebModule } from '../mail/mail-web.module.js';
 import type { Settings } from '../platform/settings.js';
 import { WebModule } from '../platform/web/web.module.js';
 import { TabsWebModule } from '../tabs/tabs-web.module.js';
@@ -20,6 +21,7 @@ import { ReferenceWebModule } from '../reference/reference-web.module.js';
 import { RelationshipWebModule } from '../relationship/relationship-web.module.js';
 import { RepositoryWebModule } from '../repository/repository-web.module.js';
 import { RunWebModule } from '../run/run-web.module.js';
+import { TaskPlanWebModule } from '../task-plan/task-plan-web.module.js';
 import { HealthController } from './health.controller.js';
 
 /** The services of `CoreModule`, with every area's routes. */
@@ -29,6 +31,8 @@ import { HealthController } from './health.controller.js';
     AccessWebModule,
     ChangesWebModule,
     ConsoleWebModule,
+    TaskPlanWebModule,
+    MailWebModule,
     EditorWebModule,
     FilesWebModule,
     HomeWebModule,

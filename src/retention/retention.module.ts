@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
+import { ManagedFilesModule } from '../managed-files/managed-files.module.js';
 import { ModelModule } from '../model/model.module.js';
 import { RetentionService } from './retention.service.js';
 
-@Module({ imports: [ModelModule], providers: [RetentionService], exports: [RetentionService] })
+@Module({ imports: [ModelModule, ManagedFilesModule], providers: [RetentionService], exports: [RetentionService] })
 export class RetentionModule {}

@@ -1,10 +1,12 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Table } from '../engine/model.js';
+import { expireTempTables } from '../engine/publishing/expire.js';
 import { describePruning, prune } from '../engine/retention/prune.js';
 import { deleteOldLogs, purge, tablesToPurge } from '../engine/retention/purge.js';
 import { dropDiscarded } from '../engine/storage/discard.js';
 import { removeUnreferencedUploads } from '../files/stored-files.js';
 import { removeUnreferencedFiles } from '../import/tidy-files.js';
+import { ManagedFilesService } from '../managed-files/managed-files.service.js';
 import { tablesByName, tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
@@ -23,6 +25,7 @@ export interface TaskReport {
 export class RetentionService {
   constructor(
     private readonly model: ModelService,
+    private readonly managed: ManagedFilesService,
     @Inject(SETTINGS) private readonly settings: Settings,
   ) {}
 
@@ -52,13 +55,19 @@ export class RetentionService {
       const { recordsets, records } = await purge(context, model, table);
       return `Purged ${counted(recordsets, 'recordset')} of ${table.name}, with ${counted(records, 'record')}.`;
     });
+    const expired = await expireTempTables(context);
     await dropDiscarded(context.db);
     const files =
       (await removeUnreferencedFiles(context.db, this.settings)) +
-      (await removeUnreferencedUploads(context.db, this.settings));
+      (await removeUnreferencedUploads(context.db, this.settings)) +
+      (await this.managed.removeUnreferenced(context.db));
     return {
-      done: [...done, `Deleted ${counted(logs, 'old log')} and ${counted(files, 'unreferenced file')}.`],
-      skipped,
+      done: [
+        ...done,
+        ...expired.done,
+        `Deleted ${counted(logs, 'old log')} and ${counted(files, 'unreferenced file')}.`,
+      ],
+      skipped: [...skipped, ...expired.skipped],
     };
   }
 }

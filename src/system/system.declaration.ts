@@ -112,6 +112,7 @@ export const SYSTEM: Declaration = {
         },
       ],
     },
+    { title: 'Mail Accounts', partial: 'mail/accounts' },
     {
       title: 'HTTP Datasources',
       fields: [

@@ -1,4 +1,5 @@
 import { DIAGRAMS, RELATED_TABLE } from './every-diagram-field.js';
+import { PLANS_AND_MAIL } from './every-plan-field.js';
 
 const described = { description: 'A note\non two lines' };
 
@@ -156,4 +157,5 @@ export const EVERY_FIELD = {
     RELATED_TABLE,
   ],
   ...DIAGRAMS,
+  ...PLANS_AND_MAIL,
 };

@@ -8,4 +8,5 @@ export const LOCK_SPACE = {
   turn: 0x4d52_0006,
   alone: 0x4d52_0007,
   firstImport: 0x4d52_0020,
+  inbox: 0x4d52_0070,
 } as const;

@@ -1,3 +1,7 @@
 export default {
   'GET /console/:id/log': 'edit',
+  'POST /task-plans/:id/run': 'design',
+  'POST /task-plans/:id/clear': 'design',
+  'POST /mail-accounts/:id/test': 'administer',
+  'POST /mail-accounts/:id/collect': 'administer',
 };

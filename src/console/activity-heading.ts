@@ -1,0 +1,19 @@
+import type { Activity } from '../engine/activity/activity.entity.js';
+import { BADGES, KINDS } from './labels.js';
+
+export type ActivityHeading = Pick<
+  Activity,
+  'id' | 'kind' | 'title' | 'status' | 'actorName' | 'askedAt' | 'startedAt' | 'finishedAt' | 'progress' | 'cancelAsked'
+>;
+
+export function activityView(activity: ActivityHeading): object {
+  const { kind, status, startedAt, finishedAt, progress, cancelAsked } = activity;
+  return {
+    ...activity,
+    sort: KINDS[kind],
+    badge: BADGES[cancelAsked && !finishedAt ? 'cancelling' : status],
+    unfinished: finishedAt === null,
+    percent: Math.floor(progress * 100),
+    milliseconds: startedAt && Math.max(0, (finishedAt?.getTime() ?? Date.now()) - startedAt.getTime()),
+  };
+}
