@@ -8,6 +8,7 @@ import type { Relationship } from './relations/relationship.js';
 export type TableType = 'calculate' | 'merge' | 'aggregate' | 'calculateBySet' | 'cartesian';
 export type Period = 'transactional' | 'variable' | 'daily' | 'monthly';
 export type DataRange = 'latest' | 'all';
+export type IndexScheme = 'all' | 'latest' | 'superseded' | 'none' | 'partitioned';
 export type DataToRead = DataRange | 'previous' | 'allPrevious' | 'sameRun' | 'unread' | 'custom';
 export type AggregateFunction = 'count' | 'distinct' | 'sum' | 'average' | 'minimum' | 'maximum' | 'percent';
 
@@ -20,6 +21,7 @@ export interface Column extends ValueType {
 export interface Attribute extends Column {
   readonly expression: string | null;
   readonly primaryKey: boolean;
+  readonly indexed?: boolean;
   /** Later expressions can use it through `_out`, but it is not stored. */
   readonly local: boolean;
   /** The set's next record can read it through `_cache`. */
@@ -124,7 +126,11 @@ export interface Table extends Retention {
   readonly supersedePipeId: number | null;
   readonly retireWhen: string | null;
   readonly auditManualChanges: boolean;
-  readonly storageType: 'database' | 'inMemory';
+  /** `name=value` lines. */
+  readonly advancedProperties?: string | null;
+  readonly databaseView?: string | null;
+  readonly indexScheme?: IndexScheme;
+  readonly storageType: 'database' | 'partitioned' | 'inMemory';
   /** As `2026-03-31`. */
   readonly startDate: string | null;
   readonly primaryKeyGenerator: 'internal' | 'sequence';

@@ -11,6 +11,7 @@ import {
 } from '../property-tab/common.js';
 import type { Declaration } from '../property-tab/declaration.js';
 import { nameKind, TEXT, textKind } from '../property-tab/kinds/simple.js';
+import { DATABASE_VIEW } from '../table/advanced.section.js';
 import {
   checkRetention,
   DELETES,
@@ -73,7 +74,7 @@ export const FILE_TABLE: Declaration = {
     childList('Filters', 'filter'),
     { ...RETENTION, fields: RETENTION_FIELDS },
     ANALYSIS_MODELS,
-    { title: 'Advanced', fields: [DEFAULT_VIEW], folded: true },
+    { title: 'Advanced', fields: [{ ...DATABASE_VIEW, shownWhen: undefined }, DEFAULT_VIEW], folded: true },
     USED_BY,
     AUDIT_SUMMARY,
   ],

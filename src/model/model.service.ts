@@ -13,16 +13,15 @@ import { requireIntegrity } from './integrity.js';
 import { loadModel, type Loaded } from './load.js';
 import { find } from './locate.js';
 import { privilegeFor } from './object-type.js';
-import { publishChanges, type When } from './publish-changes.js';
+import { publishChanges, type Publishing } from './publish-changes.js';
 import { followRenames } from './renames.js';
 import { storeDifferences } from './store.js';
 
-export interface ModelChange {
+export interface ModelChange extends Publishing {
   /** Gives the model as it should be. It runs under the model's lock, in the change's transaction. */
   edit(model: Definitions, db: Database): Promise<Edited>;
   /** A last look, once renames have been followed. It may refuse by throwing. */
   review?(before: Definitions, after: Definitions): void;
-  readonly publish: When;
   /** It changes only how something is drawn, as a drag does, and so is not audited. */
   readonly quiet?: true;
 }
@@ -65,7 +64,7 @@ export class ModelService {
       for (const { type } of differences) requirePrivilege(context, privilegeFor(type));
       await storeDifferences(locked.db, differences);
       if (!change.quiet) await audit(locked, ...differences.filter(isVisible).map(auditEntryOf));
-      await publishChanges(locked, before, differences, change.publish);
+      await publishChanges(locked, before, differences, change);
       for (const { type, action, object } of differences) {
         await type.saved?.(locked, {
           model: after,

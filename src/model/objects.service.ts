@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { Confirmed } from '../engine/publishing/consent.js';
 import { inTransaction, type Context } from '../platform/context.js';
 import { UserError } from '../platform/user-error.js';
 import { keyOf, type Document } from '../property-tab/declaration.js';
@@ -24,7 +25,7 @@ export interface Edit {
   readonly posted: Document;
   /** What the fields held when the user began. */
   readonly opened: Stamp;
-  /** The keys of the risky changes that the user has confirmed. */
+  /** The keys of the risky changes, and the tokens of the losses, that the user has confirmed. */
   readonly confirmed?: readonly string[];
   readonly secrets?: TypedSecrets;
 }
@@ -66,6 +67,7 @@ export class ObjectsService {
     await inTransaction(context, async (saving) => {
       await this.model.change(saving, {
         publish: 'later',
+        confirmed: edit.confirmed,
         edit: (model) => Promise.resolve({ model: withObject(model, address.type, edited(model, address, id, edit)) }),
       });
       if (Object.keys(edit.secrets ?? {}).length > 0)
@@ -74,8 +76,9 @@ export class ObjectsService {
     return id;
   }
 
-  async remove(context: Context, id: number): Promise<void> {
+  async remove(context: Context, id: number, confirmed: Confirmed = []): Promise<void> {
     await this.model.change(context, {
+      confirmed,
       publish: 'later',
       edit: (model) => Promise.resolve({ model: withoutObject(model, locate(model, id)) }),
       review: (before, after) => {

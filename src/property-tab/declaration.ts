@@ -145,8 +145,8 @@ export interface Declaration {
   /** The property of the field that names the table whose attributes its fields name. Left out, that is its own table. */
   readonly source?: string;
   readonly implications?: readonly Implication[];
-  /** What is wrong with fields that are each right by themselves. */
-  check?(own: Document): Remark[];
+  /** What is wrong with fields that are each right by themselves. `written` lacks what `own` implies. */
+  check?(own: Document, written: Document): Remark[];
   /** The changes that a tab saves only once the user has confirmed them. */
   risks?(before: Document, after: Document): Remark[];
   /** Where one field stands for several properties: the fields' values as the object holds them, and the way back. */

@@ -58,7 +58,9 @@ export function readDocument(
     }
   }
   if (problems.length === 0)
-    problems.push(...(declaration.check?.(document) ?? []).map(({ key, message }) => ({ path: [key], message })));
+    problems.push(
+      ...(declaration.check?.(document, written) ?? []).map(({ key, message }) => ({ path: [key], message })),
+    );
   return { values: declaration.toObject?.(values) ?? values, problems };
 }
 

@@ -1,7 +1,20 @@
+import { z } from 'zod';
+import { MOST_NAME_BYTES } from '../engine/publishing/database-view.js';
+import { PROPERTIES, readProperties } from '../engine/storage/properties.js';
+import { UserError } from '../platform/user-error.js';
 import { flag, under } from '../property-tab/common.js';
-import type { Field, Section } from '../property-tab/declaration.js';
+import type { Document, Field, Implication, Remark, Section } from '../property-tab/declaration.js';
 import { sequenceKind } from '../property-tab/kinds/references.js';
-import { choiceKind, dateKind, linesKind, TEXT, wholeNumberKind } from '../property-tab/kinds/simple.js';
+import {
+  choiceKind,
+  dateKind,
+  linesKind,
+  multilineKind,
+  TEXT,
+  textKind,
+  wholeNumberKind,
+} from '../property-tab/kinds/simple.js';
+import { DEFAULT_VIEW } from '../view/default-view.js';
 import { hasSets, isInMemory, isTransactional } from './conditions.js';
 
 const TRANSACTIONAL: Field['shownWhen'] = { description: 'Transactional tables', lenient: true, test: isTransactional };
@@ -11,11 +24,75 @@ const TOLERANCE = TEXT.refine(
   'must each be a plain number that is not negative, such as 0.05.',
 );
 
+const STORED: NonNullable<Field['shownWhen']> = {
+  description: 'tables that are not In Memory',
+  test: (own) => !isInMemory(own),
+};
+
+const VIEW_NAME = TEXT.transform((name) => name.trim())
+  .refine((name) => /^v_[\p{L}\p{N}_]+$/u.test(name), 'must be v_ and then letters, digits or _, such as v_sales.')
+  .refine(
+    (name) => Buffer.byteLength(name) <= MOST_NAME_BYTES,
+    `is longer than the ${MOST_NAME_BYTES} bytes that PostgreSQL allows.`,
+  );
+
+const PROPERTY_LINES = z
+  .union([TEXT, z.array(TEXT).transform((lines) => lines.join('\n'))], { error: 'must be name=value lines.' })
+  .superRefine((text, context) => {
+    try {
+      readProperties(text);
+    } catch (error) {
+      if (!(error instanceof UserError)) throw error;
+      context.addIssue(error.message);
+    }
+  });
+
+export const DATABASE_VIEW: Field = {
+  property: 'databaseView',
+  label: 'Database View',
+  help: "A PostgreSQL view of this name shows other programs the active records of the table's default range.",
+  kind: textKind('a name, such as `v_sales`', VIEW_NAME, { placeholder: 'v_sales' }),
+  default: null,
+  shownWhen: STORED,
+};
+
+function isPartitioned({ storageType }: Document): boolean {
+  return storageType === 'partitioned';
+}
+
+export const PARTITIONED_SCHEME: Implication = {
+  key: 'indexScheme',
+  value: 'partitioned',
+  because: 'The partitioned Storage Type needs it.',
+  when: isPartitioned,
+};
+
+/** `written` is the document without what it implies. */
+export function checkStorage(written: Document): Remark[] {
+  const { indexScheme } = written;
+  if (indexScheme === undefined || (indexScheme === 'partitioned') === isPartitioned(written)) return [];
+  const message = 'The Index Scheme Partitioned and the Storage Type Database (Partitioned) require each other.';
+  return [{ key: 'indexScheme', message }];
+}
+
 export const ADVANCED: Section = {
   title: 'Advanced',
   footer: 'table/last-run',
   folded: true,
   fields: [
+    {
+      property: 'advancedProperties',
+      label: 'Advanced Properties',
+      help: `Settings for its runs and imports, one name=value a line. The names are ${PROPERTIES.map(({ name }) => name).join(', ')}.`,
+      kind: {
+        ...multilineKind,
+        takes: '`name=value` lines',
+        schema: PROPERTY_LINES,
+        view: (value) => ({ value, placeholder: 'workingMemory=256MB' }),
+      },
+      default: null,
+    },
+    DATABASE_VIEW,
     flag(
       'auditManualChanges',
       'Audit Manual Changes',
@@ -24,10 +101,28 @@ export const ADVANCED: Section = {
     ),
     ...under({ title: 'Storage Options' }, [
       {
+        property: 'indexScheme',
+        label: 'Index Scheme',
+        help: 'Where Indexed attributes have an index: in every recordset, in the default range, or in that and wherever records are superseded. None builds no index.',
+        kind: choiceKind({
+          all: { label: 'All' },
+          latest: { label: 'Latest' },
+          superseded: { label: 'Superseded' },
+          none: { label: 'None' },
+          partitioned: { label: 'Partitioned' },
+        }),
+        default: 'latest',
+        shownWhen: { ...STORED, lenient: true },
+      },
+      {
         property: 'storageType',
         label: 'Storage Type',
-        help: 'An In Memory table stores nothing. It is computed for each table that reads it.',
-        kind: choiceKind({ database: { label: 'Database' }, inMemory: { label: 'In Memory' } }),
+        help: 'Partitioned keeps each run or import apart, so that deleting it frees its space at once. In Memory stores nothing, and is computed for each reader.',
+        kind: choiceKind({
+          database: { label: 'Database' },
+          partitioned: { label: 'Database (Partitioned)' },
+          inMemory: { label: 'In Memory' },
+        }),
         default: 'database',
         redraws: true,
       },
@@ -87,5 +182,6 @@ export const ADVANCED: Section = {
         shownWhen: { description: 'table types other than Calculate', test: hasSets },
       },
     ]),
+    DEFAULT_VIEW,
   ],
 };

@@ -7,7 +7,7 @@ import {
   PARENT_DETAILS,
   USED_BY,
 } from '../property-tab/common.js';
-import type { Declaration, Field } from '../property-tab/declaration.js';
+import type { Declaration, Field, Section } from '../property-tab/declaration.js';
 import { fileTableKind } from '../property-tab/kinds/references.js';
 import {
   checkboxKind,
@@ -33,6 +33,30 @@ function ofType(...types: AttributeType[]): Field['shownWhen'] {
   return {
     description: `attributes of type ${types.map((type) => ATTRIBUTE_TYPES[type].label).join(' or ')}`,
     test: ({ type = 'string' }) => types.includes(type as AttributeType),
+  };
+}
+
+/** A collector stores nothing, so its attributes only name and type what it reads. */
+const OF_COLLECTORS = [
+  'name',
+  'type',
+  'length',
+  'precision',
+  'significantFigures',
+  'decimalPlaces',
+  'order',
+  'description',
+];
+
+function notInCollectors(field: Field): Field {
+  if (OF_COLLECTORS.includes(field.property)) return field;
+  const { shownWhen } = field;
+  return {
+    ...field,
+    shownWhen: {
+      description: shownWhen?.description ?? 'attributes of a table',
+      test: (own, table) => !String(table.kind).endsWith('-collector') && (shownWhen?.test(own, table) ?? true),
+    },
   };
 }
 
@@ -129,6 +153,17 @@ export const ATTRIBUTE: Declaration = {
           default: false,
         },
         flag(
+          'indexed',
+          'Indexed',
+          "Sorting and filtering by it are quick at any size. The table's Index Scheme says where.",
+          {
+            shownWhen: {
+              description: 'attributes that are not of type Bigstring',
+              test: ({ type }) => type !== 'bigstring',
+            },
+          },
+        ),
+        flag(
           'displayName',
           'Display Name',
           "Where another table's foreign key refers to a record, this value stands for it.",
@@ -183,7 +218,7 @@ export const ATTRIBUTE: Declaration = {
     ERRORS,
     USED_BY,
     AUDIT_SUMMARY,
-  ],
+  ].map((section: Section) => (section.fields ? { ...section, fields: section.fields.map(notInCollectors) } : section)),
   check: (own) =>
     isFileType(own.type) && !isSet(own, 'fileTable') ? [{ key: 'fileTable', message: 'File Table is needed.' }] : [],
   toObject: (values) =>

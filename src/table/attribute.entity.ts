@@ -43,6 +43,9 @@ export class AttributeEntity extends TableChild implements Attribute {
   primaryKey!: boolean;
 
   @Column('boolean')
+  indexed!: boolean;
+
+  @Column('boolean')
   local!: boolean;
 
   @Column('boolean')

@@ -14,7 +14,7 @@ import {
 import type { Declaration, Document, Remark } from '../property-tab/declaration.js';
 import { pipeKind } from '../property-tab/kinds/references.js';
 import { choiceKind, nameKind, ruleKind } from '../property-tab/kinds/simple.js';
-import { ADVANCED } from './advanced.section.js';
+import { ADVANCED, checkStorage, PARTITIONED_SCHEME } from './advanced.section.js';
 import { isAudited, isSet } from './conditions.js';
 import { checkRetention, RETENTION, RETENTION_IMPLICATIONS, retentionRisks } from './retention.section.js';
 
@@ -153,8 +153,9 @@ export const TABLE: Declaration = {
     { key: 'trackSupersededData', value: true, because: 'Supersede Items on Pipe needs it.', when: supersedes },
     { key: 'defaultDataRange', value: 'all', because: 'Always All with Supersede Items on Pipe.', when: supersedes },
     { key: 'primaryKeyGenerator', value: 'sequence', when: (own) => isSet(own, 'primaryKeyGeneratorSequence') },
+    PARTITIONED_SCHEME,
     ...RETENTION_IMPLICATIONS,
   ],
-  check: (own) => [...checkRetention(own), ...checkGenerator(own)],
+  check: (own, written) => [...checkRetention(own), ...checkStorage(written), ...checkGenerator(own)],
   risks: (before, after) => [...retentionRisks(before, after), ...auditRisks(before, after)],
 };

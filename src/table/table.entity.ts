@@ -1,6 +1,6 @@
 import { Column, Entity } from 'typeorm';
 import type { Filter } from '../engine/filter/filter.js';
-import type { DataRange, Period, Table, TableType } from '../engine/model.js';
+import type { DataRange, IndexScheme, Period, Table, TableType } from '../engine/model.js';
 import { RootEntity } from '../model/root.entity.js';
 
 @Entity('table')
@@ -63,6 +63,15 @@ export class TableEntity extends RootEntity {
   @Column('boolean', { name: 'audit_manual_changes' })
   auditManualChanges!: boolean;
 
+  @Column('text', { name: 'advanced_properties', nullable: true })
+  advancedProperties!: string | null;
+
+  @Column('text', { name: 'database_view', nullable: true })
+  databaseView!: string | null;
+
+  @Column('text', { name: 'index_scheme' })
+  indexScheme!: IndexScheme;
+
   @Column('text', { name: 'storage_type' })
   storageType!: Table['storageType'];
 
@@ -89,4 +98,7 @@ export class TableEntity extends RootEntity {
 
   @Column('text', { name: 'key_tolerances', array: true })
   keyTolerances!: readonly string[];
+
+  @Column('integer', { name: 'default_view_id', nullable: true })
+  defaultViewId!: number | null;
 }

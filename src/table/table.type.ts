@@ -1,5 +1,6 @@
-import type { TableDefinition } from '../model/definitions.js';
+import { tableWithId, type ChildObject, type TableDefinition } from '../model/definitions.js';
 import { defaultsOf, type ChildType, type ObjectType } from '../model/object-type.js';
+import { listOldValues } from '../publishing/listed-values.js';
 import { ATTRIBUTE, MAX_ATTRIBUTES } from './attribute.declaration.js';
 import { AttributeEntity } from './attribute.entity.js';
 import { TABLE } from './table.declaration.js';
@@ -12,6 +13,7 @@ export const TABLE_TYPE: ObjectType<TableDefinition> = {
   blank: { rangeAssumed: false },
   proposal: () => ({ defaultDataRange: 'all', trackSupersededData: true }),
   address: ({ id }) => `/tables/${id}`,
+  tabData: async ({ db }, _model, table) => ({ oldValues: await listOldValues(db, table) }),
 };
 
 export const ATTRIBUTE_TYPE: ChildType = {
@@ -20,6 +22,9 @@ export const ATTRIBUTE_TYPE: ChildType = {
   collection: 'tables',
   list: { key: 'attributes', most: MAX_ATTRIBUTES },
   blank: { typeInferred: false, holds: null },
+  tabData: async ({ db }, model, attribute) => ({
+    oldValues: await listOldValues(db, tableWithId(model, (attribute as ChildObject).tableId), attribute.id),
+  }),
 };
 
 /** What every kind of table shares. `settings` are the Table tab's fields that it lacks and does not leave at their defaults. */

@@ -6,7 +6,7 @@ import { finish, perform, queueActivity } from '../engine/activity/perform.js';
 import type { Tracker } from '../engine/activity/tracker.js';
 import { publishLatest } from '../engine/publishing/with-published.js';
 import { dropDiscarded } from '../engine/storage/discard.js';
-import { indexSegment } from '../engine/storage/segment.js';
+import { indexSegment, reindexLater } from '../engine/storage/indexes.js';
 import { TableBusyError } from '../engine/storage/table-locks.js';
 import { ImportsService } from '../import/imports.service.js';
 import { removeOldUploads } from '../import/tidy-files.js';
@@ -55,6 +55,7 @@ export class JobsService {
   async tidy(): Promise<void> {
     await endAbandonedActivities(this.db);
     await dropDiscarded(this.db);
+    await reindexLater(this.db);
     await removeOldUploads(this.db, this.settings);
   }
 

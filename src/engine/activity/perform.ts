@@ -5,6 +5,7 @@ import { LOCK_SPACE } from '../../platform/database/locks.js';
 import { enqueue } from '../../platform/jobs/enqueue.js';
 import { sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
+import { dropDiscarded } from '../storage/discard.js';
 import { indexSegmentsOf } from '../storage/segment.js';
 import { Activity, type ActivityStatus, type Failure } from './activity.entity.js';
 import { failureOf, inUsersWords } from './failure.js';
@@ -112,4 +113,6 @@ export async function finish(
     ${logged}`);
     await indexSegmentsOf(ending, activityId);
   });
+  // The command line may be used with no worker to do this.
+  await dropDiscarded(db);
 }

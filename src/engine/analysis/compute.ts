@@ -7,6 +7,7 @@ import type { Built } from '../recordsets/complete.js';
 import type { PipeCount } from '../recordsets/recordset.entity.js';
 import { analyze, newSegmentId, segmentTable } from '../storage/physical.js';
 import type { Pin } from '../storage/pin.js';
+import { withProperties } from '../storage/properties.js';
 import { shapeOf } from '../storage/shape.js';
 import { checkTable } from './check-table.js';
 import type { CheckedTable } from './checked-table.js';
@@ -68,7 +69,9 @@ async function computeFrom(
   const plan = planTable(checked, inputs, computing.options);
   await tunePlanner(db, table, inputs);
   return computing
-    .watch(table, plan, () => plan.routines.during(db, (attempt) => write(attempt, table, plan, inputs)))
+    .watch(table, plan, () =>
+      plan.routines.during(db, (attempt) => withProperties(attempt, table, () => write(attempt, table, plan, inputs))),
+    )
     .catch(async (error: unknown) => {
       const cause = describeFailure(error);
       throw cause === null ? error : await explainFailure(db, checked, inputs, computing.options, cause);

@@ -36,6 +36,7 @@ export async function prepareInputs(
     const first = pipe.group.slice(0, 1);
     const seeks =
       pipe.strategy === 'directed' &&
+      pinned.shape.indexScheme !== 'none' &&
       pipe.id !== table.supersedePipeId &&
       Number(table.keyTolerances[0] ?? 0) === 0 &&
       pinned.records >= Math.max(wanted * WORTH_SEEKING.recordsPerKey, OWN_SEGMENT_RECORDS) &&

@@ -14,10 +14,12 @@ export function hashSql(values: readonly Sql[]): Sql {
 
 /**
  * Gives those of the pinned segments that have these attributes, each with an index on their `hashSql`. One that is
- * missing is built under the table's lock, for which writers wait and readers do not.
+ * missing is built under the table's lock, for which writers wait and readers do not. Under the Index Scheme None, none
+ * is, so the caller must not probe for one value at a time.
  */
 export async function indexByHash(db: Database, pinned: Pin, ids: readonly number[]): Promise<PinnedSegment[]> {
   const segments = pinned.segments.filter(({ attributeIds }) => ids.every((id) => attributeIds.includes(id)));
+  if (pinned.shape.indexScheme === 'none') return segments;
   const nameOf = (segmentId: number): string => `${segmentName(segmentId)}_k${crc32(ids.join())}`;
   const segmentIds = [...new Set(segments.map(({ id }) => id))];
   const names = segmentIds.map((id) => identifier(DATA_SCHEMA, nameOf(id)).text);

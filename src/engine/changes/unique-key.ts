@@ -1,8 +1,8 @@
 import type { Database } from '../../platform/database/database.js';
-import { join, sql } from '../../platform/sql.js';
+import { join, sql, type Sql } from '../../platform/sql.js';
 import { keyAttributes, keyColumns } from '../recordsets/primary-key.js';
 import { column } from '../storage/physical.js';
-import { pin, type Pin } from '../storage/pin.js';
+import { pin, type Pin, type PinnedSegment } from '../storage/pin.js';
 import { isSupersededSql, segmentRecordsSql } from '../storage/records.js';
 import type { Objection } from './change.js';
 import { changesValue, keyPlaces, wordValue, type Draft, type Editing } from './draft.js';
@@ -80,11 +80,15 @@ async function clashes(
     ...attributeColumns(attributes).filter((_, at) => attributes[at]?.primaryKey),
   ]);
   const ofDraft = key.map(({ id }) => sql`draft.${column(id)}`);
-  // The fences hold the plan to one probe of each index, whatever PostgreSQL guesses about a hash.
+  const candidates = (segment: PinnedSegment): Sql => {
+    const records = segmentRecordsSql(pinned, { ...segment, hasSuperseded: false }, key);
+    if (pinned.shape.indexScheme === 'none') return sql`join (${records}) holder using (${keyColumns(table)})`;
+    // The fences hold the plan to one probe of each index, whatever PostgreSQL guesses about a hash.
+    return sql`, lateral (${records}
+      and ${hashSql(key.map(({ id }) => sql`stored.${column(id)}`))} = ${hashSql(ofDraft)} offset 0) holder`;
+  };
   const holders = segments.map(
-    (segment) => sql`select _position from draft, lateral (
-      ${segmentRecordsSql(pinned, { ...segment, hasSuperseded: false }, key)}
-        and ${hashSql(key.map(({ id }) => sql`stored.${column(id)}`))} = ${hashSql(ofDraft)} offset 0) holder
+    (segment) => sql`select _position from draft ${candidates(segment)}
       where (${join(key.map(({ id }) => sql`holder.${column(id)}`))}) is not distinct from (${join(ofDraft)})
         and holder._version <> all (${`{${freed.join(',')}}`}::bigint[])
         and (select true where ${isSupersededSql(pinned, sql`holder._version`)}) is null`,

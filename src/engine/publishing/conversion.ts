@@ -3,6 +3,7 @@ import { SCALAR_TYPES, storageType, type ScalarType, type ValueType } from '../.
 
 /** Only spellings that come back the same: "007" and "+7" are not numbers here. */
 const NUMBER = '^(?!-0(\\.0*)?$)-?(0|[1-9][0-9]{0,254})(\\.[0-9]{1,255})?$';
+const PLAIN_DIGITS = 18;
 const DAY = '(?!0000)[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])';
 const TIME = '[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\\.[0-9]{1,6})?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)?';
 
@@ -22,7 +23,8 @@ function convert(value: Sql, from: ScalarType, to: ValueType): Sql | null {
     }
     case 'number': {
       const number = asNumeric(value, from);
-      return number && when(numberFits(number, to), withoutSpareZeros(number, to));
+      const fitted = number && when(numberFits(number, to), withoutSpareZeros(number, to));
+      return SCALAR_TYPES[from].family === 'text' && fitted ? plainOr(value, to, fitted) : fitted;
     }
     case 'time': {
       const instant = asInstant(value, from);
@@ -33,6 +35,16 @@ function convert(value: Sql, from: ScalarType, to: ValueType): Sql | null {
       return sql`case when lower(${value}::text) in ('true', '1') then true when lower(${value}::text) in ('false', '0') then false end`;
     }
   }
+}
+
+/** The general case matches and parses the text several times over. Most text plainly fits, and needs that once. */
+function plainOr(text: Sql, to: ValueType, general: Sql): Sql {
+  const places = Math.min(mostPlaces(to), PLAIN_DIGITS);
+  const digits = Math.min((to.precision ?? to.significantFigures ?? Infinity) - places, PLAIN_DIGITS);
+  if (to.type === 'float' || digits < 1) return general;
+  const plain = `^-?[1-9][0-9]{0,${digits - 1}}${places > 0 ? `(\\.[0-9]{1,${places}})?` : ''}$`;
+  const type = storageType(to);
+  return sql`case when ${text} ~ ${plain} then ${text}::${type} else (${general})::${type} end`;
 }
 
 /** Whether stored values must be converted, or can stay as they are under the new type. */

@@ -1,32 +1,42 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Database } from '../../platform/database/database.js';
-import { join, sql } from '../../platform/sql.js';
+import { join, sql, type Sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
 import { columnType } from '../../platform/value-type.js';
-import { counted } from '../../platform/wording.js';
 import { inUsersWords } from '../activity/failure.js';
 import type { Problem, Table } from '../model.js';
 import { KeyError, keyAttributes, pinnedKeysSql, requireUniqueKey } from '../recordsets/primary-key.js';
+import { buildIndexes } from '../storage/indexes.js';
 import { column, segmentTable } from '../storage/physical.js';
 import { pin } from '../storage/pin.js';
-import { idArray, segmentsOf, type Segment } from '../storage/segment.js';
+import { idArray, segmentsOf } from '../storage/segment.js';
 import { fitsShape, shapeOf, type Shape, type StoredColumn } from '../storage/shape.js';
 import { lockStoredTable, storedTable, type PublishFailure } from '../storage/stored-table.js';
 import { lockShape, withoutQueueing } from '../storage/table-locks.js';
-import { needsConverting } from './conversion.js';
-import { findLosses } from './losses.js';
-import { rewriteSegment, type Retyping } from './rewrite-segment.js';
+import { endConsent } from './consent.js';
+import { convertValues } from './convert-values.js';
+import { lockView, publishView } from './database-view.js';
+import type { OldValues } from './old-values.js';
 import { publishError } from './status.js';
 
 /** PostgreSQL's limit for one table. A dropped column still counts. */
 const MAX_COLUMNS = 1600;
 
+/** The steps that keep readers out until the commit. They are brief, and must come last in the transaction. */
+export type Finish = () => Promise<void>;
+
 /** Brings the table's storage into line with its definition, inside the caller's transaction, or refuses. */
-export async function publishTable(db: Database, table: Table): Promise<void> {
-  if (fitsShape(table, (await storedTable(db, table.id)).shape)) return;
+export async function publishTable(db: Database, table: Table, old?: OldValues): Promise<void> {
+  const finish = await beginPublishing(db, table, old);
+  await finish();
+}
+
+/** Does the long part of publishing, during which the table can be read as it was. */
+export async function beginPublishing(db: Database, table: Table, old?: OldValues): Promise<Finish> {
+  if (!old && fitsShape(table, (await storedTable(db, table.id)).shape)) return () => Promise.resolve();
   await lockShape(db, table);
   try {
-    await reshape(db, table);
+    return await reshape(db, table, old);
   } catch (error) {
     const limit = inUsersWords(error);
     if (limit === error || !(limit instanceof UserError)) throw error;
@@ -36,32 +46,43 @@ export async function publishTable(db: Database, table: Table): Promise<void> {
   }
 }
 
-async function reshape(db: Database, table: Table): Promise<void> {
-  const { shape: before, sharedSegmentId } = await lockStoredTable(db, table.id);
-  const after = shapeOf(table);
-  const losses = await findLosses(db, table);
-  if (losses.length > 0) throw publishError(table, losses);
-
-  const retypings = retypingsBetween(before, after);
-  const isFull = (await columnsUsed(db, sharedSegmentId)) + onlyIn(after, before).length > MAX_COLUMNS;
-  const outdated = (await segmentsOf(db, table.id)).filter(
-    ({ own, attributeIds }) => (isFull && !own) || retypings.some(({ from }) => attributeIds.includes(from.id)),
-  );
-  for (const segment of outdated) await rewriteSegment(db, withoutDeleted(segment, after), retypings);
+async function reshape(db: Database, table: Table, old: OldValues | undefined): Promise<Finish> {
+  const stored = await lockStoredTable(db, table.id);
+  const [before, after] = [stored.shape, shapeOf(table)];
+  const differs = (...parts: (keyof Shape)[]): boolean =>
+    parts.some((part) => !isDeepStrictEqual(before[part], after[part]));
+  const renewShared = (await columnsUsed(db, stored.sharedSegmentId)) + onlyIn(after, before).length > MAX_COLUMNS;
+  const converted = await convertValues(db, table, stored, { old, renewShared });
   await db.execute(sql`
     update millrace.stored_table set shape = ${JSON.stringify(after)}, failure = null, data_version = data_version + 1
     where id = ${table.id}`);
-  const keyChanged = !isDeepStrictEqual([before.key, before.keySpansRecordsets], [after.key, after.keySpansRecordsets]);
   // A conversion can make two keys one: "1.0" and "1.00" are the same number.
-  const keyRetyped = retypings.some(({ from }) => after.key.includes(from.id));
-  if (after.key.length > 0 && (keyChanged || keyRetyped)) {
+  const keyConverted = converted.attributeIds.some((id) => after.key.includes(id));
+  if (after.key.length > 0 && (differs('key', 'keySpansRecordsets') || keyConverted)) {
     await checkNewKey(db, table);
     await db.execute(sql`update millrace.stored_table set retraceable_since = data_version where id = ${table.id}`);
   }
+  const reindexes = differs('indexScheme', 'indexed') || (after.indexed.length > 0 && differs('range'));
+  const toIndex = reindexes ? (await segmentsOf(db, table.id)).map(({ id }) => id) : converted.segmentIds;
+  const drops: Sql[] = [];
+  for (const id of toIndex) drops.push(...(await buildIndexes(db, id)));
 
-  // Last, since these keep readers out until the commit.
-  await alterSharedSegment(db, table, before, after);
-  for (const { id } of outdated) await withoutQueueing(db, table, sql`drop table ${segmentTable(id)}`);
+  return async () => {
+    if (before.view) await lockView(db, table);
+    const { sharedSegmentId } = await storedTable(db, table.id);
+    const alter = async (changes: Sql[]): Promise<void> => {
+      if (changes.length > 0)
+        await withoutQueueing(db, table, sql`alter table ${segmentTable(sharedSegmentId)} ${join(changes)}`);
+    };
+    // Own segments read as null for an attribute that they lack. A shared one that has just been copied needs less.
+    await alter(onlyIn(after, before).map((added) => sql`add if not exists ${column(added.id)} ${columnType(added)}`));
+    if (differs('columns')) await noteColumns(db, table.id, after);
+    if (before.view ?? after.view) await publishView(db, table);
+    await alter(onlyIn(before, after).map(({ id }) => sql`drop column if exists ${column(id)}`));
+    if (reindexes) await buildIndexes(db, sharedSegmentId);
+    for (const drop of drops) await withoutQueueing(db, table, drop);
+    await endConsent(db, table);
+  };
 }
 
 /** Keeps the reason for the tab to show. Call it after the failed transaction has ended. */
@@ -70,34 +91,13 @@ export async function recordPublishFailure(db: Database, table: Table, problem: 
   await db.execute(sql`update millrace.stored_table set failure = ${JSON.stringify(failure)} where id = ${table.id}`);
 }
 
-/** Removes the storage of a table that holds no record, active or not. */
-export async function unpublishTable(db: Database, table: Table): Promise<void> {
-  await lockShape(db, table);
-  const { records } = await db.row<{ records: number }>(
-    sql`select coalesce(sum(records), 0)::float8 as records from millrace.recordset where table_id = ${table.id}`,
-  );
-  if (records > 0) throw new UserError(`Deleting ${table.name} would lose ${counted(records, 'stored record')}.`);
-  for (const { id } of await segmentsOf(db, table.id))
-    await withoutQueueing(db, table, sql`drop table ${segmentTable(id)}`);
-  await db.execute(sql`
-    delete from millrace.stored_table where id = ${table.id};
-    delete from millrace.supersession where table_id = ${table.id};
-    delete from millrace.recordset where table_id = ${table.id}`);
-}
-
-function retypingsBetween(before: Shape, after: Shape): Retyping[] {
-  return before.columns.flatMap((from) => {
-    const to = after.columns.find(({ id }) => id === from.id);
-    return to && needsConverting(from, to) ? [{ from, to }] : [];
-  });
+/** Before another try. */
+export async function forgetPublishFailure(db: Database, tableId: number): Promise<void> {
+  await db.execute(sql`update millrace.stored_table set failure = null where id = ${tableId} and failure is not null`);
 }
 
 function onlyIn(shape: Shape, other: Shape): StoredColumn[] {
   return shape.columns.filter((stored) => !other.columns.some(({ id }) => id === stored.id));
-}
-
-function withoutDeleted(segment: Segment, { columns }: Shape): Segment {
-  return { ...segment, attributeIds: segment.attributeIds.filter((id) => columns.some((stored) => stored.id === id)) };
 }
 
 async function columnsUsed(db: Database, segmentId: number): Promise<number> {
@@ -107,22 +107,13 @@ async function columnsUsed(db: Database, segmentId: number): Promise<number> {
   return relnatts;
 }
 
-/** Own segments need no change: they read as null for an attribute that they have no column for. */
-async function alterSharedSegment(db: Database, table: Table, before: Shape, after: Shape): Promise<void> {
-  const changes = [
-    // A segment that has just been rewritten lacks them already.
-    ...onlyIn(before, after).map(({ id }) => sql`drop column if exists ${column(id)}`),
-    ...onlyIn(after, before).map((added) => sql`add column ${column(added.id)} ${columnType(added)}`),
-  ];
-  if (changes.length === 0) return;
-  const { sharedSegmentId } = await storedTable(db, table.id);
-  await withoutQueueing(db, table, sql`alter table ${segmentTable(sharedSegmentId)} ${join(changes)}`);
-  // An attribute that was made Local may come back, and with another type than an own segment's old column.
-  const stored = idArray(after.columns.map(({ id }) => id));
+/** An attribute that was made Local may come back, and with another type than an own segment's old column. */
+async function noteColumns(db: Database, tableId: number, { columns }: Shape): Promise<void> {
+  const stored = idArray(columns.map(({ id }) => id));
   await db.execute(sql`
-    update millrace.segment set attribute_ids = ${stored} where id = ${sharedSegmentId};
+    update millrace.segment set attribute_ids = ${stored} where table_id = ${tableId} and recordset_id is null;
     update millrace.segment set attribute_ids = array(select id from unnest(attribute_ids) id where id = any (${stored}))
-    where table_id = ${table.id} and not attribute_ids <@ ${stored}`);
+    where table_id = ${tableId} and not attribute_ids <@ ${stored}`);
 }
 
 async function checkNewKey(db: Database, table: Table): Promise<void> {

@@ -4,6 +4,7 @@ import { followKept, keepAmended } from '../changes/kept.js';
 import type { Table } from '../model.js';
 import { column, segmentTable } from '../storage/physical.js';
 import { pin } from '../storage/pin.js';
+import { withProperties } from '../storage/properties.js';
 import { lockStoredTable, type StoredTable } from '../storage/stored-table.js';
 import { markCompleteSql, WORTH_ANALYZING } from './complete.js';
 import { noteEffectsSql, setInForceSql, type Effect } from './in-force.js';
@@ -28,7 +29,9 @@ export async function amendRecords(db: Database, table: Table, recordsetId: numb
     select coalesce(_parent, ${insertsInto})::integer as "parentId", count(*)::integer as records,
       count(*) filter (where _version is null)::integer as inserts, count(*) filter (where _deletes)::integer as markers
     from (${staged}) staged group by 1`);
-  const records = await writeAmendment(db, stored, { recordsetId, staged, insertsInto, tallies });
+  const records = await withProperties(db, table, () =>
+    writeAmendment(db, stored, { recordsetId, staged, insertsInto, tallies }),
+  );
   await keepAmended(db, table, stored, recordsetId);
   return records;
 }

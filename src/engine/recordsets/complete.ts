@@ -4,6 +4,7 @@ import { adoptKept, carryKept, followKept, keptAttributes } from '../changes/kep
 import { UID, type Table } from '../model.js';
 import { analyze, column, newSegmentId, segmentTable } from '../storage/physical.js';
 import { pin, type Pin } from '../storage/pin.js';
+import { withProperties } from '../storage/properties.js';
 import { recordsSql } from '../storage/records.js';
 import { idArray } from '../storage/segment.js';
 import { lockStoredTable, type StoredTable } from '../storage/stored-table.js';
@@ -38,12 +39,11 @@ export interface Completing extends Pick<Recordset, 'id' | 'kind' | 'toDate'> {
 }
 
 /** Makes the built records visible when the caller's transaction commits. The caller holds the table's shape. */
-export async function completeRecordset(
-  db: Database,
-  table: Table,
-  recordset: Completing,
-  built: Built,
-): Promise<void> {
+export function completeRecordset(db: Database, table: Table, recordset: Completing, built: Built): Promise<void> {
+  return withProperties(db, table, () => complete(db, table, recordset, built));
+}
+
+async function complete(db: Database, table: Table, recordset: Completing, built: Built): Promise<void> {
   const stored = await lockStoredTable(db, table.id);
   const hasKey = stored.shape.key.length > 0;
   const before = hasKey ? await predecessor(db, table, recordset) : null;
@@ -53,7 +53,7 @@ export async function completeRecordset(
   if (hasKey && !built.supersedes) await requireNewKeys(db, table, recordset, built);
   const keyed = before && before.records > 0 && !built.supersedes ? await carryUids(db, table, before, built) : built;
   await carryKept(db, table, segmentTable(keyed.segmentId));
-  const isSmall = keyed.records < OWN_SEGMENT_RECORDS;
+  const isSmall = keyed.records < (table.storageType === 'partitioned' ? 1 : OWN_SEGMENT_RECORDS);
   const version = isSmall
     ? sql`${stored.lastVersion} + row_number() over (order by _position)`
     : sql`_position + ${offsetOf(stored, keyed)}`;

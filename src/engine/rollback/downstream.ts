@@ -3,7 +3,7 @@ import { sql } from '../../platform/sql.js';
 import type { Model } from '../model.js';
 import type { PipeRead } from '../recordsets/recordset.entity.js';
 import { idArray } from '../storage/segment.js';
-import { earliest, idsOf, MEMBER, type Member } from './member.js';
+import { earliest, idsOf, IN_LIVE_TABLE, MEMBER, type Member } from './member.js';
 
 type Span = Member['versions'];
 type Read = Pick<PipeRead, 'tableId' | 'versions' | 'inForce' | 'parentIds' | 'loose'>;
@@ -64,6 +64,7 @@ export async function builtFrom(db: Database, model: Model, sources: readonly Me
     select ${MEMBER}, r.reads from millrace.recordset r
     where r.kind = 'run' and r.id > ${earliest(sources, 'id')} and (r.rollback_id is null or r.deleted_at is null)
       and (r.status <> 'incomplete' or exists (select from millrace.activity where id = r.activity_id and finished_at is null))
+      and ${IN_LIVE_TABLE}
     order by r.id`);
   const keptSince = await firstKeptChanges(db, model, sources);
   const built: Member[] = [];

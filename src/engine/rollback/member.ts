@@ -23,8 +23,13 @@ export const MEMBER = sql`r.id, r.table_id as "tableId", r.kind, r.status, r.rec
 /** Complete, or swapped out for a rebuilt one and so still able to come back. */
 export const STANDING = sql`(r.status = 'complete' or r.replaced_by is not null and r.rollback_id is null)`;
 
+/** A deleted table keeps its recordsets for a restore, and no rollback touches them. */
+export const IN_LIVE_TABLE = sql`r.table_id not in (select id from millrace.stored_table where deleted)`;
+
 export function membersWhere(db: Database, condition: Sql): Promise<Member[]> {
-  return db.rows<Member>(sql`select ${MEMBER} from millrace.recordset r where ${condition} order by r.id desc`);
+  return db.rows<Member>(
+    sql`select ${MEMBER} from millrace.recordset r where (${condition}) and ${IN_LIVE_TABLE} order by r.id desc`,
+  );
 }
 
 export function idsOf(members: readonly { readonly id: number }[]): number[] {

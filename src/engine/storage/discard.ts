@@ -1,8 +1,9 @@
 import type { Database } from '../../platform/database/database.js';
-import { sqlState } from '../../platform/database/sql-state.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import { segmentTable } from './physical.js';
-import { ATTEMPT_MS, LOCK_NOT_AVAILABLE } from './table-locks.js';
+import { idArray } from './segment.js';
+import { ifFree } from './table-locks.js';
+import { refreshViews } from './view-listing.js';
 
 /** Takes the segments that `which` picks out of the catalogue. `dropDiscarded` frees their space after the commit. */
 export function discardSegmentsSql(which: Sql): Sql {
@@ -10,16 +11,24 @@ export function discardSegmentsSql(which: Sql): Sql {
     insert into millrace.discarded_segment select id from gone`;
 }
 
-/** One that a download is still reading is left for the next time. */
+/** For segments whose records live on in others. They stay a minute, for the readers that have just pinned them. */
+export async function discardReplaced(db: Database, segmentIds: readonly number[]): Promise<void> {
+  await db.execute(sql`
+    insert into millrace.discarded_segment select unnest(${idArray(segmentIds)}), clock_timestamp() + '1 minute'`);
+}
+
+/** One that a download is still reading, or that a busy Database View still lists, is left for the next time. */
 export async function dropDiscarded(db: Database): Promise<void> {
-  for (const { id } of await db.rows<{ id: number }>(sql`select id from millrace.discarded_segment`)) {
-    try {
-      await db.savepoint((attempt) =>
-        attempt.execute(sql`set local lock_timeout = ${ATTEMPT_MS}; drop table if exists ${segmentTable(id)};
-          delete from millrace.discarded_segment where id = ${id}`),
-      );
-    } catch (error) {
-      if (sqlState(error) !== LOCK_NOT_AVAILABLE) throw error;
-    }
+  await refreshViews(db);
+  const due = await db.rows<{ id: number }>(sql`
+    select id from millrace.discarded_segment where drop_after <= now() and not exists (select from pg_depend
+      where classid = 'pg_rewrite'::regclass and refclassid = 'pg_class'::regclass
+        and refobjid = to_regclass('millrace_data.s' || id))`);
+  for (const { id } of due) {
+    await ifFree(db, (attempt) =>
+      attempt.execute(
+        sql`drop table if exists ${segmentTable(id)}; delete from millrace.discarded_segment where id = ${id}`,
+      ),
+    );
   }
 }

@@ -40,6 +40,8 @@ export interface PinnedSegment extends Segment {
 export interface Pin extends Extent {
   readonly tableId: number;
   readonly shape: Shape;
+  /** Every write to the table advances it, and so does publishing. */
+  readonly dataVersion: number;
   readonly firstVersion: number;
   readonly lastVersion: number;
   readonly records: number;
@@ -57,7 +59,7 @@ export async function pin(db: Database, tableId: number, range: Range, history =
   const superseded = (span: Sql): Sql => sql`exists (select from millrace.supersession
     where table_id = t.id and version >= lower(${span}) and version < upper(${span}))`;
   const [found] = await db.rows<Omit<Pin, 'tableId' | 'history' | 'keepsPlaces'>>(sql`
-    select t.shape, chosen.versions::text, (chosen.in_force * multirange(int8range(lower(chosen.versions), null)))::text as "inForce",
+    select t.shape, t.data_version as "dataVersion", chosen.versions::text, (chosen.in_force * multirange(int8range(lower(chosen.versions), null)))::text as "inForce",
       coalesce(lower(chosen.versions), 1)::float8 as "firstVersion", coalesce(upper(chosen.versions) - 1, 0)::float8 as "lastVersion",
       coalesce(chosen.records, 0)::float8 as records, chosen.id as "recordsetId", chosen.parent_ids as "parentIds", chosen.loose,
       chosen.hidden_ids as "hiddenIds", chosen.fingerprint,
@@ -68,7 +70,7 @@ export async function pin(db: Database, tableId: number, range: Range, history =
             and (${history || isOneRecordset(range)} or (select active_records > 0 from millrace.family where parent_id = s.recordset_id)))
       ) as segments
     from millrace.stored_table t, lateral (${chosen(range, history)}) chosen
-    where t.id = ${tableId}`);
+    where t.id = ${tableId} and not t.deleted`);
   if (!found) throw new NotFoundError('That table has been deleted.');
   const keepsPlaces = !history && !isOneRecordset(range);
   return { ...found, tableId, history, keepsPlaces, segments: segmentsToRead(found) };

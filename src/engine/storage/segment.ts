@@ -8,7 +8,8 @@ import type { StoredColumn } from './shape.js';
 
 /**
  * A PostgreSQL table of records. Each table has one shared segment for all its small recordsets, whose rows hold their
- * version numbers. A large recordset has its own, which never changes, and whose rows hold only their positions.
+ * version numbers. A large recordset, or any run or import of a Partitioned table, has its own, whose rows hold only
+ * their positions.
  */
 export interface Segment {
   readonly id: number;
@@ -47,17 +48,10 @@ export async function createSharedSegment(db: Database, tableId: number): Promis
   const id = await newSegmentId(db);
   await db.execute(sql`
     create table ${segmentTable(id)} (
-      _version bigint, _place bigint, _uid bigint, _source bigint, _recordset integer, _parent integer
+      _version bigint primary key, _place bigint, _uid bigint, _source bigint, _recordset integer, _parent integer
     );
-    ${sharedIndexesSql(id)};
     insert into millrace.segment (id, table_id, attribute_ids) values (${id}, ${tableId}, '{}')`);
   return id;
-}
-
-export function sharedIndexesSql(segmentId: number): Sql {
-  return sql`alter table ${segmentTable(segmentId)} add primary key (_version);
-    create index on ${segmentTable(segmentId)} (_place);
-    create index on ${segmentTable(segmentId)} (_uid, _version)`;
 }
 
 export function versionSql({ own }: Segment): Sql {
@@ -97,15 +91,4 @@ export async function analyzeOnce(db: Database, segmentIds: readonly number[]): 
     join pg_class on oid = to_regclass(name)
     where reltuples < 0`);
   for (const { id } of fresh) await db.transaction((brief) => analyze(brief, id));
-}
-
-export async function indexSegment(db: Database, segmentId: number): Promise<void> {
-  await analyzeOnce(db, [segmentId]);
-  await db.transaction(async (transaction) => {
-    const [due] = await transaction.rows<{ carriesUids: boolean }>(sql`
-      update millrace.segment set indexed = true where id = ${segmentId} and not indexed
-      returning carries_uids as "carriesUids"`);
-    if (due) await transaction.execute(sql`create unique index on ${segmentTable(segmentId)} (_position)`);
-    if (due?.carriesUids) await transaction.execute(sql`create index on ${segmentTable(segmentId)} (_uid)`);
-  });
 }

@@ -2,6 +2,7 @@ import type { Database } from '../../platform/database/database.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError } from '../../platform/user-error.js';
 import type { Problem } from '../model.js';
+import { buildIndexes } from './indexes.js';
 import { createSharedSegment } from './segment.js';
 import { EMPTY_SHAPE, type Shape } from './shape.js';
 import { holdShapeSql } from './table-locks.js';
@@ -30,6 +31,7 @@ export async function createStoredTable(db: Database, tableId: number): Promise<
   await db.execute(sql`
     insert into millrace.stored_table (id, shape, shared_segment_id)
     values (${tableId}, ${JSON.stringify(EMPTY_SHAPE)}, ${sharedSegmentId})`);
+  await buildIndexes(db, sharedSegmentId);
 }
 
 export function storedTables(db: Database, tableIds: readonly number[]): Promise<StoredTable[]> {
@@ -40,7 +42,7 @@ async function read(db: Database, tableIds: readonly number[], locking: Sql): Pr
   const tables = await db.rows<StoredTable>(sql`
     select id, shape, failure, shared_segment_id as "sharedSegmentId", last_version::float8 as "lastVersion",
       data_version as "dataVersion", kept_signatures as "keptSignatures"
-    from millrace.stored_table where id in (${join(tableIds)}) ${locking}`);
+    from millrace.stored_table where id in (${join(tableIds)}) and not deleted ${locking}`);
   if (tables.length < new Set(tableIds).size) throw new NotFoundError('That table has been deleted.');
   return tables;
 }

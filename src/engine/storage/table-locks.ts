@@ -43,17 +43,31 @@ export async function withoutQueueing(
   giveUp?: AbortSignal,
 ): Promise<void> {
   const deadline = Date.now() + PATIENCE_MS;
-  while (Date.now() < deadline) {
-    try {
-      await db.savepoint((attempt) =>
-        attempt.execute(sql`set local lock_timeout = ${ATTEMPT_MS}; ${statement}; set local lock_timeout to default`),
+  while (!(await ifFree(db, (attempt) => attempt.execute(statement)))) {
+    if (giveUp?.aborted || Date.now() > deadline) {
+      throw new TableBusyError(
+        `${table.name} is in use by a run, an import or a download. Try again when that has ended.`,
       );
-      return;
-    } catch (error) {
-      if (sqlState(error) !== LOCK_NOT_AVAILABLE) throw error;
-      if (giveUp?.aborted) break;
-      await sleep(ATTEMPT_MS);
     }
+    await sleep(ATTEMPT_MS);
   }
-  throw new TableBusyError(`${table.name} is in use by a run, an import or a download. Try again when that has ended.`);
+}
+
+/** Does the work and says so, unless it has to wait for a lock: then none of it is done. */
+export async function ifFree(
+  db: Database,
+  work: (attempt: Database) => Promise<unknown>,
+  milliseconds = ATTEMPT_MS,
+): Promise<boolean> {
+  try {
+    await db.savepoint(async (attempt) => {
+      await attempt.execute(sql`set local lock_timeout = ${milliseconds}`);
+      await work(attempt);
+      await attempt.execute(sql`set local lock_timeout to default`);
+    });
+    return true;
+  } catch (error) {
+    if (sqlState(error) !== LOCK_NOT_AVAILABLE) throw error;
+    return false;
+  }
 }
