@@ -1,4 +1,5 @@
 import { EvaluationError, type Evaluator } from '../engine/analysis/evaluator.js';
+import { withListsJoined } from './outcome.js';
 
 export interface NotificationRule {
   /** Null is always. */
@@ -41,10 +42,11 @@ export async function wordingOf(evaluator: Evaluator, rule: NotificationRule, li
     });
   if (rule.when && (await unlessFailing(evaluator.condition('Send When', rule.when))) === false) return null;
   const subject =
-    (rule.subject && (await unlessFailing(evaluator.template('Subject', rule.subject, 'line')))) ||
+    (rule.subject &&
+      (await unlessFailing(evaluator.template('Subject', withListsJoined(rule.subject, '; '), 'line')))) ||
     (await evaluator.template('Subject', STANDARD.subject, 'line'));
   const body =
-    (rule.body && (await unlessFailing(evaluator.template('Body', rule.body, 'text')))) ||
+    (rule.body && (await unlessFailing(evaluator.template('Body', withListsJoined(rule.body, '\n'), 'text')))) ||
     `${await evaluator.template('Body', STANDARD.body, 'text')}\n${link}`.trimEnd();
   const notes = problems.map((problem) => `A part of this notification's rule failed. ${problem}`);
   return { subject, text: [body, ...notes].join('\n\n'), problems };

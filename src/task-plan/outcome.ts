@@ -2,6 +2,7 @@ import type { LogLevel } from '../engine/activity/log-entry.entity.js';
 import { tallyOf, withParts, type Tally } from '../engine/activity/tally.js';
 import type { GivenRecord, GivenValues } from '../engine/analysis/given-values.js';
 import { idArray } from '../engine/storage/segment.js';
+import { mapTemplate } from '../expression/index.js';
 import type { Database } from '../platform/database/database.js';
 import { sql, type Sql } from '../platform/sql.js';
 
@@ -35,6 +36,15 @@ export async function outcomeVariables(
     _warning: await logged(db, own, 'warning'),
     _file: files,
   };
+}
+
+const LIST = /^\s*_(error|warning|file)\.\w+\s*$/i;
+
+/** In a message `${_error.message}` means all of them, where elsewhere a list of several would be an error. */
+export function withListsJoined(template: string, separator: string): string {
+  return mapTemplate(template, (text) =>
+    LIST.test(text) ? `listToString(${text}, ${JSON.stringify(separator)})` : text,
+  );
 }
 
 /** A failure's details say where a bad file is bad, so they follow its message. */

@@ -9,7 +9,7 @@ import { simpleParser, type ParsedMail } from 'mailparser';
 import type { SendMailOptions } from 'nodemailer';
 import MailComposer from 'nodemailer/lib/mail-composer';
 import { SMTPServer } from 'smtp-server';
-import { expect } from 'vitest';
+import { vi } from 'vitest';
 import { findServer } from '../../scripts/servers.js';
 import { afterFile } from '../support/clean-up.js';
 
@@ -38,7 +38,7 @@ export async function smtpServer(options: ConstructorParameters<typeof SMTPServe
   const server = new SMTPServer({
     authOptional: true,
     disableReverseLookup: true,
-    hideSTARTTLS: !options.key,
+    disabledCommands: options.key ? [] : ['STARTTLS'],
     closeTimeout: 100,
     onConnect: (_session, done) => done(state.away ? refusal(421, 'Down for maintenance') : undefined),
     onAuth: ({ username, password }, _session, done) =>
@@ -127,13 +127,15 @@ export async function imapServer() {
   chmodSync(folder, 0o755);
   const child = spawn(program, ['-F', '-c', join(folder, 'dovecot.conf')], { uid, gid, stdio: ['ignore', 2, 2] });
   const ended = once(child, 'exit');
+  // A file that fails while it loads runs no clean-up.
+  process.once('exit', () => child.kill());
   afterFile(async () => void (child.kill() && (await ended)));
   const isListening = () =>
     new Promise((resolve) => {
       const socket = connect(plainPort, HOST, () => resolve(Boolean(socket.destroy())));
       socket.on('error', () => resolve(false));
     });
-  await expect.poll(isListening, { timeout: 30_000, interval: 25 }).toBe(true);
+  await vi.waitUntil(isListening, { timeout: 30_000, interval: 25 });
 
   /** A mailbox, with the fields of a mail account that reads it. */
   function mailbox(userName: string) {

@@ -9,7 +9,7 @@ export function withParts(ids: Sql): Sql {
 /** The columns `errors`, `warnings` and `messages`, over an array of activities' ids. Those that were not kept count. */
 export function tallyOf(ids: Sql): Sql {
   const total = (level: LogLevel): Sql =>
-    sql`coalesce(sum(coalesce((stands_for ->> ${level})::bigint, (level = ${level})::integer)), 0)::float8`;
+    sql`coalesce(sum(case when stands_for is null then (level = ${level})::integer else (stands_for ->> ${level})::bigint end), 0)::float8`;
   return sql`
     select ${total('error')} as errors, ${total('warning')} as warnings, ${total('info')} as messages
     from millrace.log_entry where activity_id = any (array(${withParts(ids)}))`;
