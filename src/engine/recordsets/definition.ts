@@ -31,7 +31,7 @@ const OF_PIPE = [
  * Definitions that would compute the same share a version.
  */
 export async function definitionId(db: Database, model: Model, table: Table): Promise<number> {
-  const content = JSON.stringify({ ...contentOf(model, table, []), timeZone: model.system.timeZone });
+  const content = jsonOf(model, table);
   const digest = sql`sha256(convert_to(content::text, 'UTF8'))`;
   // Looking first keeps the writers of one table from queueing on the row.
   const { id } = await db.row<{ id: number }>(sql`
@@ -44,6 +44,16 @@ export async function definitionId(db: Database, model: Model, table: Table): Pr
     )
     select id from known union all select id from added`);
   return id;
+}
+
+/** Whether the table's definition as it stands is that stored version. It stores nothing. */
+export async function isDefinedAs(db: Database, model: Model, table: Table, id: number): Promise<boolean> {
+  const same = sql`select from millrace.definition where id = ${id} and content = ${jsonOf(model, table)}::jsonb`;
+  return (await db.rows(same)).length > 0;
+}
+
+function jsonOf(model: Model, table: Table): string {
+  return JSON.stringify({ ...contentOf(model, table, []), timeZone: model.system.timeZone });
 }
 
 /** An In Memory table is computed as part of its reader, and so is part of its definition. */

@@ -8,6 +8,7 @@ import { filesUnder, packageFile, PUBLIC_FOLDER } from './folders.js';
 
 const HTMX = packageFile('htmx.org/dist/htmx.min.js');
 const ECHARTS = packageFile('echarts/dist/echarts.common.min.js');
+const DAGRE = packageFile('@dagrejs/dagre');
 const FONT = packageFile('@fontsource-variable/inter/index.css');
 
 /** The build bundles it, beside dist/src. */
@@ -19,7 +20,7 @@ const BASE_SHEETS = ['tokens.css', 'base.css', 'components.css', 'shell.css'];
 /** What browsers load. The addresses hold a digest of the content, so they can be cached for good. */
 @Injectable()
 export class Assets {
-  readonly root = `/assets/${digest([HTMX, ECHARTS, FONT, EDITOR, ...filesUnder(PUBLIC_FOLDER)])}`;
+  readonly root = `/assets/${digest([HTMX, ECHARTS, DAGRE, FONT, EDITOR, ...filesUnder(PUBLIC_FOLDER)])}`;
   readonly htmx = `${this.root}/htmx/htmx.min.js`;
   readonly scripts = listed('js').map((name) => `${this.root}/js/${name}`);
   readonly styleSheets = [
@@ -33,6 +34,7 @@ export class Assets {
       .Router()
       .use(`${this.root}/htmx`, express.static(dirname(HTMX), options))
       .use(`${this.root}/echarts`, express.static(dirname(ECHARTS), options))
+      .use(`${this.root}/dagre`, express.static(dirname(DAGRE), options))
       .use(`${this.root}/inter`, express.static(dirname(FONT), options))
       .use(`${this.root}/editor`, express.static(dirname(EDITOR), options))
       .use(this.root, express.static(PUBLIC_FOLDER, options));
