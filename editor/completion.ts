@@ -9,6 +9,7 @@ import type { EditorState } from '@codemirror/state';
 import type { Names } from '../src/editor/protocol.js';
 import { named, namesField } from './names.js';
 import { memberOption, valueOptions } from './options.js';
+import { isInExpression } from './template.js';
 
 const WORD = /[$\p{L}\d_]*$/u;
 const OWNER = /([\p{L}_][\p{L}\d_]*)(?:\[[^[\]]*\]|\.\d+)?\.$/u;
@@ -21,7 +22,7 @@ function complete({ state, pos, explicit }: CompletionContext): CompletionResult
   const names = state.field(namesField);
   const node = syntaxTree(state).resolveInner(pos, -1);
   const before = (end: number): string => state.sliceDoc(Math.max(0, end - REACH), end);
-  if (node.name.endsWith('Comment')) return null;
+  if (node.name.endsWith('Comment') || !isInExpression(state, pos)) return null;
   if (node.name === 'Text') {
     const isClosed = /^(["']).*\1$/s.test(state.sliceDoc(node.from, node.to));
     if (isClosed && pos === node.to) return null;

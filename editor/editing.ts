@@ -7,21 +7,16 @@ import { completion } from './completion.js';
 import { language } from './language.js';
 import { namesField } from './names.js';
 import { signatureHelp } from './signature.js';
+import { template } from './template.js';
 import { theme } from './theme.js';
 import { typing } from './typing.js';
 
-/** Everything that needs no server. */
-export const editing: Extension = [
-  language,
+const shared: Extension = [
   theme,
   namesField,
   completion,
-  signatureHelp,
   typing,
   history(),
-  closeBrackets(),
-  bracketMatching(),
-  placeholder('Type a name, or = for a list'),
   EditorView.lineWrapping,
   keymap.of([
     // With no list open this does nothing, so Tab moves on to the next field.
@@ -33,3 +28,16 @@ export const editing: Extension = [
     ...historyKeymap,
   ]),
 ];
+
+/** Everything that needs no server. A `templateKind` says that the text is no expression, but holds some. */
+export function editing(templateKind: string | undefined): Extension {
+  if (templateKind !== undefined) return [template(templateKind), shared];
+  return [
+    language,
+    signatureHelp,
+    shared,
+    closeBrackets(),
+    bracketMatching(),
+    placeholder('Type a name, or = for a list'),
+  ];
+}

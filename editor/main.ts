@@ -68,7 +68,7 @@ class ExpressionEditor extends HTMLElement {
 
   private startingState(panel: Element): EditorState {
     const { value, selectionStart, selectionEnd } = this.textarea;
-    const extensions = [editing, this.wiring()];
+    const extensions = [editing(this.textarea.dataset.template), this.wiring()];
     const earlier = leftBehind.get(panel)?.get(this.id);
     if (earlier?.doc.toString() === value) return EditorState.fromJSON(earlier.toJSON(KEPT), { extensions }, KEPT);
     const isInUse = document.activeElement === this.textarea;

@@ -18,6 +18,7 @@ export async function ask<Question extends keyof Answers>(
   const namesakes = [...form.querySelectorAll('textarea')].filter((each) => each.name === name);
   body.set('_control', name);
   body.set('_row', String(namesakes.indexOf(textarea)));
+  if (textarea.dataset.template) body.set('_template', textarea.dataset.template);
   const token = document.querySelector<HTMLMetaElement>('meta[name="csrf-token"]')?.content ?? '';
   const response = await fetch(`${form.dataset.url}/expression/${question}`, {
     method: 'POST',

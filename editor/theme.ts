@@ -22,6 +22,7 @@ export const theme = EditorView.theme({
   '.cm-scroller': { font: 'var(--text-small) / 18px var(--font-mono)' },
   '.cm-content': { minHeight: 'var(--editor-height)', padding: '4px 0', caretColor: 'var(--text) !important' },
   '.cm-line': { padding: '0 var(--space-2)' },
+  '.cm-template-value': { borderRadius: '3px', background: 'var(--accent-soft)', color: 'var(--syntax-name)' },
   '.cm-placeholder': { color: 'var(--text-muted)', fontFamily: 'var(--font)' },
   '&.cm-focused .cm-matchingBracket': { background: 'var(--accent-soft)', outline: '1px solid var(--border-strong)' },
   '&.cm-focused .cm-nonmatchingBracket': { background: 'none' },

@@ -2,10 +2,11 @@ import { startCompletion } from '@codemirror/autocomplete';
 import { syntaxTree } from '@codemirror/language';
 import type { Transaction } from '@codemirror/state';
 import { EditorView } from '@codemirror/view';
+import { isTemplate } from './template.js';
 
 /** In a spreadsheet, = starts a formula. Here it is not needed, so it shows what can be written. */
 const leadingEquals = EditorView.inputHandler.of((view, from, to, text) => {
-  if (text !== '=' || from > 0 || to < view.state.doc.length) return false;
+  if (text !== '=' || isTemplate(view.state) || from > 0 || to < view.state.doc.length) return false;
   view.dispatch({ changes: { from, to }, userEvent: 'delete' });
   return startCompletion(view);
 });

@@ -5,13 +5,11 @@ import { locate, withObject } from '../model/locate.js';
 import { newObject } from '../model/object-types.js';
 import type { Address } from '../model/objects.service.js';
 import { UserError } from '../platform/user-error.js';
-import { fieldsOf, keyOf, type Form } from '../property-tab/declaration.js';
+import { keyOf, type Form } from '../property-tab/declaration.js';
 import { asMeant, readDocument } from '../property-tab/document.js';
 import { documentFromForm } from '../property-tab/form.js';
-import { posted, postedList } from '../property-tab/kinds/posted.js';
-
-/** No saved object has it. */
-const UNSAVED_ID = 2 ** 31 - 1;
+import { postedList } from '../property-tab/kinds/posted.js';
+import { controlOf, UNSAVED_ID } from './control.js';
 
 /** One expression of a tab, in the model as it would be if the tab were saved. */
 export interface Draft {
@@ -25,16 +23,13 @@ export interface Draft {
 }
 
 /**
- * The form's `_control` is the name of the expression's control, and `_row` tells apart controls of one name. Unlike a
- * save, this passes over fields that are not yet filled in: people write the expression before they name the attribute.
+ * For a table, an attribute or a pipe. Unlike a save, this passes over fields that are not yet filled in: people write
+ * the expression before they name the attribute.
  */
 export function draftOf(saved: Definitions, address: Address, form: Form): Draft {
   const { type } = address;
   const { declaration } = type;
-  const [control, row] = [posted(form, '_control') ?? '', Number(posted(form, '_row') ?? 0)];
-  const field = fieldsOf(declaration).find((each) => keyOf(each) === control.split('.')[0]);
-  const text = postedList(form, control)[row];
-  if (!field || text === undefined || type.collection !== 'tables') throw new UserError('There is no such expression.');
+  const { name: control, row, field, text } = controlOf(type, form);
 
   const old = address.id === null ? null : locate(saved, address.id);
   const id = address.id ?? UNSAVED_ID;

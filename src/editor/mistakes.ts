@@ -4,12 +4,12 @@ import { writeText } from '../expression/parse/text-literal.js';
 import { columnsOf, nearestColumn, unquotedName, type Column } from './column-names.js';
 import type { Draft } from './draft.js';
 import { namesIn } from './names.js';
-import type { Fix, Mistake } from './protocol.js';
+import type { Fix, Mistake, Names } from './protocol.js';
 import { adviceOn, ALIASES } from './spreadsheet-functions.js';
 import { syntaxFixer } from './spreadsheet-syntax.js';
 import { unassignedVariables } from './unassigned-variables.js';
 
-const MOST_SHOWN = 20;
+export const MOST_SHOWN = 20;
 
 const CELL = /^[A-Z]{1,2}\d+$/i;
 
@@ -23,15 +23,22 @@ export function mistakesIn(draft: Draft): Mistake[] {
     (problem) => problem.objectId === objectId && problem.property === property && (problem.excerpt || !isUnattached),
   );
   if (problems.length === 0) return unassignedVariables(draft, MOST_SHOWN);
+  const errors = problems.map(({ message, excerpt }) => ({
+    message,
+    from: excerpt?.from ?? 0,
+    to: excerpt?.to ?? text.length,
+  }));
+  return explained(text, errors, () => namesIn(draft));
+}
+
+export function explained(text: string, errors: readonly Omit<Mistake, 'fixes'>[], names: () => Names): Mistake[] {
+  if (errors.length === 0) return [];
   const syntaxFixes = syntaxFixer(text);
-  const mistakes = problems.slice(0, MOST_SHOWN).map(({ message, excerpt }): Mistake => {
-    const { from, to } = excerpt ?? { from: 0, to: text.length };
-    return { from, to, message, fixes: syntaxFixes({ from, to }) };
-  });
+  const mistakes = errors.slice(0, MOST_SHOWN).map((error): Mistake => ({ ...error, fixes: syntaxFixes(error) }));
   // Spreadsheet syntax upsets the reading of all around it, so its most exact error stands alone.
   const [foreign] = mistakes.filter(({ fixes }) => fixes.length > 0).sort((a, b) => a.to - a.from - (b.to - b.from));
   if (foreign) return [foreign];
-  const columns = columnsOf(namesIn(draft).owners);
+  const columns = columnsOf(names().owners);
   const unquoted = mistakes.map((mistake) => unquotedName(mistake, text, columns)).find(Boolean);
   return unquoted ? [unquoted] : mistakes.map((mistake) => ({ ...mistake, ...helpWith(mistake, text, columns) }));
 }

@@ -2,10 +2,11 @@ import { checkTable } from '../engine/analysis/check-table.js';
 import { runScope } from '../engine/analysis/scope.js';
 import { ruleScope } from '../engine/changes/check-rules.js';
 import { conditionsOf } from '../engine/filter/filter.js';
-import { byId, isComputed, tableOf } from '../engine/model.js';
+import { isComputed, type Model, type Pipe } from '../engine/model.js';
 import { FUNCTIONS } from '../expression/functions/table.js';
 import { DATE_PARTS } from '../expression/functions/units.js';
-import type { Scope, ScopeAttribute } from '../expression/index.js';
+import { givenShape } from '../expression/given.js';
+import type { GivenMember, Scope } from '../expression/index.js';
 import { membersOf } from '../expression/internals.js';
 import { CONSTANTS, INTERNAL_VARIABLES, pullPipes } from '../expression/names.js';
 import { writeText } from '../expression/parse/text-literal.js';
@@ -29,14 +30,20 @@ const FUNCTION_HELP = FUNCTIONS.map(({ name, forms, help, example }): FunctionHe
 export function namesIn(draft: Draft): Names {
   const { model, table, objectId } = draft;
   const scope = scopeOf(draft);
-  const pipes = scope.pipes
-    .filter(({ id, gives }) => id !== objectId || gives === 'candidate')
-    .map(({ id, name, isPull, attributes }): Owner => ({
-      name,
-      detail: `${isPull ? 'pipe' : 'look-up'} from ${tableOf(model, byId(table.pipes, id).sourceId).name}`,
-      members: asMembers(attributes),
-      offersMembers: true,
-    }));
+  const pipes = scope.pipes.filter(({ id, gives }) => id !== objectId || gives === 'candidate');
+  return namesOf(model, { ...scope, pipes }, table.pipes);
+}
+
+/** A scope's pipe that is not one of the `known` ones stands for a record of the table with its id. */
+export function namesOf(model: Model, scope: Scope, known: readonly Pipe[] = []): Names {
+  const pipes = scope.pipes.map(({ id, name, isPull, attributes }): Owner => {
+    const pipe = known.find((each) => each.id === id);
+    const source = model.tables.get(pipe?.sourceId ?? id)?.name;
+    const detail = pipe
+      ? `${isPull ? 'pipe' : 'look-up'} from ${source}`
+      : `the record${source ? ` of ${source}` : ''}`;
+    return { name, detail, members: asMembers(attributes), offersMembers: true };
+  });
   const internals = INTERNAL_VARIABLES.filter(({ exists }) => exists(scope)).map(({ name }) => internal(name, scope));
   return {
     owners: [...pipes, ...internals.filter(({ members }) => members.length > 0)],
@@ -70,6 +77,11 @@ export function scopeOf({ model, table, objectId, property }: Draft): Scope {
 }
 
 function internal(name: string, scope: Scope): Owner {
+  const shape = givenShape(name, scope.given);
+  if (shape && 'members' in shape) {
+    const detail = shape.is === 'records' ? 'a list of records' : 'internal variable';
+    return { name, detail, members: asMembers(shape.members), offersMembers: false };
+  }
   if (name === '_out')
     return { name, detail: 'earlier attributes', members: asMembers(scope.out?.earlier ?? []), offersMembers: true };
   if (name === '_cache' || name === '_cacheRecord')
@@ -91,7 +103,7 @@ function internal(name: string, scope: Scope): Owner {
   return { name, detail: 'internal variable', members, offersMembers: false };
 }
 
-function asMembers(attributes: readonly ScopeAttribute[]): Member[] {
+function asMembers(attributes: readonly GivenMember[]): Member[] {
   const distinct = new Map(attributes.map((attribute) => [nameKey(attribute.name), attribute]));
   return [...distinct.values()].map(({ name, type }) => ({
     name,

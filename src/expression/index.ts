@@ -13,7 +13,7 @@ export { describeFailure, emitFailure } from './emit/failure.js';
 export type { ErrorCode, ExpressionError, Span } from './errors.js';
 export { isReservedName } from './names.js';
 export { attributeReference } from './parse/tokens.js';
-export { renameInExpression, renameMember, type Rename } from './rename.js';
+export { renameInExpression, type Rename } from './rename.js';
 export type { PipeAttribute, Scope, ScopeAttribute, ScopePipe } from './scope.js';
 export { comparable, scalarType, type Type } from './types.js';
 export { Variables } from './emit/variables.js';

@@ -1,6 +1,6 @@
 import { findNamed, nameKey } from '../platform/names.js';
 import { parser } from './generated/parser.js';
-import { givenShape, type GivenName } from './given.js';
+import { givenShape } from './given.js';
 import { isReservedName, isVariable, meaningOf, pipesOf, sourcesOn, type Meaning } from './names.js';
 import { isClosed, readText, writeText } from './parse/text-literal.js';
 import { attributeReference, isPlainName, tokensOf, writeMember, type Token } from './parse/tokens.js';
@@ -9,27 +9,12 @@ import type { Scope } from './scope.js';
 type RecordRename =
   { readonly pipeId: number; readonly name: string } | { readonly attributeId: number; readonly name: string };
 
-/** `of` is `_context` or `_prompt`, whose members have no ids. */
-interface MemberRename {
-  readonly of: GivenName;
-  readonly member: string;
-  readonly name: string;
-}
-
 export type Rename = RecordRename | { readonly sequenceId: number; readonly name: string };
 
 const SEQUENCE_FUNCTIONS = [{ name: 'nextValue' }, { name: 'curValue' }];
 
 /** `scope` has the old names. It reads tokens, not the tree, so that a syntax error hides no reference. */
 export function renameInExpression(text: string, scope: Scope, rename: Rename): string {
-  return rewrite(text, scope, rename);
-}
-
-export function renameMember(text: string, rename: MemberRename): string {
-  return rewrite(text, { pipes: [] }, rename);
-}
-
-function rewrite(text: string, scope: Scope, rename: Rename | MemberRename): string {
   const tokens = tokensOf(parser.parse(text));
   const source = ({ from, to }: Token): string => text.slice(from, to);
   const edits = new Map<Token, string | undefined>();
@@ -45,16 +30,13 @@ function rewrite(text: string, scope: Scope, rename: Rename | MemberRename): str
     const isName = token.type === 'Name' && tokens[index - 1]?.type !== '.' && tokens[index + 1]?.type !== '(';
     if (!isName && token.type !== 'Variable') return;
     const meaning = isName ? meaningOf(source(token), scope) : heldBy(source(token), scope);
-    if (isName && !('of' in rename)) edits.set(token, renameAlone(source(token), meaning, scope, rename));
+    if (isName) edits.set(token, renameAlone(source(token), meaning, scope, rename));
     const callee = tokens[index - 1]?.type === '(' ? tokens[index - 2] : undefined;
     const isLookedUp = isName && callee !== undefined && nameKey(source(callee)) === 'lookup';
     const member = memberAfter(tokens, isLookedUp ? closing(tokens, index - 1, '(', ')') : index);
-    if (!member || 'pipeId' in rename || (member.type === 'Text' && !isClosed(source(member)))) return;
+    if (!member || !('attributeId' in rename) || (member.type === 'Text' && !isClosed(source(member)))) return;
     const name = member.type === 'Text' ? readText(source(member)) : source(member);
-    const isRenamed =
-      'of' in rename
-        ? isVariable(meaning, rename.of) && nameKey(name) === nameKey(rename.member)
-        : attributesOf(meaning, name, scope).some(({ id }) => id === rename.attributeId);
+    const isRenamed = attributesOf(meaning, name, scope).some(({ id }) => id === rename.attributeId);
     if (isRenamed) edits.set(member, writeMember(rename.name));
   });
   return tokens.reduceRight((result, token) => {

@@ -72,6 +72,7 @@ export const FILE_TABLE: Declaration = {
     ERDS,
     RELATIONS,
     childList('Filters', 'filter'),
+    childList('Actions', 'action'),
     { ...RETENTION, fields: RETENTION_FIELDS },
     ANALYSIS_MODELS,
     { title: 'Advanced', fields: [{ ...DATABASE_VIEW, shownWhen: undefined }, DEFAULT_VIEW], folded: true },

@@ -1,3 +1,4 @@
+import type { ActionEntity } from '../action/action.entity.js';
 import type { ApplicationEntity } from '../application/application.entity.js';
 import type { DatasourceEntity } from '../datasource/datasource.entity.js';
 import type { DiagramEntity } from '../diagram/diagram.entity.js';
@@ -51,6 +52,7 @@ interface TableLists {
   readonly filters: readonly Plain<FilterEntity>[];
   readonly sortOrders: readonly Plain<SortOrderEntity>[];
   readonly views: readonly Plain<ViewEntity>[];
+  readonly actions: readonly Plain<ActionEntity>[];
 }
 
 export type ListKey = keyof TableLists;

@@ -1,4 +1,5 @@
 import { Module } from '@nestjs/common';
+import { ActionModule } from '../action/action.module.js';
 import { AnalysisModelModule } from '../analysis-model/analysis-model.module.js';
 import { ApplicationModule } from '../application/application.module.js';
 import { DatasourceEntityModule } from '../datasource/datasource-entity.module.js';
@@ -37,6 +38,7 @@ import { SecretFieldsService } from './secret-fields.service.js';
     FilterModule,
     SortOrderModule,
     ViewModule,
+    ActionModule,
     MailAccountModule,
     TaskPlanEntityModule,
   ],

@@ -1,3 +1,4 @@
+import { ACTION_TYPE } from '../action/action.type.js';
 import { ANALYSIS_MODEL_TYPE } from '../analysis-model/analysis-model.type.js';
 import { APPLICATION_TYPE } from '../application/application.type.js';
 import { DATASOURCE_TYPE } from '../datasource/datasource.type.js';
@@ -35,6 +36,7 @@ export const CHILD_TYPES: readonly ChildType[] = [
   RELATIONSHIP_TYPE,
   FILTER_TYPE,
   SORT_ORDER_TYPE,
+  ACTION_TYPE,
   VIEW_TYPE,
 ];
 

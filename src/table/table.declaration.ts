@@ -70,6 +70,7 @@ export const TABLE: Declaration = {
     ERDS,
     RELATIONS,
     childList('Filters', 'filter'),
+    childList('Actions', 'action'),
     { title: 'Inputs', partial: 'table/inputs' },
     {
       title: 'Analysis Options',

@@ -6,7 +6,6 @@ import {
   mapTemplate,
   promptLabels,
   renameInExpression,
-  renameMember,
   RESULT_VARIABLES,
   type Scope,
 } from '../../src/expression/index.js';
@@ -112,8 +111,5 @@ test('labels are listed once, and renames reach members', () => {
   const rename = (text) => renameInExpression(text, scope, { attributeId: 1, name: 'Net Sum' });
   expect(mapTemplate('_form.Amount ${_form.amount} ${_grid[1].Amount + _prompt.Amount}', rename)).toBe(
     '_form.Amount ${_form."Net Sum"} ${_grid[1]."Net Sum" + _prompt.Amount}',
-  );
-  expect(renameMember('_context.codes + _form.Codes', { of: '_context', member: 'Codes', name: 'K' })).toBe(
-    '_context.K + _form.Codes',
   );
 });

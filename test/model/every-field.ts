@@ -1,3 +1,4 @@
+import { TABLE_WITH_ACTION } from './every-action-field.js';
 import { DIAGRAMS, RELATED_TABLE } from './every-diagram-field.js';
 import { PLANS_AND_MAIL } from './every-plan-field.js';
 
@@ -154,6 +155,7 @@ export const EVERY_FIELD = {
       attributes: [{ name: 'Account', expression: 'in.Account' }],
     },
     { name: 'Scratch', auditManualChanges: false, attributes: [{ name: 'Text' }] },
+    TABLE_WITH_ACTION,
     RELATED_TABLE,
   ],
   ...DIAGRAMS,

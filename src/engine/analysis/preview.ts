@@ -15,8 +15,8 @@ import { planPreview, type PreviewRequest } from './plan/plan-preview.js';
 import { PREVIEW_RECORDS, sampleInputs } from './plan/sample.js';
 import { runValues, userValues } from './user.js';
 
-const TIME_LIMIT_MS = 2000;
-const QUERY_CANCELED = '57014';
+export const TIME_LIMIT_MS = 2000;
+export const QUERY_CANCELED = '57014';
 
 export interface PreviewRow {
   /** What the expression reads, such as `in.Qty`. A null `text` is a null value. */

@@ -14,11 +14,18 @@ type Amending = Extract<Change, Seen>;
 /** Each takes a few queries to explain. */
 const MOST_EXPLAINED = 100;
 
-export function isStale(editing: Editing, { stamp }: Seen, found: StoredRecord | undefined): boolean {
+export function isStale(
+  editing: Pick<Editing, 'table' | 'attributes'>,
+  { stamp }: Seen,
+  found: StoredRecord | undefined,
+): boolean {
   return !found || (stamp !== undefined && stamp !== seenOf(editing, found).stamp);
 }
 
-export function seenOf({ table, attributes }: Editing, { version, values, uid }: StoredRecord): Seen {
+export function seenOf(
+  { table, attributes }: Pick<Editing, 'table' | 'attributes'>,
+  { version, values, uid }: StoredRecord,
+): Seen {
   return { version, stamp: stampOf(readableAttributes(table).length > attributes.length ? [...values, uid] : values) };
 }
 
