@@ -1,5 +1,6 @@
 import { Module } from '@nestjs/common';
+import { DatasourceModule } from '../datasource/datasource.module.js';
 import { CollectorsService } from './collectors.service.js';
 
-@Module({ providers: [CollectorsService], exports: [CollectorsService] })
+@Module({ imports: [DatasourceModule], providers: [CollectorsService], exports: [CollectorsService] })
 export class CollectingModule {}

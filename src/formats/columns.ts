@@ -117,7 +117,8 @@ function matched(columns: readonly Column[], request: ReadRequest): Column[] {
         result[column.index] = { ...column, passedOver: 'generated' };
     }
   }
-  return result;
+  if (!request.ignoresOtherColumns) return result;
+  return result.map((column) => (column.attribute ? column : { passedOver: 'leftOut', ...column }));
 }
 
 function mismatches(columns: readonly Column[], attributes: readonly FileAttribute[]): string[] {

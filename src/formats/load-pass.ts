@@ -76,7 +76,7 @@ export class LoadPass {
     const { output } = this;
     let isGood = true;
     if (cells[0] === this.table.source.header[0]) this.warnIfHeader(cells, line);
-    output.startRow(line);
+    output.startRow(line + (this.table.request.linesBefore ?? 0));
     for (const column of this.plan.columns) {
       const value = valueIn(cells, column);
       if (typeof value === 'string') output.add(value);

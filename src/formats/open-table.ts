@@ -49,9 +49,9 @@ export function withColumns(file: OpenFile): OpenTable {
 }
 
 /** Tries a reading that rests on the first rows, and then, if a later row belies them, one that rests on all. */
-export async function guessingFirst<T>(read: (evidence: Evidence) => Promise<T>): Promise<T> {
+export async function guessingFirst<T>(read: (evidence: Evidence) => Promise<T>, mayGuess = true): Promise<T> {
   try {
-    return await read('firstRows');
+    return await read(mayGuess ? 'firstRows' : 'wholeFile');
   } catch (error) {
     if (!(error instanceof WrongGuess)) throw error;
     return read('wholeFile');

@@ -27,5 +27,5 @@ export const readTable: TableReader = <Loaded>(request: ReadRequest, load: (load
         found: { ...source.found, entry: unpacked.entries?.chosen },
         kept: optionsToKeep(request, table),
       };
-    }),
+    }, !request.loadsOnce),
   );

@@ -15,9 +15,18 @@ const UNREAD = [
 
 export type Signature = 'zip' | 'gzip' | 'tar' | 'text' | { readonly unread: string };
 
+interface FileOnHand {
+  readonly path: string;
+  readonly content?: Buffer;
+}
+
+export async function startOf({ path, content }: FileOnHand, bytes: number): Promise<Buffer> {
+  return content?.subarray(0, bytes) ?? buffer(createReadStream(path, { end: bytes - 1 }));
+}
+
 /** What a file is, by its first bytes: a name's ending proves nothing. */
-export async function signatureOf(path: string): Promise<Signature> {
-  const start = (await buffer(createReadStream(path, { end: START_BYTES - 1 }))).toString('latin1');
+export async function signatureOf(file: FileOnHand): Promise<Signature> {
+  const start = (await startOf(file, START_BYTES)).toString('latin1');
   if (start.startsWith('PK\x03\x04') || start.startsWith('PK\x05\x06')) return 'zip';
   if (start.startsWith('\x1f\x8b')) return 'gzip';
   if (start.startsWith('ustar\0', TAR_MARK_AT) || start.startsWith('ustar  \0', TAR_MARK_AT)) return 'tar';

@@ -1,5 +1,6 @@
 import type { ValueType } from '../platform/value-type.js';
 import type { KeptOptions, ReadOptions } from './read-options.js';
+import type { TableSource } from './table-source.js';
 
 export type { ReadOptions };
 
@@ -13,6 +14,10 @@ export interface FileAttribute extends ValueType {
 
 export interface ReadRequest {
   readonly path: string;
+  /** A small file's bytes, where the caller has them. Opening it again for each pass takes longer than reading it. */
+  readonly content?: Buffer;
+  /** Absent, it is told from the content. */
+  readonly format?: TableSource['format'];
   /** The file's name in messages. */
   readonly fileName: string;
   readonly options: ReadOptions;
@@ -24,6 +29,12 @@ export interface ReadRequest {
   readonly attributes?: readonly FileAttribute[];
   /** Attributes that Millrace generates: a column of such a name is ignored, for a new table only if all are there. */
   readonly generatedNames?: readonly string[];
+  /** A column that is no attribute is passed over, where it would otherwise fail the load. */
+  readonly ignoresOtherColumns?: boolean;
+  /** Added to the line that leads each of the load's rows, so that several files can share one table. */
+  readonly linesBefore?: number;
+  /** The whole file is looked at first, so `load` is called only once. */
+  readonly loadsOnce?: boolean;
   /** Rows with a problem are left out and reported, where they would otherwise fail the load. */
   readonly rejectsBadRows?: boolean;
   /** Where an archive is unpacked while it is read. The system's temporary folder if absent. */

@@ -1,7 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
 import chardet from 'chardet';
 import iconv from 'iconv-lite';
 import { UserError } from '../platform/user-error.js';
@@ -9,6 +8,7 @@ import { quoted } from '../platform/wording.js';
 import { AmbiguousFileError } from './ambiguous-file-error.js';
 import { codePageReadings, namedEncoding } from './code-page.js';
 import { place } from './file-problems.js';
+import { startOf } from './signatures.js';
 import type { ReadRequest } from './table-reader.js';
 
 /** Larger chunks are slower: their rows outlive the garbage collector's young generation. */
@@ -37,9 +37,9 @@ export interface TextFile {
 }
 
 export async function openText(request: ReadRequest): Promise<TextFile> {
-  const { size } = await stat(request.path);
+  const size = request.content?.length ?? (await stat(request.path)).size;
   const sample = await encodingSample(request);
-  const startBytes = await buffer(createReadStream(request.path, { end: START_BYTES - 1 }));
+  const startBytes = await startOf(request, START_BYTES);
   const encoding = request.options.encoding ?? likelyEncoding(sample, startBytes, request);
   if (!iconv.encodingExists(encoding)) {
     throw new UserError(
@@ -80,8 +80,9 @@ function likelyEncoding(sample: Buffer, start: Buffer, { kept, fileName }: ReadR
   throw new AmbiguousFileError(message, 'encoding', codePageReadings(sample));
 }
 
-async function* bytesOf({ path, signal }: ReadRequest, highWaterMark: number): AsyncIterable<Buffer> {
-  for await (const bytes of createReadStream(path, { highWaterMark })) {
+async function* bytesOf({ path, content, signal }: ReadRequest, highWaterMark: number): AsyncIterable<Buffer> {
+  const isOneChunk = content && content.length > 0 && content.length <= highWaterMark;
+  for await (const bytes of isOneChunk ? [content] : createReadStream(path, { highWaterMark })) {
     signal?.throwIfAborted();
     yield bytes as Buffer;
   }

@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { ActionModule } from '../action/action.module.js';
 import { AnalysisModelModule } from '../analysis-model/analysis-model.module.js';
 import { ApplicationModule } from '../application/application.module.js';
+import { CollectorEntitiesModule } from '../collector/collector-entities.module.js';
 import { DatasourceEntityModule } from '../datasource/datasource-entity.module.js';
 import { EngineModule } from '../engine/engine.module.js';
 import { ErdModule } from '../erd/erd.module.js';
@@ -29,6 +30,7 @@ import { SecretFieldsService } from './secret-fields.service.js';
     ApplicationModule,
     TableModule,
     FileTableModule,
+    CollectorEntitiesModule,
     PipeModule,
     SequenceModule,
     SystemModule,

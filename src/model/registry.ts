@@ -1,6 +1,9 @@
 import { ACTION_TYPE } from '../action/action.type.js';
 import { ANALYSIS_MODEL_TYPE } from '../analysis-model/analysis-model.type.js';
 import { APPLICATION_TYPE } from '../application/application.type.js';
+import { DATABASE_COLLECTOR_TYPE } from '../collector/database/database-collector.type.js';
+import { FILE_COLLECTOR_TYPE } from '../collector/file/file-collector.type.js';
+import { HTTP_COLLECTOR_TYPE } from '../collector/http/http-collector.type.js';
 import { DATASOURCE_TYPE } from '../datasource/datasource.type.js';
 import { ERD_TYPE } from '../erd/erd.type.js';
 import { FILE_TABLE_TYPE } from '../file-table/file-table.type.js';
@@ -22,6 +25,9 @@ export const FILE_TYPES: readonly ObjectType[] = [
   SEQUENCE_TYPE,
   DATASOURCE_TYPE,
   FILE_TABLE_TYPE,
+  FILE_COLLECTOR_TYPE,
+  DATABASE_COLLECTOR_TYPE,
+  HTTP_COLLECTOR_TYPE,
   TABLE_TYPE,
   ANALYSIS_MODEL_TYPE,
   ERD_TYPE,

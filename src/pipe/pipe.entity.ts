@@ -70,6 +70,12 @@ export class PipeEntity extends TableChild implements Pipe {
   @Column('text')
   strategy!: Pipe['strategy'];
 
+  @Column('integer', { name: 'worker_size', nullable: true })
+  workerSize!: number | null;
+
+  @Column('integer', { name: 'max_workers', nullable: true })
+  maxWorkers!: number | null;
+
   @Column('boolean', { name: 'data_expected' })
   dataExpected!: boolean;
 

@@ -56,7 +56,7 @@ export async function buildRecordset(
       model,
       collecting: {
         context: { ...context, db: tracker.db },
-        signal: tracker.signal,
+        tracker,
         collection: (pipe) => collections.of(pipe),
         staged: (pipe, pinned) => staged.set(pipe.id, pinned),
       },

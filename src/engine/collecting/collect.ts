@@ -3,20 +3,21 @@ import type { Database } from '../../platform/database/database.js';
 import { join, sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
 import { formatCount } from '../../platform/wording.js';
+import type { Tracker } from '../activity/tracker.js';
 import { checkTable } from '../analysis/check-table.js';
 import type { CheckedTable } from '../analysis/checked-table.js';
-import { Evaluator, type Computed } from '../analysis/evaluator.js';
+import type { Computed } from '../analysis/evaluator.js';
 import type { PipeInput } from '../analysis/plan/pipe-reader.js';
 import { Planner, type PlanOptions } from '../analysis/plan/planner.js';
 import { isPulled, sourceAttributes, tableOf, type Model, type Pipe } from '../model.js';
 import { column, segmentTable } from '../storage/physical.js';
 import type { Pin } from '../storage/pin.js';
-import { piecesOf, type Ask } from './ask.js';
+import { Asker, type Ask } from './ask.js';
 import { isCollector, type Collector } from './collector.js';
 import type { Collection } from './collectors.js';
 import { fileVariables } from './file-variables.js';
 import { answeredModel, answeredTable, questionsOf, type Questioning } from './questions.js';
-import { collectorScope, keyTypeOf, mentions, type Slot } from './slots.js';
+import { keyTypeOf, mentions, type Slot } from './slots.js';
 import { Stage } from './stage.js';
 
 /** Each is a request of its own. Beyond this, a Directed pipe or a plain look-up is the way. */
@@ -27,8 +28,8 @@ export const DEFAULT_WORKER_SIZE = 1000;
 /** What a run gives the engine for reading the collectors of one recordset. */
 export interface Collecting {
   readonly context: Context;
-  readonly signal: AbortSignal;
   collection(pipe: Pipe): Collection;
+  readonly tracker: Tracker;
   /** Is told what each pipe was given. */
   staged(pipe: Pipe, pinned: Pin): void;
 }
@@ -138,30 +139,24 @@ interface Filling {
 
 /** One request for each question and batch of keys, on up to Max Workers connections. */
 async function fill(staging: Staging, filling: Filling): Promise<void> {
-  const { collection, pipe, stage } = filling;
+  const { collector, collection, pipe, stage } = filling;
   const asks = asksOf(staging, filling);
   let failure: { error: unknown } | undefined;
-  const worker = async (): Promise<void> => {
-    while (!failure) {
-      staging.collecting.signal.throwIfAborted();
-      const next = await asks.next();
-      if (next.done) return;
-      await collection.fill(stage, next.value);
-    }
+  const next = async (): Promise<Ask | undefined> => {
+    staging.collecting.tracker.signal.throwIfAborted();
+    return failure ? undefined : (await asks.next()).value;
   };
-  const workers = Array.from({ length: pipe.maxWorkers ?? 1 }, worker);
+  const count = collector.collects === 'file' ? 1 : (pipe.maxWorkers ?? 1);
+  const workers = Array.from({ length: count }, () => collection.fill(stage, { next }));
   await Promise.all(workers.map((each) => each.catch((error: unknown) => (failure ??= { error }))));
   if (!failure) return;
   await stage.abandon();
   throw failure.error;
 }
 
-async function* asksOf({ model, options, collecting }: Staging, filling: Filling): AsyncGenerator<Ask, void> {
+async function* asksOf({ model, options, collecting }: Staging, filling: Filling): AsyncGenerator<Ask, undefined> {
   const { collector, collection, pipe, stage, questioning, rows = [[]], keys } = filling;
-  if (collector.collects === 'file') return yield { pieces: {} };
-  const scope = collectorScope(model, collector, keyTypeOf(collector, pipe));
-  const evaluatorFor = (_keyList: Values): Evaluator =>
-    new Evaluator(collecting.context, model, scope, { _url: collection.url, _keyList }, { internals: options.user });
+  const type = keyTypeOf(collector, pipe);
   const size = pipe.workerSize ?? DEFAULT_WORKER_SIZE;
   const batches = keys ? Array.from({ length: Math.ceil(keys.length / size) }, (_, at) => at * size) : [0];
   const answersTo = (row: Values): [Slot, Computed][] =>
@@ -171,15 +166,17 @@ async function* asksOf({ model, options, collecting }: Staging, filling: Filling
     ]);
   const parts = rows.map((row) => (questioning ? stage.addPart(row) : undefined));
   for (const start of batches) {
-    const evaluator = evaluatorFor(keys?.slice(start, start + size) ?? []);
-    const known = new Map<Slot, Computed>();
-    for (const [at, row] of rows.entries()) {
-      for (const [slot, answer] of answersTo(row)) known.set(slot, answer);
+    const asker = new Asker(collecting.context, model, collector, {
+      internals: options.user,
+      tracker: collecting.tracker,
+      keys: type && { type, items: keys?.slice(start, start + size) ?? [] },
+      urlOf: collection.urlOf?.bind(collection),
+    });
+    for (const [at, row] of rows.entries())
       yield {
-        pieces: await piecesOf(collector, evaluator, scope, known),
+        pieces: await asker.pieces(new Map(answersTo(row))),
         part: parts[at],
         isOnly: batches.length * rows.length === 1,
       };
-    }
   }
 }

@@ -3,14 +3,12 @@ import type { Database } from '../../platform/database/database.js';
 import { UserError } from '../../platform/user-error.js';
 import { counted } from '../../platform/wording.js';
 import type { Tracker } from '../activity/tracker.js';
-import { Evaluator } from '../analysis/evaluator.js';
 import { runValues } from '../analysis/user.js';
 import { isPulled, tableOf, type Model, type Pipe, type Table } from '../model.js';
 import { pipesRead } from '../runs/sources.js';
-import { piecesOf } from './ask.js';
+import { Asker } from './ask.js';
 import { isCollector, type Collector } from './collector.js';
 import type { Collection, Collectors, Order } from './collectors.js';
-import { collectorScope } from './slots.js';
 
 export interface CollectorPipe {
   readonly pipe: Pipe;
@@ -54,13 +52,12 @@ export class Collections {
   }
 
   async open(collectors: Collectors): Promise<void> {
-    const { context, model, fromDate, toDate } = this.occasion;
+    const { context, model, tracker, fromDate, toDate } = this.occasion;
     const internals = runValues({ id: 0, fromDate, toDate });
     for (const { pipe, collector } of this.pipes) {
       if (this.opened.has(keyOf(pipe))) continue;
-      const scope = collectorScope(model, collector);
-      const evaluator = new Evaluator(context, model, scope, {}, { internals });
-      const pieces = collector.collects === 'file' ? await piecesOf(collector, evaluator, scope) : {};
+      const asker = new Asker(context, model, collector, { internals, tracker });
+      const pieces = collector.collects === 'file' ? await asker.pieces() : {};
       const order = { ...this.occasion, collector, isPulled: isPulled(pipe), pieces };
       this.opened.set(keyOf(pipe), await collectors.open(order));
     }
@@ -100,7 +97,7 @@ export class Collections {
   }
 
   async close(): Promise<void> {
-    for (const collection of this.opened.values()) await collection.close();
+    for (const collection of this.opened.values()) await collection.close?.();
   }
 }
 

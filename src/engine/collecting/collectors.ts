@@ -23,18 +23,23 @@ export interface Order {
   readonly pieces: Ask['pieces'];
 }
 
+export interface Asks {
+  /** Undefined when there are no more, or another worker has failed. */
+  next(): Promise<Ask | undefined>;
+}
+
 /** A collector's part in one recordset. */
 export interface Collection {
   /** For a source that knows beforehand: how many new files it has, and how many the recordset needs. */
   readonly files?: { readonly found: number; readonly least: number };
-  /** What `_url` is. */
-  readonly url?: string;
-  /** Writes the records that one request gives. Several may be under way at once. */
-  fill(stage: Stage, ask: Ask): Promise<void>;
+  /** What `_url` is in the headers and the body, given the URL's own pieces. */
+  urlOf?(pieces: Ask['pieces']): string;
+  /** Writes the records that each request gives. It is called once for each worker, and they share the requests. */
+  fill(stage: Stage, asks: Asks): Promise<void>;
   /** In the transaction that completes the recordset, which holds the table's lock. */
   complete?(db: Database, recordsetId: number): Promise<void>;
   /** Once, whatever became of the recordset, and after its transaction has ended. */
-  close(): Promise<void>;
+  close?(): Promise<void>;
 }
 
 /** How the engine reaches files, databases and web services. */

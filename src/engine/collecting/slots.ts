@@ -60,12 +60,13 @@ export function mentions(collector: Collector, name: RegExp): boolean {
   return slotsOf(collector).some(({ expression }) => name.test(expression));
 }
 
-/** A statement binds typed values. A template has text, or a list to write in its own way. */
+/** A statement binds typed values. A request keeps the types that JSON has, and the rest is text as `+` joins it. */
 export function useOf({ property, expression }: Slot, scope: Scope): Use {
   const use = naturalUse(expression, scope);
-  return property === 'statement' || (use.as === 'list' && ['url', 'headers', 'body'].includes(property))
-    ? use
-    : { as: 'text' };
+  if (property === 'statement') return use;
+  if (!['url', 'headers', 'body'].includes(property)) return { as: 'text' };
+  const type = checkExpression(expression, scope, use).expression?.type;
+  return use.as !== 'list' && (type === 'date' || type === 'datetime') ? { as: 'text' } : use;
 }
 
 /** The type of `_keyList`, if the pipe gives its collector one. */

@@ -24,7 +24,7 @@ export interface Rows {
   /** Null for a column that is not kept. */
   readonly attributeIds: readonly (number | null)[];
   readonly part?: number;
-  readonly chunks: AsyncIterable<Buffer | string>;
+  readonly chunks: AsyncIterable<Buffer | string> | Iterable<string>;
 }
 
 /**

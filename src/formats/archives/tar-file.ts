@@ -13,7 +13,7 @@ interface TarEntry {
 
 export async function tarNames(request: ReadRequest): Promise<string[]> {
   const names: string[] = [];
-  for await (const { name } of entries(request)) {
+  for await (const { name } of tarEntries(request)) {
     if (names.push(name) > MAX_ARCHIVE_ENTRIES)
       throw new UserError(`${request.fileName} holds more than ${formatCount(MAX_ARCHIVE_ENTRIES)} files.`);
   }
@@ -21,7 +21,7 @@ export async function tarNames(request: ReadRequest): Promise<string[]> {
 }
 
 export async function* readTarEntry(request: ReadRequest, name: string): AsyncIterable<Buffer> {
-  for await (const entry of entries(request)) {
+  for await (const entry of tarEntries(request)) {
     if (entry.name !== name) continue;
     yield* entry.bytes;
     return;
@@ -29,7 +29,7 @@ export async function* readTarEntry(request: ReadRequest, name: string): AsyncIt
 }
 
 /** Plain files only: a link is never followed. */
-async function* entries({ path, signal }: ReadRequest): AsyncIterable<TarEntry> {
+export async function* tarEntries({ path, signal }: ReadRequest): AsyncIterable<TarEntry> {
   const tar = extract();
   // A failure destroys `tar`, and so reaches the loop.
   pipeline(createReadStream(path), tar as unknown as NodeJS.WritableStream, { signal }).catch(() => undefined);

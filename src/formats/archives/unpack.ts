@@ -13,7 +13,7 @@ import type { ReadRequest } from '../table-reader.js';
 import { damaged, requireUnpackable } from './refusals.js';
 
 /** Folders, and what macOS and Windows add to an archive. */
-const NOT_DATA = /\/$|(?:^|\/)(?:\.|__MACOSX\/|Thumbs\.db$|desktop\.ini$)/;
+export const NOT_DATA = /\/$|(?:^|\/)(?:\.|__MACOSX\/|Thumbs\.db$|desktop\.ini$)/;
 
 export interface UnpackedRequest extends ReadRequest {
   /** Where an archive holds several files: them, and the one that is read. */
@@ -35,7 +35,13 @@ export async function withUnpacked<T>(request: ReadRequest, work: (file: Unpacke
       folder ??= await scratch(request.scratchFolder ?? tmpdir());
       const path = join(folder, String(depth));
       await pipeline(withinLimit(content.bytes, request), createWriteStream(path), { signal: request.signal });
-      file = { ...file, path, fileName: content.fileName, entries: content.entries ?? file.entries };
+      file = {
+        ...file,
+        path,
+        content: undefined,
+        fileName: content.fileName,
+        entries: content.entries ?? file.entries,
+      };
     }
   } catch (error) {
     if (folder) await rm(folder, { recursive: true, force: true });
@@ -49,7 +55,7 @@ export async function withUnpacked<T>(request: ReadRequest, work: (file: Unpacke
   }
 }
 
-async function scratch(parent: string): Promise<string> {
+export async function scratch(parent: string): Promise<string> {
   await mkdir(parent, { recursive: true, mode: 0o700 });
   return mkdtemp(join(parent, 'millrace-unpacked-'));
 }
@@ -64,7 +70,7 @@ async function* withinLimit(content: AsyncIterable<Buffer>, archive: ReadRequest
 }
 
 async function contentOf(request: ReadRequest): Promise<Content | undefined> {
-  switch (await signatureOf(request.path)) {
+  switch (await signatureOf(request)) {
     case 'gzip':
       return { fileName: request.fileName.replace(/\.gz$/i, ''), bytes: gunzipped(request.path) };
     case 'tar': {
@@ -80,7 +86,7 @@ async function contentOf(request: ReadRequest): Promise<Content | undefined> {
   }
 }
 
-async function* gunzipped(path: string): AsyncIterable<Buffer> {
+export async function* gunzipped(path: string): AsyncIterable<Buffer> {
   const gunzip = createGunzip({ chunkSize: 256 * 1024 });
   // A failure destroys `gunzip`, and so reaches its reader.
   pipeline(createReadStream(path), gunzip).catch(() => undefined);

@@ -47,6 +47,11 @@ export class ZipFile {
     return this.entries.get(name)?.uncompressedSize ?? 0;
   }
 
+  /** Its time of day is read in this machine's zone, unless the archive gives an instant. */
+  modifiedAt(name: string): Date | undefined {
+    return this.entries.get(name)?.getLastModDate();
+  }
+
   /** An entry is held to its stated size and checksum. */
   async *read(name: string): AsyncIterable<Buffer> {
     const { request } = this;

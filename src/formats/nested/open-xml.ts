@@ -14,7 +14,13 @@ export async function openXml(file: TextFile, request: ReadRequest, evidence: Ev
   const [root] = kinds;
   if (!root) throw new UserError(`${fileName} holds no records.`);
   const likely = root.hasParts ? likelyRecords(root).map(({ path }) => path) : [];
-  const recordPath = chooseRecordPath(request, new Map(kinds.map(({ path, count }) => [path, count])), likely);
+  const counts = new Map(kinds.map(({ path, count }) => [path, count]));
+  const chosen = request.options.recordPath;
+  const holder = kinds.find(({ path }) => path === chosen?.slice(0, chosen.lastIndexOf('/')));
+  // Where what holds the records has nothing like one, there are none.
+  const isEmpty = holder && ![...holder.children.values()].some(({ hasParts, repeats }) => hasParts || repeats);
+  if (chosen && isEmpty && !counts.has(chosen)) counts.set(chosen, 0);
+  const recordPath = chooseRecordPath(request, counts, likely);
   const read: RecordReader = (builder) => streamXml(file, fileName, recordsAt(recordPath?.split('/') ?? [], builder));
   const offered = kinds.filter(({ hasParts, path }) => hasParts || path === recordPath).map(({ path }) => path);
   return {
