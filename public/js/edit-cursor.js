@@ -10,8 +10,9 @@ export const cellOf = (element) => element.closest?.('.data-grid > tbody > tr > 
 
 export const currentCell = () => (current?.isConnected ? current : null);
 
-/** The text that a cell shows, or was given, without any message beside it. */
+/** A cell's exact value as text, or what it was given, without any message beside it. */
 export function textOf(cell) {
+  if ('value' in cell.dataset && !cell.classList.contains('edited')) return cell.dataset.value;
   return cell.classList.contains('null') ? '' : ([...cell.childNodes].find(isValue)?.textContent ?? '');
 }
 

@@ -1,8 +1,9 @@
 // Typing, pasting and deleting in the grid, as in a spreadsheet.
+import { ticked, untick } from './data-grid-selection.js';
 import { readBlock, writeBlock } from './edit-clipboard.js';
 import { block, body, cellAt, cellOf, currentCell, moveBy, moveTo, placeOf, textOf } from './edit-cursor.js';
 import { addRow, changeOf, columnOf, drawBar, editing, pending, setCell } from './edit-pending.js';
-import { startStep, toggleDeleted, undoStep } from './edit-pending.js';
+import { markDeleted, startStep, toggleDeleted, undoStep } from './edit-pending.js';
 import { discard, save, saving } from './edit-save.js';
 import { toast } from './shell.js';
 
@@ -28,7 +29,7 @@ const firstWritable = (row) => [...row.cells].find(isWritable) ?? row.cells[1];
 /** With `typed`, that replaces the value, and the arrow keys then leave the cell as they do in a spreadsheet. */
 function openEditor(cell, typed) {
   if (cell.cellIndex === 0 || !mayEdit()) return;
-  const { name, fixed, choices, multiline } = columnOf(cell);
+  const { name, fixed, choices, multiline, targets } = columnOf(cell);
   if (fixed) return void toast(fixed, 'error');
   if (!isWritable(cell)) return;
   const before = textOf(cell);
@@ -43,6 +44,7 @@ function openEditor(cell, typed) {
     autocomplete: 'off',
     value: typed ?? (offers ? '' : before),
   });
+  if (targets) editor.dataset.targets = targets;
   if (offers) {
     list.append(...choices.map((choice) => new Option(choice, choice)));
     editor.setAttribute('list', list.id);
@@ -113,6 +115,18 @@ function remove() {
   toggleDeleted(block().map(([cell]) => cell.parentElement));
   changed();
   moveTo(cellAt(row, column));
+}
+
+/** The toolbar's button takes the ticked records, if there are any. */
+function removeTicked() {
+  const { all, seen } = ticked();
+  if (!all && seen.size === 0) return remove();
+  if (all) return void toast('Tick the records to delete. Only an action can delete all that match.', 'error');
+  if (!mayEdit()) return;
+  startStep();
+  markDeleted(seen);
+  untick();
+  changed();
 }
 
 function undo() {
@@ -213,7 +227,7 @@ document.addEventListener('paste', (event) => {
   paste(event.clipboardData.getData('text/plain'));
 });
 
-const BUTTONS = { insert, delete: remove, discard };
+const BUTTONS = { insert, delete: removeTicked, discard };
 
 document.addEventListener('click', ({ target }) => void BUTTONS[target.closest('[data-edit]')?.dataset.edit]?.());
 

@@ -89,6 +89,12 @@ export function toggleDeleted(rows) {
   }
 }
 
+/** By their keys, so that they may be on other pages. */
+export function markDeleted(keys) {
+  for (const seen of keys) pending().changes.set(seen, { action: 'delete', seen, values: {}, problems: {} });
+  drawRows();
+}
+
 function remember(cell) {
   if (!originals.has(cell))
     originals.set(cell, { text: textOf(cell), html: cell.innerHTML, className: cell.className });
@@ -107,11 +113,18 @@ function appendRow(key) {
   return row;
 }
 
+/** Those of the record as a whole, and of attributes that have no column here. */
+function problemsElsewhere(change) {
+  const isShown = (key) => editing().columns.some(({ id }) => String(id) === key);
+  return Object.entries(change?.problems ?? {}).flatMap(([key, message]) => (isShown(key) ? [] : message));
+}
+
 function drawCell(cell, change) {
   const { id } = columnOf(cell);
   const text = change?.values[id];
-  // What is wrong with the record as a whole stands in its first cell.
-  const problem = [cell.cellIndex === 1 && change?.problems.record, change?.problems[id]].filter(Boolean).join(' ');
+  const problem = [...(cell.cellIndex === 1 ? problemsElsewhere(change) : []), change?.problems[id]]
+    .filter(Boolean)
+    .join(' ');
   if (text === undefined && !problem && !originals.has(cell)) return;
   remember(cell);
   const { html, className } = originals.get(cell);

@@ -1,9 +1,10 @@
 // Saving and discarding the grid's changes, and asking before any are left behind.
+import { currentAddress, show } from './data-grid.js';
+import { untick } from './data-grid-selection.js';
 import { body, keepCursor, moveTo } from './edit-cursor.js';
 import { anyPending, changesToSave, drawBar, drawRows, editing, forget, pending, undrawRows } from './edit-pending.js';
 import { csrfToken, toast } from './shell.js';
 
-const { htmx } = window;
 const centre = document.getElementById('centre');
 let isSaving = false;
 
@@ -30,6 +31,7 @@ export async function save() {
     if (!response.ok) return refuse(table, sent, answer, isShown());
     const address = isShown() && addressAfter(answer);
     forget(table);
+    untick();
     toast(answer.message);
     if (address) await reload(address, answer.inserted > 0);
   } catch {
@@ -46,7 +48,7 @@ export async function save() {
 export function discard() {
   forget(pending());
   drawBar();
-  return reload(location.href);
+  return reload(currentAddress());
 }
 
 function refuse(table, sent, { objections }, isShown) {
@@ -73,23 +75,21 @@ function refuse(table, sent, { objections }, isShown) {
 
 /** An address carries its page's row number and the total, which a save can change. New records come last. */
 function addressAfter({ inserted, deleted }) {
-  const url = new URL(location.href);
+  const url = currentAddress();
   const { searchParams: query } = url;
   const add = (name, number) => query.has(name) && query.set(name, Number(query.get(name)) + number);
-  if (inserted > 0 && !query.has('sort')) {
+  if (inserted > 0 && !document.querySelector('.data-grid [aria-sort]')) {
     for (const name of ['after', 'before', 'row', 'of']) query.delete(name);
     query.set('page', 'last');
   } else if (inserted === 0 && deleted === body().querySelectorAll('.deleted').length) {
     add('of', -deleted);
     if (query.has('before')) add('row', -deleted);
   }
-  return url.href;
+  return url;
 }
 
-async function reload(address, toEnd = false) {
-  const { pathname, search } = new URL(address);
-  const target = document.getElementById('grid');
-  await htmx.ajax('GET', pathname + search, { source: centre, target, swap: 'outerMorph', replace: 'true' });
+async function reload({ pathname, search }, toEnd = false) {
+  await show(pathname + search, { history: 'replace', toTop: false });
   if (toEnd) moveTo(body()?.lastElementChild?.cells[1]);
   else body()?.querySelector('[tabindex="0"]')?.focus();
 }

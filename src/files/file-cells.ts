@@ -1,9 +1,9 @@
 import Handlebars from 'handlebars';
-import { UID, type Table } from '../engine/model.js';
+import { UID, type Attribute, type Table } from '../engine/model.js';
 import type { Definitions } from '../model/definitions.js';
 import type { Context } from '../platform/context.js';
+import type { TextRow } from '../platform/database/database.js';
 import { counted } from '../platform/wording.js';
-import type { GridPage } from '../records/grid-page.js';
 import { filePath, linkTo, type FileKey } from './addresses.js';
 import { countFiles } from './file-records.js';
 
@@ -12,22 +12,13 @@ const escape = Handlebars.escapeExpression;
 /** Writes a whole cell of the grid, or gives null for a value that is shown as any other. */
 export type FileCell = (value: string) => string | null;
 
-/** A table's UID comes last, but a file table's is its thumbnail. */
-export function withThumbnailFirst(page: GridPage): GridPage {
-  const rotated = <Item>(items: readonly Item[]): Item[] => [...items.slice(-1), ...items.slice(0, -1)];
-  return {
-    ...page,
-    selection: { ...page.selection, attributes: rotated(page.selection.attributes) },
-    records: page.records.map((record) => ({ ...record, values: rotated(record.values) })),
-  };
-}
-
 /** The grid's cells for the columns that show files or links, by column. The first thing in each is its value, to copy or edit. */
 export async function fileCells(
   context: Context,
   { system: { systemUrl } }: Definitions,
   table: Table,
-  { selection: { attributes }, records }: GridPage,
+  attributes: readonly Pick<Attribute, 'id' | 'type' | 'holds' | 'fileTableId' | 'display'>[],
+  records: readonly { readonly values: TextRow }[],
 ): Promise<(FileCell | null)[]> {
   const cells: (FileCell | null)[] = [];
   for (const [at, { id, type, holds, fileTableId, display = 'text' }] of attributes.entries()) {

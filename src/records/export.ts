@@ -1,20 +1,20 @@
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import type { Selection } from '../engine/reading/selection.js';
-import { streamRecords } from '../engine/reading/stream.js';
-import { column } from '../engine/storage/physical.js';
-import { recordsSql } from '../engine/storage/records.js';
+import { countRows } from '../engine/reading/count.js';
+import type { Reading } from '../engine/reading/reading.js';
+import { streamRows } from '../engine/reading/stream.js';
 import { tooLongForExcel, tooManyForExcel } from '../formats/export/excel-refusals.js';
-import type { ExportSettings } from '../formats/export/export-format.js';
+import type { ExportAttribute } from '../formats/export/export-format.js';
 import { MAX_EXCEL_CELL_LENGTH, MAX_EXCEL_RECORDS } from '../formats/limits.js';
 import { EXPORT_FORMATS } from '../formats/write-table.js';
-import type { Context } from '../platform/context.js';
-import type { Database } from '../platform/database/database.js';
+import { findNamed } from '../platform/names.js';
 import { join, sql } from '../platform/sql.js';
+import { UserError } from '../platform/user-error.js';
 import { isText } from '../platform/value-type.js';
+import { formatCount } from '../platform/wording.js';
 
-export type ExportFormatName = keyof typeof EXPORT_FORMATS;
-export const EXPORT_FORMAT_NAMES = Object.keys(EXPORT_FORMATS) as ExportFormatName[];
+export type ExportFormatName = 'csv' | 'xlsx' | 'json';
+export const EXPORT_FORMAT_NAMES: readonly ExportFormatName[] = ['csv', 'xlsx', 'json'];
 
 export interface Export {
   readonly extension: string;
@@ -24,33 +24,54 @@ export interface Export {
 }
 
 /** What the format cannot hold is refused here, since a download that has begun can no longer give a reason. */
-export async function prepareExport(
-  { db }: Context,
-  selection: Selection,
-  format: ExportFormatName,
-  settings: ExportSettings,
-): Promise<Export> {
-  if (format === 'xlsx') await requireFitForExcel(db, selection);
+export async function prepareExport(reading: Reading, format: ExportFormatName): Promise<Export> {
+  if (format === 'xlsx') await requireFitForExcel(reading);
   const { extension, mediaType, write } = EXPORT_FORMATS[format];
+  const attributes = headings(reading);
+  const settings = { timeZone: reading.model.system.timeZone, title: reading.screen.title };
   return {
     extension,
     mediaType,
-    writeTo: (output) =>
-      streamRecords(db, selection, (batches) => pipeline(write(selection.attributes, batches, settings), output)),
+    writeTo: (output) => streamRows(reading, (batches) => pipeline(write(attributes, batches, settings), output)),
   };
 }
 
-async function requireFitForExcel(db: Database, { pinned, attributes }: Selection): Promise<void> {
-  if (pinned.records > MAX_EXCEL_RECORDS) throw tooManyForExcel();
-  const texts = attributes.filter(({ type }) => isText(type));
+export async function requireWithinLimit(reading: Reading, limit: number): Promise<void> {
+  const count = await countPast(reading, limit);
+  if (count === null) return;
+  throw new UserError(
+    `The download would have ${formatCount(count)} records, and the Table Download Limit is ${formatCount(limit)}. Filter them, or ask an administrator to raise it in the System Configuration.`,
+  );
+}
+
+/** The number of rows, if it is past the limit. They are counted only where it could be. */
+async function countPast(reading: Reading, limit: number): Promise<number | null> {
+  const count = reading.pinned.records > limit ? await countRows(reading) : 0;
+  return count > limit ? count : null;
+}
+
+/** In JSON, the second of two columns with one label would replace the first. */
+function headings({ shown }: Reading): ExportAttribute[] {
+  const attributes: ExportAttribute[] = [];
+  for (const { label, type } of shown) {
+    let name = label;
+    for (let copy = 2; findNamed(attributes, name); copy++) name = `${label} ${copy}`;
+    attributes.push({ name, type: type.type });
+  }
+  return attributes;
+}
+
+async function requireFitForExcel(reading: Reading): Promise<void> {
+  if ((await countPast(reading, MAX_EXCEL_RECORDS)) !== null) throw tooManyForExcel();
+  const texts = reading.shown.filter(({ type }) => isText(type.type));
   if (texts.length === 0) return;
   // The number of bytes is known without reading a value, and rules out nearly all.
   const tests = texts.map(
-    ({ id, name }) => sql`when octet_length(${column(id)}) > ${MAX_EXCEL_CELL_LENGTH}
-      and length(${column(id)}) > ${MAX_EXCEL_CELL_LENGTH} then ${name}`,
+    ({ value, label }) => sql`when octet_length(${value}) > ${MAX_EXCEL_CELL_LENGTH}
+      and length(${value}) > ${MAX_EXCEL_CELL_LENGTH} then ${label}`,
   );
-  const { name } = await db.row<{ name: string | null }>(
-    sql`select min(case ${join(tests, sql` `)} end) as name from (${recordsSql(pinned, texts)}) records`,
+  const [[name] = []] = await reading.remembered(
+    sql`select min(case ${join(tests, sql` `)} end) from (${reading.rowsWith(texts)}) shown`,
   );
-  if (name !== null) throw tooLongForExcel(name);
+  if (name != null) throw tooLongForExcel(name);
 }

@@ -1,51 +1,102 @@
-import type { Request } from 'express';
-import type { DataRange, SortKey } from '../engine/model.js';
+import { COMPARATORS, type ComparatorName } from '../engine/filter/comparators.js';
+import type { PageChoice } from '../engine/reading/page.js';
+import type { Choices, ExactCondition, Screen } from '../engine/reading/screen.js';
 import { UserError } from '../platform/user-error.js';
-import { choiceParameter, numberParameter } from '../platform/web/parameters.js';
+import { choiceParameter, numberParameter, textParameter } from '../platform/web/parameters.js';
+import { quoted } from '../platform/wording.js';
 
-/** The record that a page lies next to. Pages go by key, so its row number has to be carried along. */
-export interface Edge {
-  readonly side: 'after' | 'before';
-  readonly place: number;
-  readonly row: number;
-  /** How many records there were when it had that number. */
-  readonly of: number;
+/** All that a screen's address says. */
+export interface GridState extends Choices {
+  readonly page?: PageChoice;
+  /** In pixels, by column. */
+  readonly widths?: Readonly<Record<string, number>>;
+  readonly totals?: boolean;
+  /** The table's own screen, though it has a Default View. */
+  readonly all?: boolean;
 }
 
-type Range = DataRange | { readonly recordsetId: number };
+type Query = Readonly<Record<string, unknown>>;
 
-/** All that the grid's address says. */
-export interface GridState {
-  readonly range?: Range;
-  /** Superseded versions and DELETE markers too. */
-  readonly history?: boolean;
-  readonly sort?: SortKey;
-  readonly page?: Edge | 'last';
+export const [LEAST_WIDTH, MOST_WIDTH] = [48, 1200];
+const MOST_SORTED = 16;
+const KEY = String.raw`\d{1,10}(?:-\d{1,10})?(?:-[a-z]{1,10})?`;
+
+export function screenPath({ tableId, viewId }: Pick<Screen, 'tableId' | 'viewId'>): string {
+  return viewId === null ? `/tables/${tableId}` : `/views/${viewId}`;
 }
-
-type Query = Request['query'];
 
 export function readGridState(query: Query): GridState {
-  const history = choiceParameter(query, 'history', ['true']) !== undefined;
-  return { range: readRange(query), history, sort: readSort(query), page: readPlace(query) };
+  const sort = listed(query, 'sort', `(-?)(${KEY})`, 'columns, as in 12,-13');
+  if (sort && sort.length > MOST_SORTED) throw new UserError(`Sort by up to ${MOST_SORTED} columns.`);
+  const widths = listed(query, 'widths', String.raw`(${KEY}):(\d{1,4})`, 'columns and widths, as in 12:200');
+  return {
+    all: flag(query, 'all'),
+    range: readRange(query),
+    history: flag(query, 'history'),
+    filterId: query.filter === 'none' ? 'none' : numberParameter(query, 'filter'),
+    prompts: prefixed(query, 'p.'),
+    quickFilters: prefixed(query, 'f.'),
+    search: textParameter(query, 'q'),
+    conditions: [query.where ?? []].flat().map(readCondition),
+    ungrouped: flag(query, 'records'),
+    sortOrderId: numberParameter(query, 'sortOrder'),
+    sort: sort?.map(([sign, key = '']) => ({ key, descending: sign === '-' })),
+    hidden: listed(query, 'hide', `(${KEY})`, 'columns, as in 12,13')?.flat(),
+    widths: Object.fromEntries(
+      widths?.map(([key = '', width]) => [key, Math.min(MOST_WIDTH, Math.max(LEAST_WIDTH, Number(width)))]) ?? [],
+    ),
+    totals: flag(query, 'totals'),
+    page: readPage(query),
+  };
 }
 
-function readRange(query: Query): Range | undefined {
+function flag(query: Query, name: string): boolean | undefined {
+  const choice = choiceParameter(query, name, ['true', 'false']);
+  return choice && choice === 'true';
+}
+
+function listed(query: Query, name: string, pattern: string, wanted: string): string[][] | undefined {
+  const item = new RegExp(`^${pattern}$`);
+  return textParameter(query, name)
+    ?.split(',')
+    .map((text) => {
+      const match = item.exec(text);
+      if (!match) throw new UserError(`"${name}" must list ${wanted}, not ${quoted(text)}.`);
+      return match.slice(1);
+    });
+}
+
+function prefixed(query: Query, prefix: string): Record<string, string> {
+  const names = Object.keys(query).filter((name) => name.startsWith(prefix));
+  return Object.fromEntries(names.map((name) => [name.slice(prefix.length), textParameter(query, name) ?? '']));
+}
+
+/** A JSON list of the column, the comparator and the values, so that any text stays exactly as it is. */
+function readCondition(text: unknown): ExactCondition {
+  const parts = parsed(String(text));
+  if (Array.isArray(parts) && parts.every((part) => typeof part === 'string')) {
+    const [key = '', comparator = '', ...values] = parts;
+    if (Object.hasOwn(COMPARATORS, comparator)) return { key, comparator: comparator as ComparatorName, values };
+  }
+  throw new UserError('The address has a condition that Millrace cannot read. Open the view again.');
+}
+
+function parsed(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return null;
+  }
+}
+
+function readRange(query: Query): GridState['range'] {
   const range = choiceParameter(query, 'range', ['latest', 'all']);
   const recordsetId = numberParameter(query, 'recordset');
   if (range && recordsetId) throw new UserError('Give "range" or "recordset", not both.');
   return recordsetId ? { recordsetId } : range;
 }
 
-function readSort(query: Query): SortKey | undefined {
-  const attributeId = numberParameter(query, 'sort', 0);
-  const order = choiceParameter(query, 'order', ['asc', 'desc']);
-  if (attributeId !== undefined) return { attributeId, descending: order === 'desc' };
-  if (order) throw new UserError('"order" needs "sort", the attribute to sort by.');
-  return undefined;
-}
-
-function readPlace(query: Query): GridState['page'] {
+function readPage(query: Query): PageChoice {
   const [after, before, row, of] = ['after', 'before', 'row', 'of'].map((name) =>
     numberParameter(query, name, 1, Number.MAX_SAFE_INTEGER),
   );
@@ -58,12 +109,49 @@ function readPlace(query: Query): GridState['page'] {
   return { side: after ? 'after' : 'before', place, row, of };
 }
 
-export function gridAddress(path: string, { range, history, sort, page }: GridState): string {
-  const query = [
-    typeof range === 'object' ? `recordset=${range.recordsetId}` : range && `range=${range}`,
-    history && 'history=true',
-    sort && `sort=${sort.attributeId}${sort.descending ? '&order=desc' : ''}`,
-    typeof page === 'object' ? `${page.side}=${page.place}&row=${page.row}&of=${page.of}` : page && 'page=last',
-  ].filter(Boolean);
+type Parameter = readonly [name: string, value: string | number | boolean | undefined];
+
+/** `more` are parameters that are no part of the state. */
+export function gridAddress(path: string, state: GridState, more: Readonly<Record<string, string>> = {}): string {
+  const { range, page, sort = [], conditions = [], hidden = [] } = state;
+  const each = (prefix: string, texts: Readonly<Record<string, string>> = {}): Parameter[] =>
+    Object.entries(texts).map(([name, text]) => [prefix + name, text]);
+  const list = (items: readonly string[]): string | undefined => items.join(',') || undefined;
+  const parameters: Parameter[] = [
+    ['all', state.all],
+    typeof range === 'object' ? ['recordset', range.recordsetId] : ['range', range],
+    ['history', state.history],
+    ['filter', state.filterId],
+    ...each('p.', state.prompts),
+    ...each('f.', state.quickFilters),
+    ['q', state.search],
+    ['records', state.ungrouped || undefined],
+    ...conditions.map(({ key, comparator, values }): Parameter => [
+      'where',
+      JSON.stringify([key, comparator, ...values]),
+    ]),
+    ['sortOrder', state.sortOrderId],
+    ['sort', list(sort.map(({ key, descending }) => (descending ? `-${key}` : key)))],
+    ['hide', list(hidden)],
+    ['widths', list(Object.entries(state.widths ?? {}).map((entry) => entry.join(':')))],
+    ['totals', state.totals],
+    ...(typeof page === 'object'
+      ? ([
+          [page.side, page.place],
+          ['row', page.row],
+          ['of', page.of],
+        ] as const)
+      : ([['page', page]] as const)),
+    ...each('', more),
+  ];
+  const query = parameters.flatMap(([name, value]) =>
+    value === undefined ? [] : `${encoded(name)}=${encoded(String(value))}`,
+  );
   return query.length > 0 ? `${path}?${query.join('&')}` : path;
+}
+
+const READABLE = /^[\w.,:-]*$/;
+
+function encoded(text: string): string {
+  return READABLE.test(text) ? text : encodeURIComponent(text);
 }

@@ -1,89 +1,118 @@
-import { editingView, typeLabel } from '../changes/editing-view.js';
-import { isAudited } from '../engine/changes/editable.js';
-import { UID, type Attribute, type Model, type Table } from '../engine/model.js';
-import type { FileCell } from '../files/file-cells.js';
-import type { Actor } from '../platform/context.js';
-import { isNumber } from '../platform/value-type.js';
-import { rowsHtml } from './cells.js';
-import type { GridPage } from './grid-page.js';
-import { gridAddress, type Edge, type GridState } from './grid-state.js';
+import Handlebars from 'handlebars';
+import { editingView, typeLabel, type EditingView } from '../changes/editing-view.js';
+import { UID } from '../engine/model.js';
+import type { Field } from '../engine/reading/fields.js';
+import type { Page, Row } from '../engine/reading/page.js';
+import type { Reading } from '../engine/reading/reading.js';
+import type { ExactCondition } from '../engine/reading/screen.js';
+import { showing } from '../engine/reading/shown.js';
+import { fileCells } from '../files/file-cells.js';
+import { isNumber, isText } from '../platform/value-type.js';
+import { isFigure, rowsHtml } from './cells.js';
+import { gridAddress, screenPath, type GridState } from './grid-state.js';
+import type { OpenScreen } from './screen-parts.js';
 
-/** What `records/grid` shows of a page of records. */
-export function gridView(
-  { model, table, actor }: { model: Model; table: Table; actor: Actor },
-  state: GridState,
-  { selection, records, firstRow, restarted }: GridPage,
-  fileCells: readonly (FileCell | null)[],
-): object {
-  const path = `/tables/${table.id}`;
-  const { range = table.defaultDataRange, history, sort } = state;
-  const { timeZone } = model.system;
-  const showsActive = !history && typeof range !== 'object';
-  const editing = showsActive ? editingView(model, table, actor, selection.attributes) : null;
-  const total = selection.pinned.records;
-  const lastRow = firstRow + records.length - 1;
-  const pageAt = (page: GridState['page']): string => gridAddress(path, { ...state, page });
-  const beside = (side: Edge['side'], row: number): string =>
-    pageAt({ side, place: records[row - firstRow]?.place ?? 0, row, of: total });
-  const download = gridAddress(`${path}/download`, { ...state, page: undefined });
+export interface GridView {
+  readonly columns: readonly object[];
+  readonly rows: string;
+  readonly editing: object | null;
+  readonly ticks: boolean;
+  /** Where the totals are fetched from, if they are shown. */
+  readonly totals: string | false;
+}
+
+/** What `records/grid` shows of a page. */
+export async function gridView(open: OpenScreen, page: Page, hasButtons: boolean): Promise<GridView> {
+  const { context, model, reading, state } = open;
+  const { table, screen, shown, grouped, pinned } = reading;
+  const path = screenPath(screen);
+  const { range = screen.range } = state;
+  const showsActive = !pinned.history && typeof range !== 'object' && !grouped;
+  const editing = showsActive ? editingOf(reading) : null;
+  const ticks = showsActive && (hasButtons || (editing?.deletesRecords ?? false));
+  const special = await fileCells(context, model, table, shown.map(fileColumn), page.rows);
+  const addressOf = grouped
+    ? (row: Row): string => Handlebars.escapeExpression(groupAddress(open, row))
+    : ({ uid }: Row): string => `/tables/${table.id}/records/${uid}`;
   return {
-    columns: selection.attributes.map((attribute, at) => ({
-      ...columnView(path, state, attribute, timeZone),
-      generated: attribute.id === UID.id && !table.holdsFiles,
-      number: isNumber(attribute.type) && !fileCells[at],
-    })),
-    rows: rowsHtml(selection.attributes, records, { path, firstRow, timeZone, stamps: !isAudited(table), fileCells }),
+    columns: shown.map((field, at) => ({ ...columnView(open, field), number: isFigure(field, special[at]) })),
+    rows: rowsHtml(reading, page, { fileCells: special, ticks, addressOf }),
     editing: editing && { ...editing, range },
-    history: (history || table.trackSupersededData || isAudited(table)) && {
-      included: history,
-      address: gridAddress(path, { range: state.range, history: !history, sort }),
-    },
-    ranges: RANGES.map(({ value, ...words }) => ({
-      ...words,
-      current: range === value,
-      address: gridAddress(path, { range: value, history, sort }),
-    })),
-    recordsetId: typeof range === 'object' ? range.recordsetId : null,
-    /** A run or import has been made, and it may have held no records. */
-    hasRecordset: selection.pinned.recordsetId !== null,
-    downloads: DOWNLOADS.map(({ label, format }) => ({
-      label,
-      address: `${download}${download.includes('?') ? '&' : '?'}format=${format}`,
-    })),
-    restarted,
-    firstRow,
-    lastRow,
-    total,
-    pager: [
-      { label: 'First page', icon: 'chevrons-left', address: firstRow > 1 && pageAt(undefined) },
-      { label: 'Previous page', icon: 'chevron-left', address: firstRow > 1 && beside('before', firstRow) },
-      { label: 'Next page', icon: 'chevron-right', address: lastRow < total && beside('after', lastRow) },
-      { label: 'Last page', icon: 'chevrons-right', address: lastRow < total && pageAt('last') },
-    ],
+    ticks,
+    totals:
+      (state.totals ?? screen.totals ?? false) &&
+      page.rows.length > 0 &&
+      gridAddress(`${path}/totals`, { ...state, page: undefined }),
   };
 }
 
-const DOWNLOADS = [
-  { label: 'CSV', format: 'csv' },
-  { label: 'Excel', format: 'xlsx' },
-  { label: 'JSON', format: 'json' },
-] as const;
+/** An aggregate of files is a number, and another table's UID is not this one's. */
+function fileColumn({ attribute, aggregate, link, type, column }: Field): Parameters<typeof fileCells>[3][number] {
+  if (aggregate || (link && attribute.id === UID.id)) return { id: -1, type: type.type };
+  return { ...attribute, display: column.display ?? attribute.display };
+}
 
-const RANGES = [
-  { value: 'latest', label: 'Latest', help: 'The records of the last run or import' },
-  { value: 'all', label: 'All', help: 'The records of every run and import' },
-] as const;
+function editingOf({ model, table, context, shown }: Reading): EditingView | null {
+  const editing = editingView(
+    model,
+    table,
+    context.actor,
+    shown.map(({ attribute }) => attribute),
+  );
+  const columns = editing?.columns.map((column, at) => {
+    const { label, link, type } = shown[at] as Field;
+    if (link)
+      return { ...column, id: -1, name: label, fixed: `${label} belongs to ${link.target.name}. Change it there.` };
+    const choices = isNumber(type.type)
+      ? column.choices.map(showing({ type: type.type }, model.system))
+      : column.choices;
+    return { ...column, name: label, choices };
+  });
+  return editing && columns ? { ...editing, columns } : null;
+}
 
-/** A click goes from unsorted to ascending, to descending, and back. */
-function columnView(path: string, state: GridState, attribute: Attribute, timeZone: string): object {
-  const [{ range, history, sort }, { id, name, primaryKey }] = [state, attribute];
-  const sorted = sort?.attributeId === id ? sort : undefined;
-  const next = sorted?.descending ? undefined : { attributeId: id, descending: sorted !== undefined };
+function groupAddress({ reading: { shown, screen }, state }: OpenScreen, { values }: Row): string {
+  const conditions = shown.flatMap(({ key, aggregate }, at): ExactCondition[] => {
+    const value = values[at];
+    return aggregate
+      ? []
+      : [value == null ? { key, comparator: 'isNull', values: [] } : { key, comparator: 'equals', values: [value] }];
+  });
+  return gridAddress(screenPath(screen), {
+    ...state,
+    ...{ page: undefined, sort: undefined, hidden: undefined, ungrouped: true },
+    conditions: [...(state.conditions ?? []), ...conditions],
+  });
+}
+
+/** A click goes from unsorted to ascending, to descending, and back. With Shift, the other sorted columns stay. */
+function columnView({ reading, state }: OpenScreen, field: Field): object {
+  const { table, screen, model, choices, marks, fields } = reading;
+  const { key, label, attribute, aggregate, link, column } = field;
+  const path = screenPath(screen);
+  const sort = reading.sort.flatMap((each) =>
+    fields.some((shown) => shown.key === each.field.key) ? { key: each.field.key, descending: each.descending } : [],
+  );
+  const rank = sort.findIndex((each) => each.key === key);
+  const sorted = sort[rank];
+  // A view's own order cannot be taken off, so from descending it turns round.
+  const next = sorted?.descending && state.sort ? [] : [{ key, descending: sorted?.descending === false }];
+  const sortedBy = (keys: GridState['sort']): string => gridAddress(path, { ...state, page: undefined, sort: keys });
+  const isOwn = !aggregate && !link;
   return {
-    name,
-    primaryKey,
-    type: typeLabel(attribute, timeZone),
+    ...{ key, name: label, width: state.widths?.[key] ?? column.width },
+    primaryKey: isOwn && attribute.primaryKey,
+    generated: isOwn && attribute.id === UID.id && !table.holdsFiles,
+    type:
+      field.refersTo?.target.name ??
+      typeLabel(isOwn ? attribute : { type: field.type.type, kept: false }, model.system.timeZone),
     order: sorted && (sorted.descending ? 'descending' : 'ascending'),
-    address: gridAddress(path, { range, history, sort: next }),
+    rank: sorted && sort.length > 1 && rank + 1,
+    address: sortedBy(next),
+    alsoAddress: sortedBy(sorted ? sort.toSpliced(rank, 1, ...next) : [...sort, ...next]),
+    quickFilter: choices.quickFilters?.[key] ?? '',
+    hasDefault: Boolean(column.quickFilter),
+    hint: isText(field.type.type) || field.name ? 'text, =exact, !without, null' : '=x, >x, <x, a..b, !x, null',
+    problem: marks.find(({ on, name }) => on === 'quickFilter' && name === key)?.message,
   };
 }

@@ -1,54 +1,67 @@
-import { Controller, Get, Param, Req, Res } from '@nestjs/common';
+import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
 import { ProblemsError } from '../engine/problem.js';
-import { fileCells } from '../files/file-cells.js';
+import type { Screen } from '../engine/reading/screen.js';
+import type { Definitions } from '../model/definitions.js';
+import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { NotFoundError } from '../platform/user-error.js';
 import { Views } from '../platform/web/views.js';
-import { gridAddress, readGridState } from './grid-state.js';
-import { gridView } from './grid-view.js';
-import { ID } from '../platform/web/parameters.js';
+import { DISPLAY_TYPES } from '../view/display-types.js';
+import { viewWithId } from '../view/resolve.js';
+import { viewSwitcher } from '../view/switcher.js';
+import { screenPath } from './grid-state.js';
 import { problemLinks } from './problem-links.js';
 import { RecordsService } from './records.service.js';
+import { readAddress, screenAt } from './screens.service.js';
 import { summaryOf } from './table-summary.js';
 
-@Controller('tables/:id')
+@Controller(['tables/:id', 'views/:id'])
 export class GridController {
   constructor(
     private readonly views: Views,
+    private readonly model: ModelService,
     private readonly records: RecordsService,
   ) {}
 
   /** What is missing is shown as a screen, not a toast: a grid that refreshes must not keep records that have gone. */
   @Get()
   @Requires('view')
-  async show(
-    @Req() request: Request,
-    @Res({ passthrough: true }) response: Response,
-    @Acting() context: Context,
-    @Param('id', ID) id: number,
-  ): Promise<string> {
-    const state = readGridState(request.query);
-    const grid = await this.records.grid(context, id, state);
-    if (!grid || grid.page instanceof NotFoundError) response.status(404);
-    if (!grid) return this.views.page(request, 'records/gone', { title: 'Not found' });
-    const { model, table, errors, publishing, rolledBack, failedRunId, outOfDate, page } = grid;
-    return this.views.page(request, 'records/table', {
-      title: table.name,
+  async show(@Req() request: Request, @Res() response: Response, @Acting() context: Context): Promise<void> {
+    const model = await this.model.current(context);
+    const { place, state } = withDefaultView(model, request.originalUrl);
+    let screen: Screen;
+    try {
+      screen = screenAt(model, place);
+    } catch (error) {
+      if (!(error instanceof NotFoundError)) throw error;
+      const noun = 'viewId' in place ? 'view' : 'table';
+      response.status(404).send(this.views.page(request, 'records/gone', { title: 'Not found', noun }));
+      return;
+    }
+    const { table, contents, ...drawn } = await this.records.draw(context, model, screen, state);
+    const html = this.views.page(request, 'records/table', {
+      ...drawn,
+      ...(contents instanceof Error ? { isEmpty: true } : contents),
+      title: screen.title,
+      path: screenPath(screen),
+      viewId: screen.viewId,
+      viewIcon: screen.viewId !== null && DISPLAY_TYPES[viewWithId(model, screen.viewId).view.displayType].icon,
+      switcher: viewSwitcher(model, table, screen.viewId),
       table: summaryOf(table),
-      address: gridAddress(`/tables/${id}`, state),
       hasAttributes: table.attributes.length > 0,
-      errors,
-      publishing,
-      rolledBack,
-      failedRunId,
-      outOfDate,
-      failure: page instanceof ProblemsError && { message: page.message, problems: problemLinks(page) },
-      missing: page instanceof NotFoundError && page.message,
-      grid:
-        !(page instanceof Error) &&
-        gridView({ model, table, actor: context.actor }, state, page, await fileCells(context, model, table, page)),
+      failure: contents instanceof ProblemsError && { message: contents.message, problems: problemLinks(contents) },
+      missing: contents instanceof NotFoundError && contents.message,
     });
+    response.status(contents instanceof NotFoundError ? 404 : 200).send(html);
   }
+}
+
+/** A table's bare address opens its Default View. Any other must not become bare as its state is cleared. */
+function withDefaultView(model: Definitions, address: string): ReturnType<typeof readAddress> {
+  const { place, state } = readAddress(address);
+  const viewId = 'tableId' in place ? model.tables.get(place.tableId)?.defaultViewId : null;
+  if (viewId == null) return { place, state };
+  return address.includes('?') ? { place, state: { ...state, all: true } } : { place: { viewId }, state };
 }

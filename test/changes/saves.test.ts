@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { stampOf, type Change } from '../../src/engine/changes/change.js';
-import { readPage } from '../../src/engine/reading/page.js';
+import { readRows } from '../../src/engine/reading/page.js';
 import { select } from '../../src/engine/reading/selection.js';
 import { OWN_SEGMENT_RECORDS } from '../../src/engine/recordsets/complete.js';
 import { csv, refusal, testEngine } from '../support/engine.js';
@@ -20,9 +20,10 @@ async function rates(name: string, more: object = {}, content = 'Code,Rate\nA,10
   const typed = (Code?: string, Rate?: string) =>
     new Map([Code, Rate].flatMap((text, at) => (text === undefined ? [] : [[attributes[at].id, text] as const])));
   const seen = async () =>
-    (await readPage(context.db, await select(context, await table(name), {}), { backwards: false }, 10)).map(
-      ({ version, values }) => ({ version, stamp: stampOf(values) }),
-    );
+    (await readRows(await engine.reading(name), undefined, 10)).rows.map(({ version, values }) => ({
+      version,
+      stamp: stampOf(values),
+    }));
   return { id, typed, seen, save: (...list: Change[]) => changes.saveTable(context, { tableId: id, changes: list }) };
 }
 
@@ -239,12 +240,7 @@ test.each([true, false])(
     const name = `Busy ${auditManualChanges}`;
     const { save, typed } = await rates(name, { auditManualChanges }, 'Code,Rate\nA,0\n');
     const increment = async (): Promise<unknown> => {
-      const [record] = await readPage(
-        context.db,
-        await select(context, await table(name), {}),
-        { backwards: false },
-        1,
-      );
+      const [record] = (await readRows(await engine.reading(name), undefined, 1)).rows;
       const next = typed(undefined, String(Number(record.values[1]) + 1));
       return save({ action: 'update', version: record.version, stamp: stampOf(record.values), values: next }).catch(
         (error) => (/meanwhile/.test(error.details) ? increment() : Promise.reject(error)),

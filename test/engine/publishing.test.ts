@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { publicationOf } from '../../src/engine/publishing/status.js';
-import { readPage } from '../../src/engine/reading/page.js';
-import { select } from '../../src/engine/reading/selection.js';
-import { streamRecords } from '../../src/engine/reading/stream.js';
+import { readRows } from '../../src/engine/reading/page.js';
+import { streamRows } from '../../src/engine/reading/stream.js';
 import { ObjectsService } from '../../src/model/objects.service.js';
 import { csv, EVENTUALLY, refusal, testEngine } from '../support/engine.js';
 
@@ -83,10 +82,10 @@ test.each([
 
 test('a reader that publishing overtakes is told to try again', async () => {
   const { name, define } = await holding('string', '1');
-  const selection = await select(context, await table(name), {});
+  const reading = await engine.reading(name);
   await define('integer');
-  expect(await refusal(readPage(db, selection, { backwards: false }, 10))).toContain('Try again');
-  expect(await refusal(streamRecords(db, selection, async () => undefined))).toContain('Try again');
+  expect(await refusal(readRows(reading))).toContain('Try again');
+  expect(await refusal(streamRows(reading, async () => undefined))).toContain('Try again');
 });
 
 describe('deleting', () => {

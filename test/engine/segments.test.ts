@@ -1,11 +1,10 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { readPage } from '../../src/engine/reading/page.js';
-import { select } from '../../src/engine/reading/selection.js';
+import { readRows } from '../../src/engine/reading/page.js';
 import { OWN_SEGMENT_RECORDS as LARGE } from '../../src/engine/recordsets/complete.js';
 import { segmentsOf } from '../../src/engine/storage/segment.js';
 import { csv, refusal, testEngine } from '../support/engine.js';
 
-const { db, pool, context, jobs, table, apply, load, run, read, values, rollback, recordsets, strays } =
+const { reading, db, pool, context, jobs, table, apply, load, run, read, values, rollback, recordsets, strays } =
   await testEngine();
 
 const WORDS = ['Z', 'é', null, 'a', 'B'];
@@ -45,13 +44,13 @@ describe('a table with small and large recordsets, some rolled back', () => {
   });
 
   async function walk(request, backwards, size) {
-    const selection = await select(context, await table('Mixed'), request);
+    const screen = await reading('Mixed', request);
     const pages = [];
-    for (let place; ;) {
-      const page = await readPage(db, selection, { backwards, place }, size);
-      pages.push(page.map((record) => record.values[0]));
-      if (page.length < size) return (backwards ? pages.reverse() : pages).flat();
-      place = page.at(backwards ? 0 : -1).place;
+    for (let at = backwards ? 'last' : undefined; ;) {
+      const page = await readRows(screen, at, size);
+      pages.push(page.rows.map((record) => record.values[0]));
+      at = backwards ? page.previous : page.next;
+      if (!at) return (backwards ? pages.reverse() : pages).flat();
     }
   }
 
@@ -81,7 +80,7 @@ describe('a table with small and large recordsets, some rolled back', () => {
     const weight = (id) => (placeOf(id) === null ? 99 : descending ? -placeOf(id) : placeOf(id));
     const sorted = active.toSorted((a, b) => weight(a) - weight(b));
     const attributeId = (await table('Mixed')).attributes.find((each) => each.name === name).id;
-    const request = { sort: { attributeId, descending } };
+    const request = { sort: [{ key: String(attributeId), descending }] };
     for (const backwards of [false, true]) expectSame(await walk(request, backwards, 3400), sorted);
     expectSame(await values('Mixed', 'Id', request), sorted);
   });

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { select } from '../../src/engine/reading/selection.js';
-import { streamRecords } from '../../src/engine/reading/stream.js';
+import { streamRows } from '../../src/engine/reading/stream.js';
 import { OWN_SEGMENT_RECORDS } from '../../src/engine/recordsets/complete.js';
 import { holdShapes } from '../../src/engine/storage/table-locks.js';
 import { refusal } from '../support/engine.js';
@@ -112,7 +111,7 @@ describe('old recordsets', () => {
     await rates('Large', { keepRecordsets: 1 });
     for (const content of [large, RATES]) await load('Large', content);
     let read = 0;
-    await streamRecords(db, await select(context, await table('Large'), ALL), async (batches) => {
+    await streamRows(await history.reading('Large', ALL), async (batches) => {
       await prune('Large');
       for await (const rows of batches) read += rows.length;
     });

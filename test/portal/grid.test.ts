@@ -91,10 +91,14 @@ test.each([
   ['?range=all&range=all', 422, 'more than once'],
   ['?range=all&recordset=1', 422, 'not both'],
   ['?recordset=99999999999', 422, 'whole number'],
-  ['?sort=%00', 422, 'whole number'],
-  ['?order=desc', 422, 'needs "sort"'],
+  ['?sort=%00', 422, 'must list columns'],
+  ['?widths=1', 422, 'must list columns and widths'],
+  ['?where=[1]', 422, 'cannot read'],
+  ['?where=["1","constructor"]', 422, 'cannot read'],
+  ['?q=%00', 422, 'NUL'],
+  ['?filter=999999', 404, 'does not offer that filter'],
   ['?after=5', 422, 'only in part'],
-  ['?sort=999999', 404, 'no longer in Many'],
+  ['?sort=999999', 404, 'not in this view'],
   ['99999', 404, 'no such table'],
   ['x', 404, 'nothing at this address'],
 ])('the address %s is refused', async (ending, status, message) => {
@@ -115,7 +119,7 @@ test('records are shown while a table is published, and a failure links to its f
   const { text } = await designer.get(`/tables/${id}`);
   expect(words(text)).toContain('Codes cannot be published');
   expect(text).toContain(`data-open-tab="/tabs/object/${code.id}?field`);
-  expect(await open('/repository?q=Codes')).toContain('has errors');
+  expect((await designer.get('/repository?q=Codes')).text).toContain('has errors');
 });
 
 test('each role gets its own buttons', async () => {
@@ -139,7 +143,7 @@ test('a client that leaves a download frees its connection', async () => {
   const held = async () =>
     (
       await rows(
-        "select 1 from pg_stat_activity where datname = current_database() and query like 'fetch%' and state <> 'idle'",
+        "select 1 from pg_stat_activity where datname = current_database() and query ~ '^(fetch|copy)' and state <> 'idle'",
       )
     ).length;
   const leaving = new AbortController();

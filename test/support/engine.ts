@@ -7,8 +7,9 @@ import { expect } from 'vitest';
 import { CoreModule } from '../../src/core.module.js';
 import { Activity } from '../../src/engine/activity/activity.entity.js';
 import type { Watcher } from '../../src/engine/activity/tracker.js';
-import { select, type Request } from '../../src/engine/reading/selection.js';
-import { streamRecords } from '../../src/engine/reading/stream.js';
+import { readScreen } from '../../src/engine/reading/reading.js';
+import { tableScreen, type Choices } from '../../src/engine/reading/screen.js';
+import { streamRows } from '../../src/engine/reading/stream.js';
 import { listRecordsets } from '../../src/engine/recordsets/list.js';
 import { rollBack } from '../../src/engine/rollback/rollback.js';
 import { segmentTable } from '../../src/engine/storage/physical.js';
@@ -98,19 +99,23 @@ export async function testEngine(database?: Awaited<ReturnType<typeof testDataba
     return log;
   }
 
+  /** The table's own screen. */
+  const reading = async (name: string, choices: Choices = {}) =>
+    readScreen(context, await models.current(context), tableScreen(await table(name)), choices);
+
   /** The values of these attributes in each record, as PostgreSQL writes them. */
-  async function read(name: string, attributes: string[], request: Request = {}) {
-    const selection = await select(context, await table(name), request);
-    const positions = attributes.map((wanted) => selection.attributes.findIndex((each) => each.name === wanted));
+  async function read(name: string, attributes: string[], request: Choices = {}) {
+    const screen = await reading(name, request);
+    const positions = attributes.map((wanted) => screen.shown.findIndex((each) => each.label === wanted));
     expect(positions).not.toContain(-1);
     const records: (string | null)[][] = [];
-    await streamRecords(db, selection, async (batches) => {
+    await streamRows(screen, async (batches) => {
       for await (const rows of batches) for (const row of rows) records.push(positions.map((at) => row[at]));
     });
     return records;
   }
 
-  const values = async (name: string, attribute: string, request?: Request) =>
+  const values = async (name: string, attribute: string, request?: Choices) =>
     (await read(name, [attribute], request)).flat();
 
   const recordsets = async (name: string) => listRecordsets(context, (await table(name)).id);
@@ -158,7 +163,7 @@ export async function testEngine(database?: Awaited<ReturnType<typeof testDataba
 
   return {
     ...{ pool, db, context, services, models, modelFiles, imports, runs, jobs },
-    ...{ table, apply, edit, editAttribute, importRequest, load, run, read, values },
+    ...{ table, apply, edit, editAttribute, importRequest, load, run, reading, read, values },
     ...{ recordsets, statuses, rollback, activity, lastActivity, strays, waiting, hold, worker },
   };
 }

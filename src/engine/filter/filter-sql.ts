@@ -1,13 +1,21 @@
 import type { TypedSql } from '../../expression/index.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
-import type { ScalarType } from '../../platform/value-type.js';
+import { isText, type ScalarType } from '../../platform/value-type.js';
+import { indexedValue } from '../storage/indexed-value.js';
 import { COMPARATORS, type Comparator } from './comparators.js';
 import type { Condition, Filter } from './filter.js';
 import { readLiteral } from './literal.js';
 import type { Operand } from './operand.js';
 
+export interface BoundAttribute {
+  readonly sql: Sql;
+  readonly type: ScalarType;
+  /** It is the stored column of an Indexed attribute. */
+  readonly isIndexed?: boolean;
+}
+
 export interface FilterBindings {
-  attribute(attributeId: number): { sql: Sql; type: ScalarType };
+  attribute(attributeId: number): BoundAttribute;
   expression(condition: Condition): Operand;
 }
 
@@ -28,9 +36,15 @@ function conditionSql(condition: Condition, bindings: FilterBindings): Sql {
       ? condition.values.map((text) => checkedLiteral(text, value.type))
       : [bindings.expression(condition)];
   const operands = comparator.takes === 'many' ? asArrays(given) : given;
-  return condition.ignoreCase
-    ? comparator.test(folded(value), ...operands.map(folded))
-    : comparator.test(value, ...operands);
+  if (condition.ignoreCase) return comparator.test(folded(value), ...operands.map(folded));
+  const test = comparator.test(value, ...operands);
+  const seeks = value.isIndexed && isText(value.type) && ['equals', 'in'].includes(condition.comparator);
+  return seeks && !given.some(({ isList }) => isList) ? sql`${test} and ${indexedAmong(value, given)}` : test;
+}
+
+/** Text is indexed by its start, so the index serves only a test of that. */
+function indexedAmong(value: BoundAttribute, operands: readonly Operand[]): Sql {
+  return sql`${indexedValue(value.sql, value)} in (${join(operands.map((each) => indexedValue(each.sql, value)))})`;
 }
 
 /** One for each type: a chain of thousands of comparisons would be tried one by one, and an array is hashed. */

@@ -1,100 +1,126 @@
-import type { Database, TextRow } from '../../platform/database/database.js';
-import { join, NOTHING, sql, type Sql } from '../../platform/sql.js';
-import { byId, UID, type SortKey } from '../model.js';
-import type { PinnedSegment } from '../storage/pin.js';
-import { isSupersededSql, orderColumn, recordsAtSql, recordsSql, segmentRecordsSql } from '../storage/records.js';
-import { column } from '../storage/physical.js';
-import { isMarkerSql } from './history.js';
-import { refuseIfOvertaken } from './overtaken.js';
-import { orderSql, sortValue, type Selection } from './selection.js';
+import { sql } from '../../platform/sql.js';
+import { recordsAtSql } from '../storage/records.js';
+import { countRows, quickCount } from './count.js';
+import { nextRecordsSql, type Cursor } from './in-order.js';
+import { orderSql } from './ordering.js';
+import type { Reading } from './reading.js';
+import { finishRows, readGroups, readRecords, type BareRow, type Row } from './rows.js';
+import { Rules } from './rules.js';
+import { Stretches } from './stretches.js';
 
-/** Pages go by key, never by offset, so the last costs no more than the first. */
-export interface Cursor {
-  /** Whether the page lies before `place` and not after it. With no place: the last page, not the first. */
-  readonly backwards: boolean;
-  readonly place?: number;
-}
+export type { Row } from './rows.js';
 
-export interface PageRecord {
+export const PAGE_SIZE = 100;
+
+/** The row that a page lies next to. Pages go by key, so its number has to be carried along. */
+export interface Edge {
+  readonly side: 'after' | 'before';
   readonly place: number;
-  readonly version: number;
-  readonly uid: string;
-  /** Only with history can it be other than active. */
-  readonly state: 'active' | 'superseded' | 'marker';
-  readonly values: TextRow;
+  readonly row: number;
+  /** How many records the range held, before any filter, when it had that number. */
+  readonly of: number;
 }
 
-export async function readPage(
-  db: Database,
-  selection: Selection,
+/** Unset: the first. */
+export type PageChoice = Edge | 'last' | undefined;
+
+export interface Page {
+  readonly rows: readonly Row[];
+  readonly firstRow: number;
+  /** Null where it has yet to be counted. */
+  readonly total: number | null;
+  readonly previous?: Edge;
+  readonly next?: Edge;
+  /** The page that was asked for belonged to records that have since changed, so this is the first. */
+  readonly restarted: boolean;
+  /** Why some formatting rules are not applied. */
+  readonly failures: readonly string[];
+}
+
+interface Found {
+  readonly rows: readonly BareRow[];
+  readonly firstRow: number;
+  readonly hasNext: boolean;
+  readonly total?: number | null;
+}
+
+type Finder = (reading: Reading, rules: Rules, page: PageChoice, size: number) => Promise<Found | null>;
+
+export async function readRows(reading: Reading, page?: PageChoice, size = PAGE_SIZE): Promise<Page> {
+  const { pinned, marks, grouped } = reading;
+  const rules = new Rules(reading);
+  const find: Finder = grouped ? findGroups : findRecords;
+  const isEmpty = pinned.records === 0 || marks.length > 0;
+  const holds =
+    typeof page !== 'object' ||
+    (page.of === pinned.records && page.place >= pinned.firstVersion && page.place <= pinned.lastVersion);
+  const asked = !isEmpty && holds ? await find(reading, rules, page, size) : null;
+  const found = asked ?? (isEmpty ? null : await find(reading, rules, undefined, size));
+  if (!found) return { rows: [], firstRow: 1, total: 0, restarted: false, failures: rules.failures };
+  const { firstRow, hasNext } = found;
+  const rows = await finishRows(reading, rules, found.rows);
+  const beside = (side: Edge['side'], at: number): Edge => ({
+    ...{ side, place: rows[at]?.place ?? 0, row: firstRow + at, of: pinned.records },
+  });
+  return {
+    ...{ rows, firstRow, restarted: !asked, failures: rules.failures },
+    total: firstRow === 1 && !hasNext ? rows.length : (found.total ?? (await quickCount(reading))),
+    previous: firstRow > 1 ? beside('before', 0) : undefined,
+    next: hasNext ? beside('after', rows.length - 1) : undefined,
+  };
+}
+
+const findRecords: Finder = async (reading, rules, page, size) => {
+  const stretches = reading.relation.isFiltered || reading.keys.length > 0 ? new Stretches(reading) : null;
+  const read = (cursor: Cursor, count: number): Promise<BareRow[]> =>
+    stretches ? readFound(reading, rules, stretches, cursor, count) : readInOrder(reading, rules, cursor, count);
+  if (page === 'last') {
+    const [total, last] = await Promise.all([stretches?.total ?? countRows(reading), read({ backwards: true }, size)]);
+    const rows = last.slice(0, total % size || size).reverse();
+    return { rows, total, firstRow: Math.max(1, total - rows.length + 1), hasNext: false };
+  }
+  const backwards = page?.side === 'before';
+  const found = await read({ backwards, place: page?.place }, size + 1);
+  const [rows, hasMore] = [found.slice(0, size), found.length > size];
+  if (page && rows.length === 0) return null;
+  const total = stretches?.total;
+  if (!backwards) return { rows, total, firstRow: (page?.row ?? 0) + 1, hasNext: hasMore };
+  // An edit can move records into or out of a filter, after which a carried row number is a little out.
+  return { rows: rows.reverse(), total, firstRow: hasMore ? Math.max(2, page.row - size) : 1, hasNext: true };
+};
+
+/** Nearest first. */
+async function readInOrder(reading: Reading, rules: Rules, cursor: Cursor, count: number): Promise<BareRow[]> {
+  const candidates = nextRecordsSql(reading.selection, cursor, count);
+  const order = orderSql([], cursor.backwards);
+  const rows = await readRecords(
+    reading,
+    rules,
+    sql`select * from (${candidates}) records order by ${order} limit ${count}`,
+  );
+  return rows.sort((a, b) => (cursor.backwards ? b.place - a.place : a.place - b.place));
+}
+
+async function readFound(
+  reading: Reading,
+  rules: Rules,
+  stretches: Stretches,
   cursor: Cursor,
-  size: number,
-): Promise<PageRecord[]> {
-  const { pinned, attributes, sort } = selection;
-  const withUid = { ...selection, attributes: [UID, ...attributes.filter(({ id }) => id !== UID.id)] };
-  const candidates = sort ? sortedSql(withUid, sort, cursor) : inOrderSql(withUid, cursor, size);
-  const state = pinned.history
-    ? sql`(select case when ${isMarkerSql(pinned, sql`_version`)} then 'marker'
-        when ${isSupersededSql(pinned, sql`_version`)} then 'superseded' else 'active' end)`
-    : 'active';
-  const order = orderSql(selection, cursor.backwards);
-  const rows = await db
-    .textRows(
-      sql`select ${join([sql`_place, _version`, sql`${column(UID.id)} as _uid`, state, ...attributes.map(({ id }) => column(id))])}
-        from (select * from (${candidates}) records order by ${order} limit ${size}) page order by ${order}`,
-    )
-    .catch(refuseIfOvertaken);
-  if (cursor.backwards) rows.reverse();
-  return rows.map(([place, version, uid, found, ...values]) => ({
-    place: Number(place),
-    version: Number(version),
-    uid: uid ?? '',
-    state: found as PageRecord['state'],
-    values,
-  }));
+  count: number,
+): Promise<BareRow[]> {
+  const places = await stretches.beyond(cursor, count);
+  if (!places?.length) return [];
+  const rows = await readRecords(reading, rules, recordsAtSql(reading.pinned, reading.selection.attributes, places));
+  const byPlace = new Map(rows.map((row) => [row.place, row]));
+  return places.flatMap((place) => byPlace.get(place) ?? []);
 }
 
-function inOrderSql({ pinned, attributes }: Selection, cursor: Cursor, size: number): Sql {
-  const { backwards, place } = cursor;
-  const branches = segmentsWithin(pinned.segments, cursor, size).map((segment) => {
-    const key = orderColumn(pinned, segment);
-    const boundary = place === undefined ? null : place - (segment.own?.offset ?? 0);
-    const beyond = boundary === null ? NOTHING : sql`and ${key} ${backwards ? sql`<` : sql`>`} ${boundary}`;
-    return sql`(${segmentRecordsSql(pinned, segment, attributes)} ${beyond} order by ${key} ${backwards ? sql`desc` : NOTHING} limit ${size})`;
-  });
-  return branches.length > 0
-    ? join(branches, sql` union all `)
-    : sql`select * from (${recordsSql(pinned, attributes)}) none limit 0`;
-}
-
-/** Of perhaps thousands of segments, those that the page can reach. */
-function segmentsWithin(
-  segments: readonly PinnedSegment[],
-  { backwards, place }: Cursor,
-  size: number,
-): PinnedSegment[] {
-  const boundary = place ?? (backwards ? Infinity : 0);
-  let certain = 0;
-  return (backwards ? segments.toReversed() : segments).filter(({ own, hasSuperseded }) => {
-    if (!own) return true;
-    const [first, last] = [own.firstVersion, own.lastVersion].map((end) =>
-      backwards ? end < boundary : end > boundary,
-    );
-    if (certain >= size || !(first || last)) return false;
-    if (first && last && !hasSuperseded) certain += own.records;
-    return true;
-  });
-}
-
-function sortedSql({ pinned, attributes }: Selection, sort: SortKey, { backwards, place }: Cursor): Sql {
-  const records = recordsSql(pinned, attributes);
-  if (place === undefined) return records;
-  const value = sortValue(attributes, sort);
-  const edge = sql`(select ${column(sort.attributeId)} from (${recordsAtSql(pinned, [byId(attributes, sort.attributeId)], [place])}) edge)`;
-  const further = sql`${value} ${sort.descending === backwards ? sql`>` : sql`<`} ${edge}`;
-  const acrossNulls = backwards
-    ? sql`${edge} is null and ${value} is not null`
-    : sql`${edge} is not null and ${value} is null`;
-  const tied = sql`${value} is not distinct from ${edge} and _place ${backwards ? sql`<` : sql`>`} ${place}`;
-  return sql`select * from (${records}) records where ${further} or (${acrossNulls}) or (${tied})`;
-}
+const findGroups: Finder = async (reading, rules, page, size) => {
+  let offset = 0;
+  if (page === 'last')
+    offset = Math.floor(Math.max(0, (await readGroups(reading, rules, 0, size)).total - 1) / size) * size;
+  else if (page) offset = page.side === 'after' ? page.row : Math.max(0, page.row - 1 - size);
+  const { rows, total } = await readGroups(reading, rules, offset, size);
+  if (rows.length === 0 && offset > 0) return null;
+  return { rows, total, firstRow: offset + 1, hasNext: offset + rows.length < total };
+};

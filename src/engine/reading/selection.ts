@@ -2,6 +2,7 @@ import { requirePrivilege, type Context } from '../../platform/context.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError } from '../../platform/user-error.js';
 import { isText } from '../../platform/value-type.js';
+import { storesNothing } from '../collecting/collector.js';
 import { byId, readableAttributes, type Attribute, type SortKey, type Table } from '../model.js';
 import { requireNotFailed } from '../publishing/status.js';
 import { column } from '../storage/physical.js';
@@ -9,24 +10,28 @@ import { isOneRecordset, pin, type Pin, type Range } from '../storage/pin.js';
 import { storedColumn } from '../storage/records.js';
 import { fitsShape } from '../storage/shape.js';
 
-/** Which records a person asks for, and in what order. Unsorted, they come in the order that they were made. */
+/** Which records a person asks for. */
 export interface Request {
   readonly range?: Range;
   /** Superseded versions and DELETE markers too. */
   readonly history?: boolean;
-  readonly sort?: SortKey;
 }
 
 export interface Selection {
   readonly pinned: Pin;
   /** With the types that they are stored in, which lag the definition's while it is being published. */
   readonly attributes: readonly Attribute[];
-  readonly sort?: SortKey;
 }
 
-export async function select(context: Context, table: Table, { range, history, sort }: Request): Promise<Selection> {
+export async function select(
+  context: Context,
+  table: Table,
+  { range, history }: Request,
+  given?: Pin,
+): Promise<Selection> {
   requirePrivilege(context, 'view');
-  const pinned = await pin(context.db, table.id, range ?? table.defaultDataRange, history);
+  if (table.collects) throw new NotFoundError(storesNothing(table));
+  const pinned = given ?? (await pin(context.db, table.id, range ?? table.defaultDataRange, history));
   if (isOneRecordset(range) && pinned.recordsetId === null) {
     throw new NotFoundError(`${table.name} has no finished recordset ${range.recordsetId}.`);
   }
@@ -35,10 +40,7 @@ export async function select(context: Context, table: Table, { range, history, s
     ...attribute,
     ...storedColumn(pinned, attribute),
   }));
-  if (sort && !attributes.some(({ id }) => id === sort.attributeId)) {
-    throw new NotFoundError(`The attribute to sort by is no longer in ${table.name}.`);
-  }
-  return { pinned, attributes, sort };
+  return { pinned, attributes };
 }
 
 /** Text sorts as people expect (a, B, é, Z), not by code point. */
@@ -46,12 +48,4 @@ export function sortValue(attributes: readonly Attribute[], { attributeId }: Sor
   return isText(byId(attributes, attributeId).type)
     ? sql`${column(attributeId)} collate "und-x-icu"`
     : column(attributeId);
-}
-
-/** Nulls come last, and ties in the order that they were made. `backwards` gives exactly the reverse. */
-export function orderSql({ attributes, sort }: Selection, backwards = false): Sql {
-  const place = backwards ? sql`_place desc` : sql`_place`;
-  if (!sort) return place;
-  const direction = sort.descending === backwards ? sql`asc` : sql`desc`;
-  return sql`${sortValue(attributes, sort)} ${direction} nulls ${backwards ? sql`first` : sql`last`}, ${place}`;
 }

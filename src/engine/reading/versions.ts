@@ -23,6 +23,21 @@ export async function readVersions(
   versions: readonly number[],
 ): Promise<Map<number, StoredRecord>> {
   const wanted = [UID, ...attributes];
+  const branches = versionScans(pinned, wanted, versions);
+  if (branches.length === 0) return new Map();
+  const rows = await db.textRows(sql`
+    select _version, _place, _parent, ${join(wanted.map(({ id }) => column(id)))}
+    from (${join(branches, sql` union all `)}) records`);
+  return new Map(
+    rows.map(([version, place, parentId, uid, ...values]) => [
+      Number(version),
+      { version: Number(version), place: Number(place), parentId: Number(parentId), uid: uid ?? '', values },
+    ]),
+  );
+}
+
+/** For each segment that may hold any of the versions, the records that are those. */
+export function versionScans(pinned: Pin, wanted: readonly StoredColumn[], versions: readonly number[]): Sql[] {
   const elsewhere = new Set(versions);
   const among = (numbers: readonly number[]): Sql => sql`any (${`{${numbers.join(',')}}`}::bigint[])`;
   const branches = pinned.segments.flatMap((segment) => {
@@ -37,14 +52,5 @@ export async function readVersions(
     if (!segment.own)
       branches.push(sql`${segmentRecordsSql(pinned, segment, wanted)} and _version = ${among([...elsewhere])}`);
   }
-  if (branches.length === 0) return new Map();
-  const rows = await db.textRows(sql`
-    select _version, _place, _parent, ${join(wanted.map(({ id }) => column(id)))}
-    from (${join(branches, sql` union all `)}) records`);
-  return new Map(
-    rows.map(([version, place, parentId, uid, ...values]) => [
-      Number(version),
-      { version: Number(version), place: Number(place), parentId: Number(parentId), uid: uid ?? '', values },
-    ]),
-  );
+  return branches;
 }

@@ -1,4 +1,5 @@
-export default {
-  'GET /tables/:id': 'view',
-  'GET /tables/:id/download': 'view',
-};
+export default Object.fromEntries(
+  ['tables', 'views'].flatMap((kind) =>
+    ['', '/count', '/totals', '/profile', '/picker', '/download'].map((end) => [`GET /${kind}/:id${end}`, 'view']),
+  ),
+);

@@ -1,0 +1,272 @@
+import type { Context } from '../../platform/context.js';
+import type { Database, TextRow } from '../../platform/database/database.js';
+import { identifier, sql, type Sql } from '../../platform/sql.js';
+import { NotFoundError, UserError } from '../../platform/user-error.js';
+import { isText, type ValueType } from '../../platform/value-type.js';
+import { inTimeZone } from '../analysis/time-zone.js';
+import { promptsOf } from '../filter/check-filter.js';
+import type { Model, Table } from '../model.js';
+import { indexedValue } from '../storage/indexed-value.js';
+import type { Pin } from '../storage/pin.js';
+import { applyFilter, type FormValues } from './applied-filter.js';
+import { collationOf, ROOT_COLLATION } from './collation.js';
+import { fieldOf, pinLinks, seenValue, type Field, type PinnedLink } from './fields.js';
+import { memoryKey, memoryOf, type Memory } from './memory.js';
+import { narrow, type Mark, type Narrowing } from './narrowing.js';
+import { namedSort, orderSql, sortOf, type FieldSort, type OrderKey } from './ordering.js';
+import { refuseIfOvertaken } from './overtaken.js';
+import { Relation } from './relation.js';
+import { columnKey, type Choices, type OfferedFilter, type Screen, type ScreenColumn } from './screen.js';
+import { select, type Selection } from './selection.js';
+
+/** What a reading takes that no address says. */
+export interface Given {
+  readonly form?: FormValues;
+  /** Records other than those that the range now has, such as those of a past moment. */
+  readonly pinned?: Pin;
+}
+
+/** A filter's value does not fit, or a prompt has no answer. */
+export class MarkedError extends UserError {
+  constructor(readonly marks: readonly Mark[]) {
+    super(marks.map(({ message }) => message).join(' '));
+  }
+}
+
+/** The records on a screen, for every display, total, download and action. */
+export async function readScreen(
+  context: Context,
+  model: Model,
+  screen: Screen,
+  choices: Choices = {},
+  given: Given = {},
+): Promise<Reading> {
+  const reading = await readMarked(context, model, screen, choices, given);
+  if (reading.marks.length > 0) throw new MarkedError(reading.marks);
+  return reading;
+}
+
+/** For a screen that shows its `marks`. While there are any, it has no records. */
+export async function readMarked(
+  context: Context,
+  model: Model,
+  screen: Screen,
+  chosen: Choices,
+  given: Given = {},
+): Promise<Reading> {
+  const table = model.tables.get(screen.tableId);
+  if (!table) throw new NotFoundError('That table has been deleted.');
+  const choices = withDefaults(screen, chosen);
+  const { range = screen.range, history = screen.history, prompts = {} } = choices;
+  const selection = await select(context, table, { range, history }, given.pinned);
+  const recordColumns = recordColumnsOf(screen);
+  const sources = [...screen.columns, ...recordColumns, ...namedSort(screen, choices)];
+  const links = await pinLinks(context, model, table, selection, sources);
+  const resolve = (column: ScreenColumn): Field => fieldOf(table, selection, links, column);
+  const own = screen.columns.map(resolve);
+  const ofRecords = recordColumns === screen.columns ? own : recordColumns.map(resolve);
+  const fields = choices.ungrouped ? ofRecords : own;
+  const known = [...new Map([...own, ...ofRecords].map((field) => [field.key, field])).values()];
+
+  const isIndexed = (field: Field): boolean => hasIndex(selection.pinned, field);
+  const narrowed = narrow(known, choices, { locale: model.system.locale, isIndexed });
+  const [narrowings, marks]: [Narrowing[], Mark[]] = [[...narrowed.narrowings], [...narrowed.marks]];
+  const filter = chosenFilter(screen, choices);
+  const applying = { context, model, selection, prompts, form: given.form };
+  for (const applied of [
+    await applyFilter(applying, screen.title, screen.backgroundFilter),
+    await applyFilter(applying, filter?.name ?? '', filter?.filter ?? null),
+  ]) {
+    if (Array.isArray(applied)) marks.push(...applied);
+    else narrowings.unshift({ sql: applied, fields: [] });
+  }
+  if (marks.length > 0) narrowings.push({ sql: sql`false`, fields: [] });
+
+  return new Reading({
+    ...{ context, model, table, screen, choices, selection, links, fields, known, filter, marks },
+    sort: sortOf(screen, choices, fields, resolve),
+    relation: new Relation(selection, narrowings, own),
+    collation: await collationOf(context.db, model.system.locale),
+  });
+}
+
+/** A view's own quick filters and search stand until the user types over them. */
+function withDefaults({ columns, search }: Screen, choices: Choices): Choices {
+  const quick = columns.flatMap((column) =>
+    column.quickFilter ? [[columnKey(column), column.quickFilter] as const] : [],
+  );
+  return {
+    ...choices,
+    search: choices.search ?? search ?? undefined,
+    quickFilters: { ...Object.fromEntries(quick), ...choices.quickFilters },
+  };
+}
+
+function recordColumnsOf({ columns, recordColumns }: Screen): readonly ScreenColumn[] {
+  if (recordColumns) return recordColumns;
+  if (!columns.some(({ aggregate }) => aggregate)) return columns;
+  const plain = columns.map((column) =>
+    column.aggregate ? { attributeId: column.attributeId, relationshipId: column.relationshipId } : column,
+  );
+  return plain.filter((column, at) => plain.findIndex((each) => columnKey(each) === columnKey(column)) === at);
+}
+
+function chosenFilter({ title, filters, defaultFilterId }: Screen, { filterId }: Choices): OfferedFilter | undefined {
+  const wanted = filterId ?? defaultFilterId ?? 'none';
+  const filter = filters.find(({ id }) => id === wanted);
+  if (!filter && wanted !== 'none') throw new NotFoundError(`${title} does not offer that filter.`);
+  return filter;
+}
+
+function hasIndex({ shape }: Pin, { link, aggregate, attribute }: Field): boolean {
+  return !link && !aggregate && (shape.indexed?.includes(attribute.id) ?? false);
+}
+
+interface Parts {
+  readonly context: Context;
+  readonly model: Model;
+  readonly table: Table;
+  readonly screen: Screen;
+  readonly choices: Choices;
+  readonly selection: Selection;
+  readonly links: readonly PinnedLink[];
+  readonly fields: readonly Field[];
+  readonly known: readonly Field[];
+  readonly filter?: OfferedFilter;
+  readonly marks: readonly Mark[];
+  readonly sort: { readonly chosen: readonly FieldSort[]; readonly whole: readonly FieldSort[] };
+  readonly relation: Relation;
+  readonly collation: string;
+}
+
+/** Of an array and a string, in memory. */
+const CELL_BYTES = 32;
+
+export class Reading {
+  readonly context: Context;
+  readonly model: Model;
+  readonly table: Table;
+  readonly screen: Screen;
+  readonly choices: Choices;
+  readonly selection: Selection;
+  readonly pinned: Pin;
+  readonly fields: readonly Field[];
+  /** The fields that are not hidden. */
+  readonly shown: readonly Field[];
+  /** The fields of the screen's groups and of their records, which are all that a user can filter by. */
+  readonly known: readonly Field[];
+  readonly grouped: boolean;
+  /** The offered filter that applies. */
+  readonly filter?: OfferedFilter;
+  readonly marks: readonly Mark[];
+  readonly sort: readonly FieldSort[];
+  readonly relation: Relation;
+  readonly memory: Memory;
+
+  constructor(private readonly parts: Parts) {
+    this.context = parts.context;
+    this.model = parts.model;
+    this.table = parts.table;
+    this.screen = parts.screen;
+    this.choices = parts.choices;
+    this.selection = parts.selection;
+    this.pinned = parts.selection.pinned;
+    this.fields = parts.fields;
+    this.known = parts.known;
+    this.filter = parts.filter;
+    this.marks = parts.marks;
+    this.sort = parts.sort.chosen;
+    this.relation = parts.relation;
+    this.memory = memoryOf(parts.context.db);
+    this.grouped = this.fields.some(({ aggregate }) => aggregate);
+    const shown = this.fields.filter((field) => !parts.choices.hidden?.includes(field.key) || !this.canHide(field));
+    this.shown = shown.length > 0 ? shown : this.fields;
+  }
+
+  /** A group cannot be read without the values that make it. */
+  canHide({ aggregate }: Field): boolean {
+    return !this.grouped || aggregate !== null;
+  }
+
+  get prompts(): string[] {
+    return promptsOf(this.screen.backgroundFilter, this.filter?.filter ?? null);
+  }
+
+  /** Filtered, ungrouped and in no order: `_place`, `_version`, `_parent`, each attribute, and each field's `source`. */
+  get records(): Sql {
+    return this.relation.records([...this.fields, ...this.sortedFields]);
+  }
+
+  /** The groups, or else the records: `_place` and each field's `value`. */
+  get rows(): Sql {
+    return this.grouped ? this.relation.groups() : this.records;
+  }
+
+  /** As `rows`, without the work of reading other tables for fields that are not wanted. */
+  rowsWith(fields: readonly Field[]): Sql {
+    return this.grouped ? this.relation.groups() : this.relation.records(fields);
+  }
+
+  get sortedFields(): Field[] {
+    return this.parts.sort.whole.map(({ field }) => field);
+  }
+
+  /** Whether the first of the `keys` may have an index. */
+  get sortsByIndex(): boolean {
+    const [field] = this.sortedFields;
+    if (!field || field.name || this.grouped || !hasIndex(this.pinned, field)) return false;
+    return !isText(field.type.type) || this.parts.collation === ROOT_COLLATION;
+  }
+
+  get keys(): OrderKey[] {
+    return this.parts.sort.whole.flatMap(({ field, descending }, at) => {
+      const seen = seenValue(field);
+      const key = { sql: this.collated(seen.sql, seen), descending };
+      const isCut = at === 0 && isText(seen.type) && this.sortsByIndex;
+      return isCut ? [{ sql: indexedValue(field.source, field.attribute), descending }, key] : key;
+    });
+  }
+
+  /** What follows `order by`, for `rows`. */
+  get order(): Sql {
+    return orderSql(this.keys);
+  }
+
+  /** Text sorts as the Locale's people expect (a, B, é, Z), not by code point. */
+  collated(value: Sql, { type }: ValueType): Sql {
+    return isText(type) ? sql`(${value} collate ${identifier(this.parts.collation)})` : value;
+  }
+
+  /** For a select list: a Datetime is written in UTC, though the statement runs in the system's time zone. */
+  stored(value: Sql, { type }: ValueType): Sql {
+    if (type !== 'datetime' || this.model.system.timeZone === 'UTC') return value;
+    return sql`((${value} at time zone 'UTC')::text || '+00')`;
+  }
+
+  /** In the system's time zone, which says what day a Datetime falls on. */
+  run<T>(work: (db: Database) => Promise<T>): Promise<T> {
+    const [{ db }, { timeZone }] = [this.context, this.model.system];
+    return (timeZone === 'UTC' ? work(db) : inTimeZone(db, timeZone, work)).catch(refuseIfOvertaken);
+  }
+
+  /** Stands for the statement's result until any of its tables is written to. */
+  keyOf(statement: Sql): string {
+    const pins = [this.pinned, ...this.parts.links.map(({ selection }) => selection.pinned)];
+    const versions = pins.map(({ tableId, dataVersion, fingerprint }) => [tableId, dataVersion, fingerprint]);
+    return memoryKey(statement.text, versions, this.model.system.timeZone);
+  }
+
+  /** The rows of a statement that reads nothing but this reading's relations. They are shared, so leave them as they are. */
+  async remembered(statement: Sql): Promise<TextRow[]> {
+    const key = this.keyOf(statement);
+    return (
+      this.memory.get<TextRow[]>(key) ??
+      this.memory.once(key, async () => {
+        const rows = await this.run((db) => db.textRows(statement));
+        const bytes = rows.flat().reduce((sum, value) => sum + CELL_BYTES + 2 * (value?.length ?? 0), 0);
+        this.memory.set(key, rows, bytes);
+        return rows;
+      })
+    );
+  }
+}
