@@ -19,6 +19,6 @@ export async function* copiedRows(chunks: AsyncIterable<Buffer>): AsyncGenerator
   }
 }
 
-function cellOf(text: string): Text {
+export function cellOf(text: string): Text {
   return text === '\\N' ? null : text.replace(/\\(.)/g, (_escape, letter: string) => ESCAPED[letter] ?? letter);
 }

@@ -1,7 +1,7 @@
 import { isText, type ScalarType } from '../../platform/value-type.js';
 import { escapeFormula } from '../formula-escape.js';
 import { TimeZone } from '../values/time-zone.js';
-import { type TableWriter, truthWord, type ValueWriter } from './export-format.js';
+import { type ExportAttribute, type TableWriter, truthWord, type ValueWriter } from './export-format.js';
 import { spreadsheetTime } from './local-time.js';
 
 /** Without it, Excel reads UTF-8 in the machine's own code page. */
@@ -12,7 +12,7 @@ const NEEDS_QUOTES = /[",;|\t\r\n]|^[\s<[{]|\s$| {2}/;
 export const writeCsv: TableWriter = async function* (attributes, batches, { timeZone } = {}) {
   const writers = attributes.map(({ type }) => csvWriter(type, TimeZone.named(timeZone)));
   // Held back until the first batch, so that a query that fails at once has written nothing.
-  let text = `${BYTE_ORDER_MARK}${attributes.map(({ name }) => csvText(name)).join(',')}\r\n`;
+  let text = csvHeader(attributes);
   for await (const rows of batches) {
     for (const row of rows) {
       const cells = writers.map((write, index) => (row[index] == null ? '' : write(row[index])));
@@ -26,7 +26,11 @@ export const writeCsv: TableWriter = async function* (attributes, batches, { tim
   if (text) yield text;
 };
 
-function csvWriter(type: ScalarType, zone: TimeZone): ValueWriter {
+export function csvHeader(attributes: readonly ExportAttribute[]): string {
+  return `${BYTE_ORDER_MARK}${attributes.map(({ name }) => csvText(name)).join(',')}\r\n`;
+}
+
+export function csvWriter(type: ScalarType, zone: TimeZone): ValueWriter {
   if (isText(type)) return csvText;
   if (type === 'trueFalse') return truthWord;
   if (type === 'datetime') return (value) => spreadsheetTime(value, zone);
