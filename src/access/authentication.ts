@@ -6,20 +6,18 @@ import { Strategy as LocalStrategy } from 'passport-local';
 import type { Actor } from '../platform/context.js';
 import { csrfToken } from '../platform/web/csrf.js';
 import { formField } from '../platform/web/fields.js';
-import { SignInService } from './sign-in.service.js';
-import { UsersService } from './users.service.js';
+import { SignInService, type SessionKey } from './sign-in.service.js';
 
-/** Passport, with a session that holds only the user's id, so that a change of role applies at once. */
+/** Passport, with a session that holds only which user it is, so that a change of role applies at once. */
 @Injectable()
 export class Authentication {
   private readonly passport = new passport.Passport();
 
-  constructor(
-    users: UsersService,
-    private readonly signIns: SignInService,
-  ) {
-    this.passport.serializeUser((actor, done) => done(null, actor.id));
-    this.passport.deserializeUser((id: number, done) => void users.actor(id).then((actor) => done(null, actor), done));
+  constructor(private readonly signIns: SignInService) {
+    this.passport.serializeUser((actor, done) => void signIns.begin(actor).then((key) => done(null, key), done));
+    this.passport.deserializeUser(
+      (key: SessionKey, done) => void signIns.actorOf(key).then((actor) => done(null, actor), done),
+    );
     this.passport.use(
       // The strategy's own values may come from the query string, or be lists.
       new LocalStrategy({ usernameField: 'email', passReqToCallback: true }, (request, _email, _password, done) => {
@@ -34,18 +32,25 @@ export class Authentication {
     return this.passport.session() as RequestHandler;
   }
 
-  /** The user whom the posted email address and password name, if any. */
-  verify(request: Request, response: Response): Promise<Actor | null> {
+  /** The user whom the request names, if any: by default, with a posted email address and password. */
+  verify(request: Request, response: Response, strategy: passport.Strategy | 'local' = 'local'): Promise<Actor | null> {
     return new Promise((resolve, reject) => {
       const settle = (error: Error | null, actor?: Actor | false): void =>
         error ? reject(error) : resolve(actor || null);
-      void (this.passport.authenticate('local', settle) as RequestHandler)(request, response, reject);
+      void (this.passport.authenticate(strategy, settle) as RequestHandler)(request, response, reject);
+      // A strategy that sends the browser elsewhere settles nothing.
+      response.once('close', () => resolve(null));
     });
   }
 
   /** Passport replaces the session, so an id or token from before is worthless. */
   async signIn(request: Request, actor: Actor): Promise<void> {
     await this.signIns.record(actor, `Signed in from ${addressOf(request)}`);
+    await this.renew(request, actor);
+  }
+
+  /** Also for the one session that is to outlive the ending of the user's others. */
+  async renew(request: Request, actor: Actor): Promise<void> {
     await promisify<Actor>(request.logIn.bind(request))(actor);
     request.session.renewedAt = Date.now();
     csrfToken(request);
@@ -60,6 +65,6 @@ export class Authentication {
   }
 }
 
-function addressOf(request: Request): string {
+export function addressOf(request: Request): string {
   return request.ip ?? 'an unknown address';
 }

@@ -4,7 +4,7 @@ import { formField, queryField } from '../platform/web/fields.js';
 import { Views } from '../platform/web/views.js';
 import { Authentication } from './authentication.js';
 import { Public } from './guard.js';
-import { InvalidUserError, MIN_PASSWORD_LENGTH } from './new-user.js';
+import { InvalidFieldsError, MIN_PASSWORD_LENGTH } from './user-fields.js';
 import { SetupService } from './setup.service.js';
 import { UsersService } from './users.service.js';
 
@@ -44,7 +44,7 @@ export class SetupController {
       if (actor) await this.authentication.signIn(request, actor);
       response.redirect(303, '/');
     } catch (error) {
-      if (!(error instanceof InvalidUserError)) throw error;
+      if (!(error instanceof InvalidFieldsError)) throw error;
       response.status(422).send(this.form(request, { token, ...person, problems: error.problems }));
     }
   }

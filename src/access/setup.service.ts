@@ -1,13 +1,13 @@
-import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import type { Actor } from '../platform/context.js';
 import { Database } from '../platform/database/database.js';
 import { LOCK_SPACE } from '../platform/database/locks.js';
 import { sql } from '../platform/sql.js';
 import { ForbiddenError } from '../platform/user-error.js';
-import { digest } from './digest.js';
-import type { NewUser } from './new-user.js';
-import { GRANTS, UsersService } from './users.service.js';
+import { digest, newToken } from './digest.js';
+import { hasAdministrator } from './grants.js';
+import type { NewUser } from './user-fields.js';
+import { UsersService } from './users.service.js';
 
 const LINK_HOLDER: Actor = { id: null, name: 'set-up link', privileges: ['administer'] };
 
@@ -22,18 +22,18 @@ export class SetupService {
   /** Null once an administrator exists. Earlier links stay good, since several processes may each print one. */
   async issueLink(baseUrl: string): Promise<string | null> {
     if (await this.hasAdministrator()) return null;
-    const token = randomBytes(24).toString('base64url');
+    const token = newToken();
     await this.db.execute(sql`
       insert into millrace.setup_link (token_hash, expires) values (${digest(token)}, now() + interval '24 hours')`);
     return new URL(`/setup?token=${token}`, baseUrl).href;
   }
 
-  async hasAdministrator(db: Database = this.db): Promise<boolean> {
-    return (await db.rows(sql`select from ${GRANTS} where privilege = 'administer' limit 1`)).length > 0;
+  hasAdministrator(): Promise<boolean> {
+    return hasAdministrator(this.db);
   }
 
   async checkLink(token: string, db: Database = this.db): Promise<void> {
-    if (await this.hasAdministrator(db)) {
+    if (await hasAdministrator(db)) {
       throw new ForbiddenError('Millrace already has an administrator, so this link no longer works. Sign in instead.');
     }
     const links = await db.rows(

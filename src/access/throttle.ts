@@ -3,7 +3,7 @@ import { sql } from '../platform/sql.js';
 import { UserError } from '../platform/user-error.js';
 import { counted } from '../platform/wording.js';
 import { digest } from './digest.js';
-import { emailKey } from './new-user.js';
+import { emailKey } from './user-fields.js';
 
 const WINDOW = sql`interval '15 minutes'`;
 
@@ -13,7 +13,7 @@ export class ThrottledError extends UserError {
   }
 }
 
-/** Limits failed sign-ins. The counts are in the database, so they hold across processes and restarts. */
+/** Limits failed sign-ins and, apart from them, requests for a reset link. The counts are in the database, so they hold across processes and restarts. */
 export class Throttle {
   private readonly pair: string;
   private readonly address: string;
@@ -23,10 +23,11 @@ export class Throttle {
     private readonly db: Database,
     email: string,
     address: string,
+    purpose: 'sign-in' | 'reset' = 'sign-in',
   ) {
-    this.pair = digest(`pair ${address} ${emailKey(email)}`);
-    this.address = digest(`address ${address}`);
-    this.account = digest(`account ${emailKey(email)}`);
+    this.pair = digest(`${purpose} pair ${address} ${emailKey(email)}`);
+    this.address = digest(`${purpose} address ${address}`);
+    this.account = digest(`${purpose} account ${emailKey(email)}`);
   }
 
   /**

@@ -16,10 +16,16 @@ export const COMMANDS: readonly Entry[] = [
   command('New table', 'plus', 'design', { go: '/new-table' }, 'create add'),
   command('Import files', 'upload', 'edit', { go: '/import' }, 'upload load csv excel'),
   command('Home', 'house', 'view', { go: '/' }, 'start'),
+  command('Diagram of the whole model', 'workflow', 'design', { go: '/analysis-models' }, 'analysis pipes picture'),
+  command('ERD of the whole model', 'network', 'design', { go: '/erds' }, 'diagram relationships keys'),
   command('Console', 'activity', 'design', { go: '/console' }, 'runs log'),
   command('Audit', 'scroll-text', 'design', { go: '/audit' }, 'history'),
   command('Functions', 'square-function', 'view', { go: '/functions' }, 'reference expressions help'),
   command('System Configuration', 'settings', 'administer', { tab: '/tabs/system/configuration' }, 'settings'),
+  command('Users', 'users', 'administer', { go: '/accounts/users' }, 'accounts people'),
+  command('Groups', 'users', 'administer', { go: '/accounts/groups' }, 'accounts'),
+  command('Roles', 'users', 'administer', { go: '/accounts/roles' }, 'accounts privileges'),
+  command('Your account', 'key-round', 'view', { go: '/account' }, 'password api tokens'),
   ...FILE_TYPES.map((type) => {
     const { declaration } = type;
     const name = `New ${type === TABLE_TYPE ? 'blank ' : ''}${nounOf(declaration)}`;
@@ -47,6 +53,7 @@ export function commandsFor(table: TableDefinition): Entry[] {
     command('Properties', 'settings-2', 'design', { tab: `/tabs/table/${id}` }),
     fill,
     command('Show Recordsets', 'layers', 'view', { go: `/tables/${id}/recordsets` }, 'history'),
+    command('Show Diagram', 'workflow', 'design', { go: `/analysis-models?around=${id}` }, 'around pipes inputs'),
     command('Roll back', 'undo-2', 'design', { go: `/tables/${id}/rollback` }, 'rollback'),
     ...childTypesOf(typeOfTable(table)).map(({ declaration }) => {
       const tab = `/tabs/${declaration.name}/new?table=${id}`;

@@ -16,6 +16,7 @@ export interface Actor {
   readonly id: number | null;
   readonly name: string;
   readonly privileges: readonly Privilege[];
+  readonly groupIds?: readonly number[];
 }
 
 export const CLI_ACTOR: Actor = { id: null, name: 'cli', privileges: ['view', 'edit', 'design', 'administer'] };

@@ -11,6 +11,17 @@ export interface Settings {
   readonly port: number;
   /** What passwords are encrypted with. Undefined selects the key in the data folder. */
   readonly secretKey?: string;
+  /** The proxies that may say who the client is, and that the connection was encrypted, as Express lists them. */
+  readonly trustedProxies: string;
+  readonly openId?: OpenIdSettings;
+}
+
+export interface OpenIdSettings {
+  readonly issuer: URL;
+  readonly clientId: string;
+  readonly clientSecret: string | undefined;
+  /** The provider vouches for every address, though it does not say so. */
+  readonly trustsEmail: boolean;
 }
 
 /** The injection token of `Settings`. */
@@ -28,6 +39,22 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     host: readHost(env.HOST || '127.0.0.1'),
     port: readPort(env.PORT || '3000'),
     secretKey: env.MILLRACE_SECRET_KEY ? readSecretKey(env.MILLRACE_SECRET_KEY.trim()) : undefined,
+    trustedProxies: env.TRUSTED_PROXIES || 'loopback',
+    openId: env.OIDC_ISSUER ? readOpenId(env.OIDC_ISSUER, env) : undefined,
+  };
+}
+
+function readOpenId(address: string, env: NodeJS.ProcessEnv): OpenIdSettings {
+  const issuer = URL.canParse(address) ? new URL(address) : undefined;
+  const isLocal = issuer?.protocol === 'http:' && ['localhost', '127.0.0.1', '[::1]'].includes(issuer.hostname);
+  if (!issuer || !(issuer.protocol === 'https:' || isLocal))
+    throw new UserError(`OIDC_ISSUER must be an https:// address, not ${quoted(address)}.`);
+  if (!env.OIDC_CLIENT_ID) throw new UserError('OIDC_ISSUER needs OIDC_CLIENT_ID too.');
+  return {
+    issuer,
+    clientId: env.OIDC_CLIENT_ID,
+    clientSecret: env.OIDC_CLIENT_SECRET || undefined,
+    trustsEmail: env.OIDC_TRUST_EMAIL === 'true',
   };
 }
 

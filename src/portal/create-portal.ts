@@ -3,7 +3,8 @@ import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import { Authentication } from '../access/authentication.js';
-import type { Settings } from '../platform/settings.js';
+import { SETTINGS, type Settings } from '../platform/settings.js';
+import { UserError } from '../platform/user-error.js';
 import { Assets } from '../platform/web/assets.js';
 import { csrfProtection } from '../platform/web/csrf.js';
 import { neverCached, securityHeaders } from '../platform/web/security-headers.js';
@@ -30,12 +31,20 @@ export async function createWebApplication(root: DynamicModule): Promise<NestExp
   });
   app.getHttpServer().requestTimeout = UPLOAD_MILLISECONDS;
   app.set('etag', false);
-  // A proxy on the same machine may say who the client is, and that the connection was encrypted.
-  app.set('trust proxy', 'loopback');
+  trustProxies(app, app.get<Settings>(SETTINGS).trustedProxies);
 
   app.use(securityHeaders(), app.get(Assets).router(), neverCached);
   app.use(await app.get(Sessions).middleware(), renewSession, app.get(Authentication).middleware());
   app.useBodyParser('urlencoded', { extended: false, ...FORM_LIMITS });
   app.use(csrfProtection);
   return app;
+}
+
+function trustProxies(app: NestExpressApplication, proxies: string): void {
+  try {
+    app.set('trust proxy', proxies);
+  } catch (error) {
+    if (!(error instanceof TypeError)) throw error;
+    throw new UserError('TRUSTED_PROXIES must list addresses or ranges, such as "loopback, 10.0.0.0/8".');
+  }
 }

@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { AccessWebModule } from '../access/access-web.module.js';
+import { AccountsWebModule } from '../accounts/accounts-web.module.js';
 import { ChangesWebModule } from '../changes/changes-web.module.js';
 import { CoreModule } from '../core.module.js';
 import { DatasourceWebModule } from '../datasource/datasource-web.module.js';
@@ -8,6 +9,7 @@ import type { Settings } from '../platform/settings.js';
 import { WebModule } from '../platform/web/web.module.js';
 import { TabsWebModule } from '../tabs/tabs-web.module.js';
 import { ConsoleWebModule } from '../console/console-web.module.js';
+import { DiagramWebModule } from '../diagram/diagram-web.module.js';
 import { EditorWebModule } from '../editor/editor-web.module.js';
 import { FilesWebModule } from '../files/files-web.module.js';
 import { HomeWebModule } from '../home/home-web.module.js';
@@ -29,6 +31,7 @@ import { HealthController } from './health.controller.js';
   imports: [
     WebModule,
     AccessWebModule,
+    AccountsWebModule,
     ChangesWebModule,
     ConsoleWebModule,
     TaskPlanWebModule,
@@ -44,6 +47,7 @@ import { HealthController } from './health.controller.js';
     RecordsetsWebModule,
     ReferenceWebModule,
     RelationshipWebModule,
+    DiagramWebModule,
     RepositoryWebModule,
     RunWebModule,
     DatasourceWebModule,

@@ -10,6 +10,7 @@ import { UserError } from '../../platform/user-error.js';
 import { createPortal } from '../../portal/create-portal.js';
 import { JobsService } from '../../worker/jobs.service.js';
 import { startWorker } from '../../worker/start-worker.js';
+import { addressOf } from '../address.js';
 import { interruption, print, say } from '../terminal.js';
 
 export async function serve({ demo }: { demo?: boolean }): Promise<void> {
@@ -39,9 +40,4 @@ export async function serve({ demo }: { demo?: boolean }): Promise<void> {
 function cannotListen({ host, port }: Settings, code: string): UserError {
   const cause = code === 'EADDRINUSE' ? 'something else is using that port' : `the system refused (${code})`;
   return new UserError(`Cannot listen on ${host}, port ${port}: ${cause}. Set HOST or PORT to another.`);
-}
-
-function addressOf(host: string, port: number): string {
-  const reachable = host === '0.0.0.0' || host === '::' ? 'localhost' : host;
-  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
 }

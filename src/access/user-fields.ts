@@ -1,30 +1,41 @@
 import { MAX_NAME_LENGTH, nameKey } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
-import { quoted } from '../platform/wording.js';
-import { ROLE_NAMES, type RoleName } from './roles.js';
 
 export const MIN_PASSWORD_LENGTH = 12;
 const MAX_PASSWORD_LENGTH = 1024;
 const MAX_EMAIL_LENGTH = 254;
 
-export interface NewUser {
+export interface Person {
   readonly email: string;
   readonly firstName: string;
   readonly familyName: string;
+}
+
+export interface NewPassword {
   readonly password: string;
   /** Given wherever the password was typed unseen, since a slip would lock its owner out. */
   readonly repeatedPassword?: string;
+}
+
+/** With no password, they set one through a link, or sign in through the provider. */
+export interface NewUser extends Person, Partial<NewPassword> {
   /** One of `ROLE_NAMES`, in any letter case. */
   readonly role: string;
 }
 
-type Problems = Partial<Record<keyof NewUser, string>>;
-
 /** Holds each problem by its field, so that a form can show it there. */
-export class InvalidUserError extends UserError {
-  constructor(readonly problems: Problems) {
-    super('The account was not created.', Object.values(problems));
+export class InvalidFieldsError extends UserError {
+  constructor(readonly problems: Readonly<Record<string, string>>) {
+    super('It was not saved.', Object.values(problems));
   }
+}
+
+type Findings = Readonly<Record<string, string | null>>;
+
+/** Throws with every problem at once. */
+export function requireValid(findings: Findings): void {
+  const problems = Object.entries(findings).flatMap(([field, problem]) => (problem ? [[field, problem] as const] : []));
+  if (problems.length > 0) throw new InvalidFieldsError(Object.fromEntries(problems));
 }
 
 /** Two addresses name the same account when their keys are equal. */
@@ -32,28 +43,26 @@ export function emailKey(email: string): string {
   return nameKey(email.trim());
 }
 
-/** Gives the user as it is stored, or throws with every problem at once. */
-export function checkNewUser(given: NewUser): NewUser & { readonly role: RoleName } {
-  const email = given.email.trim();
-  const firstName = given.firstName.trim();
-  const familyName = given.familyName.trim();
-  const role = ROLE_NAMES.find((name) => nameKey(name) === nameKey(given.role));
-  const found = Object.entries({
+export function trimmed({ email, firstName, familyName }: Person): Person {
+  return { email: email.trim(), firstName: firstName.trim(), familyName: familyName.trim() };
+}
+
+export function personFindings({ email, firstName, familyName }: Person): Findings {
+  return {
     firstName: firstName === '' ? 'Enter a first name.' : nameProblem('first name', firstName),
     familyName: nameProblem('family name', familyName),
     email: emailProblem(email),
-    password: passwordProblem(given.password),
-    repeatedPassword:
-      (given.repeatedPassword ?? given.password) === given.password
-        ? null
-        : 'The two passwords differ. Type both again.',
-    role: role ? null : `There is no role ${quoted(given.role)}. The roles are ${ROLE_NAMES.join(', ')}.`,
-  }).filter(([, problem]) => problem !== null);
-  if (!role || found.length > 0) throw new InvalidUserError(Object.fromEntries(found));
-  return { email, firstName, familyName, password: given.password, role };
+  };
 }
 
-function nameProblem(label: string, name: string): string | null {
+export function passwordFindings({ password, repeatedPassword = password }: NewPassword): Findings {
+  return {
+    password: passwordProblem(password),
+    repeatedPassword: repeatedPassword === password ? null : 'The two passwords differ. Type both again.',
+  };
+}
+
+export function nameProblem(label: string, name: string): string | null {
   if (name.length > MAX_NAME_LENGTH) return `A ${label} can have at most ${MAX_NAME_LENGTH} characters.`;
   return /\p{Cc}/u.test(name) ? `A ${label} cannot hold line breaks or other control characters.` : null;
 }

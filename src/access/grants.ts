@@ -1,0 +1,25 @@
+import type { Actor } from '../platform/context.js';
+import type { Database } from '../platform/database/database.js';
+import { sql, type Sql } from '../platform/sql.js';
+
+/** A row for each privilege that a user holds through a group's role. */
+const GRANTS = sql`
+  millrace.group_member join millrace.group_role using (group_id) join millrace.role_privilege using (role_id)`;
+
+export async function hasAdministrator(db: Database): Promise<boolean> {
+  const found = await db.rows(sql`
+    select from ${GRANTS} join millrace.user_account account on account.id = user_id
+    where privilege = 'administer' and enabled limit 1`);
+  return found.length > 0;
+}
+
+/** The user whose `account` matches, with what they hold now. Null if there is none, or it is disabled. */
+export async function actorWhere(db: Database, condition: Sql): Promise<Actor | null> {
+  const [actor] = await db.rows<Actor>(sql`
+    select id, trim(first_name || ' ' || family_name) as name,
+      array(select distinct privilege from ${GRANTS} where user_id = account.id) as privileges,
+      array(select group_id from millrace.group_member where user_id = account.id) as "groupIds"
+    from millrace.user_account account
+    where enabled and ${condition}`);
+  return actor ?? null;
+}
