@@ -9,6 +9,7 @@ import { RecordService } from './record.service.js';
 @Module({
   imports: [ModelModule, ChangesModule],
   providers: [RecordService],
+  exports: [RecordService],
   controllers: [ChangesController, NewRecordController, RecordController],
 })
 export class ChangesWebModule {}

@@ -7,7 +7,7 @@ import { checkRules } from '../engine/changes/check-rules.js';
 import { requireEditable, whyNoInserts } from '../engine/changes/editable.js';
 import { generatedKey } from '../engine/changes/generate-keys.js';
 import { storedAttributes, type Attribute } from '../engine/model.js';
-import { tableWithId } from '../model/definitions.js';
+import { tableWithId, type TableDefinition } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { UserError } from '../platform/user-error.js';
@@ -19,8 +19,10 @@ import { Views } from '../platform/web/views.js';
 import { summaryOf } from '../records/table-summary.js';
 import { ChangesService } from './changes.service.js';
 import { editingView } from './editing-view.js';
-import { fieldView, refusalOf, type Attempt } from './field-view.js';
+import { fieldViews, refusalOf, type Attempt } from './field-view.js';
+import { inPlainSpelling } from './plain-spelling.js';
 import { typedValues } from './posted-save.js';
+import { formViewOf } from './record-form.js';
 
 /** An empty form, which inserts a record and is then empty again for the next. */
 @Controller('tables/:id/new-record')
@@ -47,10 +49,12 @@ export class NewRecordController {
   ): Promise<void> {
     const [note, values] = [formField(request, 'note'), typedValues(request)];
     if (values.size === 0) throw new UserError('The form is empty. Type at least one value.');
+    const address = addressOf(request, await this.model.table(context, tableId));
     try {
-      const saved = await this.changes.saveTable(context, { tableId, changes: [{ action: 'insert', values }] }, note);
+      const changes = await inPlainSpelling(context, this.model, tableId, [{ action: 'insert', values }]);
+      const saved = await this.changes.saveTable(context, { tableId, changes }, note);
       trigger(response, { toast: `${describeSaved(saved)}.` });
-      goTo(request, response, `/tables/${tableId}/new-record`);
+      goTo(request, response, address);
     } catch (error) {
       if (!(error instanceof ChangesRefusedError)) throw error;
       const attempt = { values, note, objections: error.objections };
@@ -67,25 +71,29 @@ export class NewRecordController {
     if (reason) throw new UserError(reason);
     const [attributes, rules] = [storedAttributes(table), checkRules(model, table)];
     const columns = editingView(model, table, actor, attributes)?.columns ?? [];
-    const hintFor = (attribute: Attribute): string | false =>
-      attribute === generatedKey(table, rules)
+    const hintFor = (attribute: Attribute | undefined): string | false =>
+      attribute !== undefined &&
+      (attribute === generatedKey(table, rules)
         ? 'The next number, if left empty'
-        : rules.defaults.has(attribute) && 'Its default, if left empty';
-    const fields = attributes.flatMap((attribute, at) => {
-      const column = columns[at];
-      const field = fieldView(
-        { model, actor },
-        { attribute, column, stored: null, isEditable: !column?.fixed },
-        attempt,
-      );
-      return field.isEditable || field.problem ? { ...field, hint: hintFor(attribute) } : [];
-    });
+        : rules.defaults.has(attribute) && 'Its default, if left empty');
+    const view = formViewOf(request, table);
+    const fields = (await fieldViews(context, { model, table, attributes, values: new Map(), columns, view, attempt }))
+      .filter((field) => field.isEditable || field.problem)
+      .map((field) => ({ ...field, hint: hintFor(attributes.find(({ id }) => id === field.id)) }));
     return this.views.page(request, 'changes/new-record', {
       title: `A new record of ${table.name}`,
       table: summaryOf(table),
-      address: `/tables/${tableId}/new-record`,
+      list: view
+        ? { name: view.name, address: `/views/${view.id}` }
+        : { name: table.name, address: `/tables/${tableId}` },
+      address: addressOf(request, table),
       fields: fields.map((field, at) => ({ ...field, autofocus: at === 0 && !attempt })),
-      ...{ isNew: true, isEditable: true, canSave: true, note: attempt?.note, refusal: refusalOf(attempt) },
+      ...{ isNew: true, isEditable: true, canSave: true, note: attempt?.note, refusal: refusalOf(attempt, fields) },
     });
   }
+}
+
+function addressOf(request: Request, table: TableDefinition): string {
+  const view = formViewOf(request, table);
+  return `/tables/${table.id}/new-record${view ? `?view=${view.id}` : ''}`;
 }

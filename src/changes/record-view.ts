@@ -2,47 +2,28 @@ import { auditAttributesOf } from '../engine/changes/audit-attributes.js';
 import { UID } from '../engine/model.js';
 import type { HistoryEntry } from '../engine/reading/history.js';
 import { shown } from '../engine/reading/shown.js';
-import { ownFile } from '../files/file-fields.js';
-import type { Definitions } from '../model/definitions.js';
-import type { Actor } from '../platform/context.js';
-import { summaryOf } from '../records/table-summary.js';
-import { editingView } from './editing-view.js';
-import { fieldView, refusalOf, type Attempt } from './field-view.js';
-import { writeSeen } from './posted-save.js';
+import { relatedAddress } from '../relationship/key-fields.js';
+import type { RecordForm } from './record-form.js';
 import { VERSIONS_SHOWN, type OpenRecord } from './record.service.js';
 
 /** What `changes/record` shows: the form, and a page of the History. */
-export function recordView(record: OpenRecord, actor: Actor, isPaged: boolean, attempt?: Attempt): object {
+export function recordView(record: OpenRecord, form: RecordForm, isPaged: boolean): object {
   const { model, table, uid, attributes, current, range, versions } = record;
-  const { timeZone } = model.system;
+  const { canChange, deletesRecords } = form;
   const address = `/tables/${table.id}/records/${uid}`;
-  const editing = editingView(model, table, actor, attributes);
-  const canChange = editing !== null && !editing.needsAuditing;
   const key = attributes.flatMap((each, at) =>
-    each.primaryKey ? (shown(each, current.values[at], timeZone) ?? []) : [],
+    each.primaryKey ? (shown(each, current.values[at], model.system) ?? []) : [],
   );
-  const fields = attributes.map((attribute, at) => {
-    const [column, stored] = [editing?.columns[at], shown(attribute, current.values[at], timeZone)];
-    const isEditable = canChange && range !== null && !column?.fixed;
-    return fieldView({ model: model as Definitions, actor }, { attribute, column, stored, isEditable }, attempt);
-  });
   return {
-    ...{ address, range, fields, current, table: summaryOf(table), seen: writeSeen(record.seen), note: attempt?.note },
+    ...{ ...form, address, current },
     name: key.length > 0 ? key.join(', ') : `Record ${uid}`,
-    isEditable: canChange && range !== null,
-    canSave: fields.some(({ isEditable }) => isEditable),
-    canDelete: canChange && range !== null && editing.deletesRecords,
-    file: range && ownFile(table, uid),
-    canAdd: canChange && editing.addsRecords,
-    needsAuditing: editing?.needsAuditing,
+    related: range && relatedAddress(model, table, uid),
     isEarlier: range === 'all' && table.defaultDataRange !== 'all',
-    isStale: attempt?.objections.some((objection) => objection.current),
-    refusal: refusalOf(attempt),
     versions: versions.slice(0, VERSIONS_SHOWN).map((entry, at) => ({
       ...entry,
       ...versionView(record, entry, versions[at + 1]),
       isCurrent: range !== null && entry.version === current.version,
-      canRestore: canChange && !entry.isMarker && (range ? entry.version !== current.version : editing.deletesRecords),
+      canRestore: canChange && !entry.isMarker && (range ? entry.version !== current.version : deletesRecords),
     })),
     // A UID is the number of its record's first version.
     lacksEarlier: versions.length <= VERSIONS_SHOWN && versions.at(-1)?.version !== uid,
@@ -56,12 +37,11 @@ function versionView(
   entry: HistoryEntry,
   before?: HistoryEntry,
 ): object {
-  const { timeZone } = model.system;
   const unlisted = new Set([UID.id, ...[...auditAttributesOf(table).keys()].map(({ id }) => id)]);
   const isFirst = !before || before.isMarker;
   const differences = attributes.flatMap((attribute, at) => {
     const [from, to] = [isFirst ? null : before.values[at], entry.values[at]].map((value) =>
-      shown(attribute, value, timeZone),
+      shown(attribute, value, model.system),
     );
     return from === to || unlisted.has(attribute.id)
       ? []

@@ -2,7 +2,8 @@ import { Controller, Get, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
 import { describeSaved } from '../engine/changes/audit-entry.js';
-import { ChangesRefusedError, type Change, type Saved } from '../engine/changes/change.js';
+import { ChangesRefusedError, type Saved } from '../engine/changes/change.js';
+import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { formField } from '../platform/web/fields.js';
 import { goTo } from '../platform/web/go-to.js';
@@ -11,7 +12,9 @@ import { choiceParameter, ID, numberParameter } from '../platform/web/parameters
 import { Views } from '../platform/web/views.js';
 import { ChangesService } from './changes.service.js';
 import type { Attempt } from './field-view.js';
+import { inPlainSpelling } from './plain-spelling.js';
 import { readSeen, typedValues } from './posted-save.js';
+import { backOf, formViewOf, recordForm } from './record-form.js';
 import { recordView } from './record-view.js';
 import { RecordService } from './record.service.js';
 
@@ -22,6 +25,7 @@ const MOST_VERSION = Number.MAX_SAFE_INTEGER - 1;
 export class RecordController {
   constructor(
     private readonly views: Views,
+    private readonly model: ModelService,
     private readonly records: RecordService,
     private readonly changes: ChangesService,
   ) {}
@@ -47,9 +51,9 @@ export class RecordController {
       typedValues(request),
     ];
     const action = choiceParameter(body, 'action', ['update', 'delete']) ?? 'update';
-    const changes: Change[] = [{ action, values, ...seen }];
     const range = choiceParameter(body, 'range', ['latest', 'all']);
     try {
+      const changes = await inPlainSpelling(context, this.model, tableId, [{ action, values, ...seen }]);
       done(request, response, await this.changes.saveTable(context, { tableId, range, changes }, note));
     } catch (error) {
       if (!(error instanceof ChangesRefusedError)) throw error;
@@ -75,7 +79,14 @@ export class RecordController {
   private async page(request: Request, context: Context, tableId: number, attempt?: Attempt): Promise<string> {
     const before = numberParameter(request.query, 'before', 1, MOST_VERSION);
     const record = await this.records.open(context, tableId, uidOf(request), before);
-    const view = recordView(record, context.actor, before !== undefined, attempt);
+    const back = attempt && backOf(request);
+    const form = await recordForm(context, record, {
+      attempt,
+      back,
+      view: back ? formViewOf(request, record.table) : undefined,
+    });
+    if (back) return this.views.fragment('changes/form', form);
+    const view = recordView(record, form, before !== undefined);
     return this.views.page(request, 'changes/record', { title: `A record of ${record.table.name}`, ...view });
   }
 }
@@ -91,6 +102,6 @@ function done(request: Request, response: Response, saved: Saved): void {
   goTo(
     request,
     response,
-    saved.deleted > 0 && saved.recordsetId === null ? table : `${table}/records/${uidOf(request)}`,
+    backOf(request) ?? (saved.deleted > 0 && saved.recordsetId === null ? table : `${table}/records/${uidOf(request)}`),
   );
 }

@@ -1,11 +1,11 @@
 import { Injectable } from '@nestjs/common';
 import { stampOf, type Change, type Saved, type Seen } from '../engine/changes/change.js';
 import { fixedAttributes, isAudited } from '../engine/changes/editable.js';
-import { UID, type Attribute, type DataRange, type Model, type Table } from '../engine/model.js';
+import { UID, type Attribute, type DataRange } from '../engine/model.js';
 import { readHistory, withAllVersions, type HistoryEntry } from '../engine/reading/history.js';
 import { select } from '../engine/reading/selection.js';
 import { pin } from '../engine/storage/pin.js';
-import { tableWithId } from '../model/definitions.js';
+import { tableWithId, type Definitions, type TableDefinition } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
@@ -15,8 +15,8 @@ export const VERSIONS_SHOWN = 20;
 
 /** One record, through all its versions. */
 export interface OpenRecord {
-  readonly model: Model;
-  readonly table: Table;
+  readonly model: Definitions;
+  readonly table: TableDefinition;
   readonly uid: number;
   readonly attributes: readonly Attribute[];
   /** The version that stands, or else the last that did. */

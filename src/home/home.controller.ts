@@ -15,6 +15,10 @@ export class HomeController {
   @Get()
   @Requires('view')
   async show(@Req() request: Request, @Acting() context: Context): Promise<string> {
-    return this.views.page(request, 'home/page', { title: 'Home', tables: await this.home.tables(context) });
+    return this.views.page(request, 'home/page', {
+      title: 'Home',
+      folders: await this.home.folders(context),
+      tables: await this.home.tables(context),
+    });
   }
 }

@@ -1,7 +1,9 @@
 import { Injectable } from '@nestjs/common';
+import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { sql } from '../platform/sql.js';
 import { hasData, RepositoryService, type Listed } from '../repository/repository.service.js';
+import { foldersOf, type Folder } from '../view/listed-views.js';
 
 interface Holding {
   readonly id: number;
@@ -14,10 +16,18 @@ interface Holding {
 
 @Injectable()
 export class HomeService {
-  constructor(private readonly repository: RepositoryService) {}
+  constructor(
+    private readonly model: ModelService,
+    private readonly repository: RepositoryService,
+  ) {}
+
+  async folders(context: Context): Promise<readonly Folder[]> {
+    return foldersOf(await this.model.current(context));
+  }
 
   async tables(context: Context): Promise<(Listed & Partial<Holding>)[]> {
     const tables = (await this.repository.objects(context)).filter(({ type }) => hasData(type));
+    if (tables.length === 0) return [];
     const holdings = await context.db.rows<Holding>(sql`
       select t.id, t.description, changed.at as "changedAt",
         case when changed.at is null then null when t.default_data_range = 'all' then s.active_records else coalesce(

@@ -4,6 +4,7 @@ import { childTypesOf, objectsOf, rootsOf } from '../model/object-types.js';
 import { FILE_TYPES } from '../model/registry.js';
 import type { Actor } from '../platform/context.js';
 import { summaryOf } from '../records/table-summary.js';
+import { listedViews, standsInForViews } from '../view/listed-views.js';
 import { COMMANDS, commandsFor } from './commands.js';
 import type { Entry } from './entry.js';
 
@@ -23,6 +24,8 @@ interface Indexed {
 interface RootIndex {
   readonly root: Indexed;
   readonly children: readonly Indexed[];
+  /** Those that anyone can open. */
+  readonly views: readonly Indexed[];
   readonly commands: readonly Indexed[];
 }
 
@@ -48,11 +51,14 @@ export function search(model: Definitions, actor: Actor, text: string, currentId
     (ranks[closeness(name, phrase, words) * 3 + nearness] ??= []).push(entry);
   };
 
+  const designs = actor.privileges.includes('design');
   for (const command of GENERAL) consider(command, 1);
   for (const type of FILE_TYPES) {
     for (const object of byName(rootsOf(type, model))) {
-      const { root, children, commands } = indexOf(type, object);
+      const { root, children, views, commands } = indexOf(type, object);
       const isCurrent = object.id === currentId;
+      if (!designs || words.length > 0) for (const view of views) consider(view, 0);
+      if (!designs && !standsInForViews(model, object.applicationId)) continue;
       // Another table's command is offered only once a word names that table.
       const naming = words.filter((word) => root.name.includes(word));
       for (const command of isCurrent || naming.length > 0 ? commands : []) {
@@ -86,10 +92,16 @@ function indexOf(type: ObjectType, root: RootObject): RootIndex {
   };
   const own = entryOf(type, root);
   const hasData = isTable(root) && type.address !== undefined;
+  const views = isTable(root) ? listedViews(root) : [];
   const index = {
     root: indexed(hasData ? { ...own, icon: summaryOf(root).icon, needs: 'view' } : own),
     children: childTypesOf(type).flatMap((childType) =>
-      objectsOf(childType, root).map((child) => indexed({ ...entryOf(childType, child), owner: root.name })),
+      objectsOf(childType, root)
+        .filter(({ id }) => !views.some((view) => view.id === id))
+        .map((child) => indexed({ ...entryOf(childType, child), owner: root.name })),
+    ),
+    views: views.map(({ name, icon, address: go }) =>
+      indexed({ name, icon, kind: 'View', owner: root.name, needs: 'view', action: { go } }),
     ),
     commands: hasData ? commandsFor(root).map(indexed) : [],
   };

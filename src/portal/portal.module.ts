@@ -12,6 +12,7 @@ import { ConsoleWebModule } from '../console/console-web.module.js';
 import { DiagramWebModule } from '../diagram/diagram-web.module.js';
 import { EditorWebModule } from '../editor/editor-web.module.js';
 import { FilesWebModule } from '../files/files-web.module.js';
+import { FilterWebModule } from '../filter/filter-web.module.js';
 import { HomeWebModule } from '../home/home-web.module.js';
 import { ImportWebModule } from '../import/import-web.module.js';
 import { NewTableWebModule } from '../new-table/new-table-web.module.js';
@@ -24,6 +25,7 @@ import { RelationshipWebModule } from '../relationship/relationship-web.module.j
 import { RepositoryWebModule } from '../repository/repository-web.module.js';
 import { RunWebModule } from '../run/run-web.module.js';
 import { TaskPlanWebModule } from '../task-plan/task-plan-web.module.js';
+import { ViewWebModule } from '../view/view-web.module.js';
 import { HealthController } from './health.controller.js';
 
 /** The services of `CoreModule`, with every area's routes. */
@@ -52,6 +54,8 @@ import { HealthController } from './health.controller.js';
     RunWebModule,
     DatasourceWebModule,
     TabsWebModule,
+    FilterWebModule,
+    ViewWebModule,
   ],
   controllers: [HealthController],
 })

@@ -8,7 +8,8 @@ import type { Context } from '../platform/context.js';
 import { queryField } from '../platform/web/fields.js';
 import { Views } from '../platform/web/views.js';
 import { nounOf } from '../property-tab/declaration.js';
-import { RepositoryService } from './repository.service.js';
+import { foldersOf } from '../view/listed-views.js';
+import { matching, RepositoryService } from './repository.service.js';
 import { treeOf } from './tree.js';
 
 @Controller('repository')
@@ -24,10 +25,15 @@ export class RepositoryController {
   async tree(@Req() request: Request, @Acting() context: Context): Promise<string> {
     const search = queryField(request, 'q').trim();
     const { actor } = context;
+    const model = await this.model.current(context);
+    const folders = actor.privileges.includes('design')
+      ? []
+      : foldersOf(model).map((folder) => ({ ...folder, views: folder.views.filter(matching(search)) }));
     return this.views.fragment('repository/tree', {
       actor,
       search,
-      ...treeOf(await this.model.current(context), await this.repository.objects(context, search)),
+      isEmpty: model.tables.size === 0,
+      ...treeOf(model, await this.repository.objects(context, search), folders),
       creatable: FILE_TYPES.filter((type) => actor.privileges.includes(privilegeFor(type))).map(({ declaration }) => ({
         ...declaration,
         noun: nounOf(declaration),

@@ -12,6 +12,7 @@ import type { Context } from '../platform/context.js';
 import { nameKey } from '../platform/names.js';
 import { sql } from '../platform/sql.js';
 import { summaryOf } from '../records/table-summary.js';
+import { listedViews, standsInForViews, type ListedView } from '../view/listed-views.js';
 
 export interface Listed {
   readonly id: number;
@@ -24,6 +25,7 @@ export interface Listed {
   /** Its screen in the centre, where it has one. */
   readonly address: string | undefined;
   readonly hasErrors: boolean;
+  readonly views: readonly ListedView[];
 }
 
 @Injectable()
@@ -40,20 +42,27 @@ export class RepositoryService {
       sql`select id, failure from millrace.stored_table where failure is not null`,
     );
     const failures = new Map(failed.map(({ id, failure }) => [id, failure]));
-    const words = nameKey(search).split(/\s+/);
+    const matches = matching(search);
+    const designs = context.actor.privileges.includes('design');
+    const viewsOf = (root: RootObject): ListedView[] =>
+      isTable(root) ? listedViews(root).filter((view) => matches(root) || matches(view)) : [];
     return FILE_TYPES.filter((type) => hasData(type) || context.actor.privileges.includes(privilegeFor(type))).flatMap(
       (type) =>
         byName(rootsOf(type, model))
-          .filter(({ name }) => words.every((word) => nameKey(name).includes(word)))
+          .filter((root) => designs || standsInForViews(model, root.applicationId))
+          .filter((root) => matches(root) || viewsOf(root).length > 0)
           .map((root) => {
             const failure = failures.get(root.id);
-            const { label: kind, icon } = type.declaration;
+            const { label, icon } = type.declaration;
             return {
-              ...{ id: root.id, name: root.name, type, applicationId: root.applicationId ?? null, kind, icon },
+              ...{ id: root.id, name: root.name, type, applicationId: root.applicationId ?? null, kind: label, icon },
               ...(isTable(root) && hasData(type) && summaryOf(root)),
               address: type.address?.(root),
+              views: viewsOf(root),
+              ...(!designs && { computed: false, kind: label, icon }),
               hasErrors:
-                (failure && isTable(root) && fitsShape(root, failure.shape)) || this.isFaulty(model, type, root),
+                designs &&
+                ((failure && isTable(root) && fitsShape(root, failure.shape)) || this.isFaulty(model, type, root)),
             };
           }),
     );
@@ -70,6 +79,11 @@ export class RepositoryService {
     else this.soundIn.set(root, model);
     return faulty;
   }
+}
+
+export function matching(search: string): (object: { readonly name: string }) => boolean {
+  const words = nameKey(search).split(/\s+/);
+  return ({ name }) => words.every((word) => nameKey(name).includes(word));
 }
 
 export function hasData(type: ObjectType): boolean {

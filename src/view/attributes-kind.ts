@@ -107,34 +107,48 @@ function rowsFromForm(form: Form, key: string): Row[] {
 
 function rowsView(rows: readonly Row[], references: References): object[] {
   const none = { value: '', label: 'None' };
-  const optionOf = (table: string, view: string): typeof none => ({ value: pairValue(table, view), label: `${table} › ${view}` });
+  const optionOf = (table: string, view: string): typeof none => ({
+    value: pairValue(table, view),
+    label: `${table} › ${view}`,
+  });
   const views = references.tables.flatMap((table) =>
     (references.table(table.id)?.list('views') ?? []).map((view) => optionOf(table.name, view.name)),
   );
   return rows.map((row) => {
-    const { format, display, width, quickFilter, selectionView: chosen } = row;
+    const { display, selectionView: chosen } = row;
     return {
       ...row,
       ...sourceView(row, references),
       ownLabel: row.label,
-      hasMore: [format, display, width, quickFilter, chosen].some(Boolean),
+      chosen: describeOptions(row),
       displays: DISPLAY_NAMES.map((value) => ({ value, label: DISPLAYS[value], selected: value === display })),
       selectionViews: withChosen([none, ...views], chosen ? optionOf(chosen.table, chosen.view) : none),
     };
   });
 }
 
+function describeOptions({ label, format, display, width, quickFilter, selectionView: from }: Row): string {
+  const options = [
+    label && `as ${label}`,
+    format,
+    display,
+    width && `${width} px`,
+    quickFilter && `only ${quickFilter}`,
+  ];
+  return [...options, from && `from ${from.table} › ${from.view}`].filter(Boolean).join('; ');
+}
+
 function describeRow(row: Row): string {
-  const { label, format, display, width, quickFilter, selectionView: from } = row;
-  const more = [format, display, width && `${width} px`, quickFilter, from && `from ${from.table} › ${from.view}`];
-  const details = more.some(Boolean) ? ` (${more.filter(Boolean).join('; ')})` : '';
-  return `${describeSource(row)}${label ? ` as ${label}` : ''}${details}`;
+  const options = describeOptions(row);
+  return describeSource(row) + (options && ` (${options})`);
 }
 
 function editRows(list: readonly Written[], edit: RowEdit): Written[] {
   const [position = 0] = edit.path;
   if (edit.action !== 'up') return editList(list, edit, '');
-  return position > 0 ? list.toSpliced(position - 1, 2, ...list.slice(position - 1, position + 1).reverse()) : [...list];
+  return position > 0
+    ? list.toSpliced(position - 1, 2, ...list.slice(position - 1, position + 1).reverse())
+    : [...list];
 }
 
 export const viewAttributesKind: FieldKind<ViewAttribute[], Written[]> = {

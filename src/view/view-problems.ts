@@ -61,7 +61,8 @@ function rowProblems(model: Definitions, found: FoundView, shown: Shown): string
 function selectionProblem(model: Definitions, { table, view }: FoundView, row: ViewAttribute): string | false {
   const chosen = allViews(model).get(row.selection?.viewId ?? 0);
   if (view.displayType !== 'form') return 'Only a Form picks a value from a Selection View.';
-  if (row.relationshipId != null) return "A related table's attribute cannot be changed here, so it takes no Selection View.";
+  if (row.relationshipId != null)
+    return "A related table's attribute cannot be changed here, so it takes no Selection View.";
   return (
     chosen !== undefined &&
     formTablesOf(chosen).some((id) => id !== table.id) &&
@@ -75,7 +76,9 @@ function repeats(shown: readonly Shown[]): string[] {
   return shown.flatMap(({ row, attribute }) => {
     if (keys.size === keys.add(columnKey(row)).size) return `${attribute.name} is listed twice in the same way.`;
     const label = row.label ?? (row.aggregate || row.relationshipId ? null : attribute.name);
-    return label !== null && labels.size === labels.add(nameKey(label)).size ? `Two attributes are labelled ${label}.` : [];
+    return label !== null && labels.size === labels.add(nameKey(label)).size
+      ? `Two attributes are labelled ${label}.`
+      : [];
   });
 }
 
@@ -83,14 +86,18 @@ function shapeProblems({ displayType }: ViewDefinition, shown: readonly Shown[])
   const { label, summarises, isChart } = DISPLAY_TYPES[displayType];
   const measures = shown.filter(({ row }) => row.aggregate);
   const groups = shown.length - measures.length;
-  if (displayType === 'form' && measures.length > 0) return ['A Form shows one record, so it takes no aggregate.'];
-  if (!summarises) return [];
+  if (displayType === 'grid') return [];
+  if (!summarises)
+    return measures.length > 0 ? [`The Display Type ${label} shows records, so it takes no aggregate.`] : [];
   if (groups === 0 || measures.length === 0)
     return [`A ${label} needs an attribute to group by, and one with an aggregate.`];
   if (!isChart) return [];
-  if (displayType === 'pie' && shown.length > 2) return ['A Pie takes one attribute to group by, and one with an aggregate.'];
+  if (displayType === 'pie' && shown.length > 2)
+    return ['A Pie takes one attribute to group by, and one with an aggregate.'];
   if (groups > 2 || (groups === 2 && measures.length > 1))
-    return [`A ${label} takes one attribute to group by and any number with an aggregate, or two to group by and one with an aggregate.`];
+    return [
+      `A ${label} takes one attribute to group by and any number with an aggregate, or two to group by and one with an aggregate.`,
+    ];
   return measures.flatMap(({ row, attribute, type }) =>
     isNumber(type.type) ? [] : `A chart draws numbers, and the ${row.aggregate} of ${attribute.name} is not one.`,
   );

@@ -21,7 +21,9 @@ const own =
     source?.list(list);
 
 function summarises({ displayType = 'grid' }: Document): boolean {
-  return Object.hasOwn(DISPLAY_TYPES, String(displayType)) && DISPLAY_TYPES[displayType as DisplayType].summarises === true;
+  return (
+    Object.hasOwn(DISPLAY_TYPES, String(displayType)) && DISPLAY_TYPES[displayType as DisplayType].summarises === true
+  );
 }
 
 function hasAggregate({ attributes }: Document): boolean {
@@ -63,7 +65,6 @@ export const VIEW: Declaration = {
           help: "With none, it shows all the table's. Where any has an aggregate the others group, and in a Pivot or chart the last of several goes across.",
           kind: viewAttributesKind,
           default: [],
-          redraws: true,
         },
       ],
     },

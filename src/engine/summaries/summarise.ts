@@ -40,6 +40,8 @@ const COLUMNS_A_GROUPING = 3;
 /** The reading's records as a pivot, which is also what a chart draws. */
 export async function summarise(reading: Reading): Promise<Summary> {
   const layout = layoutOf(reading);
+  const filtered = layout.measures.find(({ key }) => reading.choices.quickFilters?.[key]?.trim());
+  if (filtered) throw new UserError(`Only a Grid can filter by an aggregate, such as ${filtered.label}.`);
   const across = layout.across ? [layout.across] : [];
   const most = MOST_CELLS + MOST_ROWS + MOST_COLUMNS + 1;
   const found = await reading.remembered(summarySql(reading, layout, most));
