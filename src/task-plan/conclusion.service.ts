@@ -8,7 +8,7 @@ import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
 import { sql } from '../platform/sql.js';
-import { wordingOf } from './notification.js';
+import { RULE_SECONDS, wordingOf } from './notification.js';
 import { notificationScope } from './notification-scope.js';
 import { outcomeVariables } from './outcome.js';
 import { lockState } from './plan-state.js';
@@ -59,12 +59,15 @@ export class ConclusionService {
     const values = await outcomeVariables(db, [id], { taskPlan: plan.name, suspended });
     const evaluator = new Evaluator(context, model, notificationScope(model), values);
     const link = model.system.systemUrl ? `${model.system.systemUrl}/console/${id}` : '';
+    await db.execute(sql`set local statement_timeout = ${RULE_SECONDS * 1000}`);
     for (const [index, rule] of plan.notifications.entries()) {
       const wording = await wordingOf(evaluator, rule, link);
       if (!wording) continue;
       const { subject, text, problems } = wording;
-      for (const problem of problems) await addToLog(db, id, 'warning', `Notification rule ${index + 1}, ${problem}`);
+      for (const problem of problems)
+        await addToLog(db, id, 'warning', `Notification rule ${index + 1} failed. ${problem}`);
       await this.outbox.post(db, id, { accountId: plan.mailAccountId, to: [rule.recipients], subject, text });
     }
+    await db.execute(sql`set local statement_timeout to default`);
   }
 }

@@ -1,5 +1,14 @@
-import { EvaluationError, type Evaluator } from '../engine/analysis/evaluator.js';
+import { failureOf } from '../engine/activity/failure.js';
+import type { Evaluator } from '../engine/analysis/evaluator.js';
+import { sqlState } from '../platform/database/sql-state.js';
+import { UserError } from '../platform/user-error.js';
+import { faultLog } from '../platform/web/fault-log.js';
 import { withListsJoined } from './outcome.js';
+
+/** For each part of a rule, since its plan cannot start again until the rules have been tried. */
+export const RULE_SECONDS = 20;
+
+const QUERY_CANCELED = '57014';
 
 export interface NotificationRule {
   /** Null is always. */
@@ -36,8 +45,9 @@ export async function wordingOf(evaluator: Evaluator, rule: NotificationRule, li
   const problems: string[] = [];
   const unlessFailing = <T>(computing: Promise<T>): Promise<T | null> =>
     computing.catch((error: unknown) => {
-      if (!(error instanceof EvaluationError)) throw error;
-      problems.push(error.message);
+      const isSlow = sqlState(error) === QUERY_CANCELED;
+      if (!isSlow && !(error instanceof UserError)) faultLog.error(error);
+      problems.push(isSlow ? `It took more than ${RULE_SECONDS} seconds.` : failureOf(error).message);
       return null;
     });
   if (rule.when && (await unlessFailing(evaluator.condition('Send When', rule.when))) === false) return null;
@@ -48,6 +58,6 @@ export async function wordingOf(evaluator: Evaluator, rule: NotificationRule, li
   const body =
     (rule.body && (await unlessFailing(evaluator.template('Body', withListsJoined(rule.body, '\n'), 'text')))) ||
     `${await evaluator.template('Body', STANDARD.body, 'text')}\n${link}`.trimEnd();
-  const notes = problems.map((problem) => `A part of this notification's rule failed. ${problem}`);
+  const notes = problems.map((problem) => `This notification's rule failed. ${problem}`);
   return { subject, text: [body, ...notes].join('\n\n'), problems };
 }

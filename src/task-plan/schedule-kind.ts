@@ -28,7 +28,11 @@ export const scheduleKind: FieldKind<string, string> = {
     return SCHEDULE_FIELDS.map(({ blank }, at) => typed[at] ?? (daily && at === 1 ? '0' : blank)).join(' ');
   },
   view: (written) => ({
-    boxes: SCHEDULE_FIELDS.map((field, at) => ({ ...field, value: written?.split(' ')[at] })),
+    // A * that appeared in the next box would be in the way of whoever has just moved to it.
+    boxes: SCHEDULE_FIELDS.map((field, at) => {
+      const value = written?.split(' ')[at];
+      return { ...field, ...(value === '*' && at > 0 ? { placeholder: value } : { value }) };
+    }),
     words: written && written.length <= MOST_LENGTH && scheduleProblem(written) === null && inWords(written),
     written,
   }),

@@ -67,7 +67,7 @@ export const TASK_PLAN: Declaration = {
           property: 'notifications',
           label: 'Notification Rules',
           key: 'notifications',
-          help: 'Each is tried when the plan ends. Subject and Body take values, such as ${_taskPlan} and ${_error.message}.',
+          help: 'Each is tried when the plan ends. Left blank, Subject and Body say how it ended, and name each error.',
           kind: notificationsKind,
           default: [],
         },

@@ -1,9 +1,6 @@
 import { Injectable } from '@nestjs/common';
-import { In, IsNull, Raw } from 'typeorm';
-import { Activity, type Failure } from '../engine/activity/activity.entity.js';
-import { endAbandonedActivities } from '../engine/activity/cancel.js';
 import { failureOf, inUsersWords, LoggedError } from '../engine/activity/failure.js';
-import { createActivity } from '../engine/activity/perform.js';
+import { CancelledError, createActivity } from '../engine/activity/perform.js';
 import type { Tracker, Watcher } from '../engine/activity/tracker.js';
 import { recordsIn } from '../engine/rollback/member.js';
 import { rollBack } from '../engine/rollback/rollback.js';
@@ -15,7 +12,7 @@ import { UserError } from '../platform/user-error.js';
 import { faultLog } from '../platform/web/fault-log.js';
 import { counted } from '../platform/wording.js';
 import { RetentionService, type TaskReport } from '../retention/retention.service.js';
-import { Work } from '../worker/work.js';
+import { RunsService } from '../run/runs.service.js';
 import { describeTask, type Task } from './task.js';
 
 /** A task's line to its plan. */
@@ -25,13 +22,13 @@ interface Turn {
   readonly watcher: Watcher;
 }
 
-/** Does a plan's tasks. It does their runs and exports itself, so it never waits for a worker to be free. */
+/** Does a plan's tasks. It does their runs itself, so it never waits for a worker to be free. */
 @Injectable()
 export class TasksService {
   constructor(
     private readonly model: ModelService,
     private readonly retention: RetentionService,
-    private readonly work: Work,
+    private readonly runs: RunsService,
   ) {}
 
   async runAll(context: Context, tracker: Tracker, tasks: readonly Task[], { onLog }: Watcher): Promise<void> {
@@ -92,26 +89,14 @@ export class TasksService {
       const request: RunRequest = { tableId, force: false };
       const run = await createActivity(context, { kind: 'run', title, tableId, request, parentId: tracker.activityId });
       const onProgress = (fraction: number): void => watcher.onProgress?.((index + fraction) / tableIds.length);
-      const failures = [await this.see(context, run, { ...watcher, onProgress })];
-      for (const due of await adoptExports(turn, run.id))
-        failures.push(await this.see(context, due, { ...watcher, onProgress: undefined }));
-      const failure = failures.find(Boolean);
-      if (failure) throw new LoggedError(failure.message, failure.details);
+      await this.runs.perform(context, run, { ...watcher, onProgress }).catch((error: unknown) => {
+        // A run that fails logs its error, and one that is cancelled does not.
+        if (error instanceof CancelledError) throw new UserError(`The run of ${title} was cancelled.`);
+        if (!(error instanceof UserError)) faultLog.error(error);
+        const { message, details } = failureOf(error);
+        throw new LoggedError(message, details);
+      });
     }
-  }
-
-  /** Does an activity or, if a worker has taken it, waits for its end. Gives its failure, if it has one. */
-  private async see(context: Context, activity: Activity, watcher: Watcher): Promise<Failure | null> {
-    const { db } = context;
-    await this.work
-      .performerOf(activity.kind)(context, activity, watcher)
-      .catch((error: unknown) => error instanceof UserError || faultLog.error(error));
-    if (await db.manager.existsBy(Activity, { id: activity.id, finishedAt: IsNull() }))
-      await endAbandonedActivities(db);
-    const { status, failure } = await db.manager.findOneByOrFail(Activity, { id: activity.id });
-    if (status === 'failed' || status === 'complete') return failure;
-    // A cancelled activity logs no error of its own.
-    throw new UserError(`The ${activity.kind} of ${activity.title} was stopped before it had finished.`);
   }
 
   /** In all the tables or in none. */
@@ -128,17 +113,6 @@ export class TasksService {
       return report;
     });
   }
-}
-
-/** The exports that a run has made due count as the plan's work too. */
-async function adoptExports({ context, tracker }: Turn, runId: number): Promise<Activity[]> {
-  const { manager } = context.db;
-  const request = Raw((column) => `${column} ->> 'runId' = :runId`, { runId: String(runId) });
-  const id = Raw((column) => `${column} > :after`, { after: runId });
-  const due = await manager.find(Activity, { where: { id, kind: 'export', request }, order: { id: 'ASC' } });
-  if (due.length > 0)
-    await manager.update(Activity, { id: In(due.map((each) => each.id)) }, { parentId: tracker.activityId });
-  return due;
 }
 
 async function tell(tracker: Tracker, { done, skipped }: TaskReport): Promise<void> {

@@ -13,3 +13,11 @@ test('config lists, sets, audits and resets a setting, and refuses a bad one', a
   await ok('config', 'timeZone', '');
   expect(await ok('config', 'timeZone')).toBe('UTC\n');
 });
+
+test('config takes a list of hosts, and a locale in any spelling', async () => {
+  await ok('config', 'allowedHosts', 'API.example.com, *.example.org:8443');
+  await ok('config', 'locale', 'en_gb');
+  const { rows } = await pool.query('select allowed_hosts, locale from millrace.system');
+  expect(rows).toEqual([{ allowed_hosts: ['api.example.com', '*.example.org:8443'], locale: 'en-GB' }]);
+  expect(await refused('config', 'allowedHosts', 'https://example.com/')).toContain('with no http:// or path');
+});

@@ -1,12 +1,15 @@
-import { expect, test } from 'vitest';
+import { spawn } from 'node:child_process';
+import { expect, onTestFinished, test } from 'vitest';
 import { UsersService } from '../../src/access/users.service.js';
 import { cancelActivity } from '../../src/engine/activity/cancel.js';
 import { ObjectsService } from '../../src/model/objects.service.js';
 import { smtpServer } from '../mail/servers.js';
+import { PROGRAM, testInstallation } from '../support/cli.js';
 import { EVENTUALLY, refusal, testEngine } from '../support/engine.js';
 import { plansOn } from './support.js';
 
-const engine = await testEngine();
+const cli = await testInstallation();
+const engine = await testEngine(cli);
 const { context, apply, load, values, statuses, models, modelFiles, jobs } = engine;
 const { plans, outbox, applyFile, rows, plan, account, runsOf, logOf, makeDue } = plansOn(engine);
 const smtp = await smtpServer();
@@ -155,6 +158,23 @@ test('a plan whose worker has died is suspended and notifies, once', async () =>
   await Promise.all([plans.tick(), plans.tick(), plans.tick()]);
   await outbox.deliver();
   expect(sent()).toEqual([{ subject: 'Orphan is suspended', text: expect.stringContaining('Its process stopped') }]);
+});
+
+test('with no worker, millrace task reports the run that was killed before it, and --clear lets it run', async () => {
+  const id = await plan({ name: 'Killed', suspendOnFailure: true, ...failing, tasks: [analysis('After')] });
+  const held = await engine.hold('After');
+  const child = spawn(process.execPath, [PROGRAM, 'task', 'Killed'], { env: cli.env, stdio: 'ignore' });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  await held.reached();
+  child.kill('SIGKILL');
+  await expect.poll(engine.waiting, EVENTUALLY).toBe(0);
+  await held.release();
+  expect(await cli.refused('task', 'killed')).toContain('has been suspended');
+  expect(sent()).toEqual([{ subject: 'Killed is suspended', text: expect.stringContaining('Its process stopped') }]);
+  expect(await cli.ok('task')).toMatch(/^Killed +suspended/m);
+  await cli.ok('task', 'Killed', '--clear');
+  await cli.ok('task', 'Killed');
+  expect(await runsOf(id)).toMatchObject([{ status: 'failed' }, { status: 'complete' }]);
 });
 
 test('missed times make one run however many workers look, and a time during a run waits for its end', async () => {

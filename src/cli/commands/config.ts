@@ -26,7 +26,8 @@ export async function config(key: string | undefined, value: string | undefined)
     } else if (value === undefined) {
       print(summaryOf(field, saved));
     } else {
-      const edit = { posted: { ...saved, [keyOf(field)]: value }, opened: stampOf(SYSTEM, saved) };
+      const written = Array.isArray(field.default) ? value.split(/[\s,]+/).filter(Boolean) : value;
+      const edit = { posted: { ...saved, [keyOf(field)]: written }, opened: stampOf(SYSTEM, saved) };
       await services.get(ObjectsService).save(context, { type: SYSTEM_TYPE, id: model.system.id }, edit);
       say(`${field.label} is saved.`);
     }
