@@ -1,11 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import type { Problem } from '../engine/model.js';
 import { ProblemsError } from '../engine/problem.js';
+import { DataLossError } from '../model/data-loss.js';
 import type { Definitions } from '../model/definitions.js';
 import type { Difference } from '../model/differences.js';
 import { allRoots, find } from '../model/locate.js';
 import { ModelService } from '../model/model.service.js';
 import { newProblems, problemsIn, refusal } from '../model/problems.js';
+import type { Publishing } from '../model/publish-changes.js';
 import { newObjectId } from '../model/store.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { dryRun } from '../platform/dry-run.js';
@@ -16,19 +18,22 @@ import { parseModelFile, type ParsedFile, type Path } from './parse.js';
 import { readModel, type ReadModel } from './read.js';
 import { writeModel } from './write.js';
 
+export interface ApplyOptions extends Pick<Publishing, 'onLosses'> {
+  readonly dryRun?: boolean;
+  /** Without it, a file that would lose stored values is refused with a `DataLossError`. */
+  readonly allowDataLoss?: boolean;
+}
+
 @Injectable()
 export class ModelFileService {
   constructor(private readonly model: ModelService) {}
 
   /** Creates or updates the file's objects and publishes them, all or nothing. */
-  async apply(
-    context: Context,
-    text: string,
-    fileName: string,
-    options: { dryRun?: boolean } = {},
-  ): Promise<Difference[]> {
+  async apply(context: Context, text: string, fileName: string, options: ApplyOptions = {}): Promise<Difference[]> {
     const file = parseModelFile(text, fileName);
-    return options.dryRun ? dryRun(context, (undone) => this.change(undone, file)) : this.change(context, file);
+    return options.dryRun
+      ? dryRun(context, (undone) => this.change(undone, file, options))
+      : this.change(context, file, options);
   }
 
   async dump(context: Context): Promise<string> {
@@ -36,11 +41,17 @@ export class ModelFileService {
     return writeModel(await this.model.current(context));
   }
 
-  private async change(context: Context, file: ParsedFile): Promise<Difference[]> {
+  private async change(
+    context: Context,
+    file: ParsedFile,
+    { allowDataLoss, onLosses }: ApplyOptions,
+  ): Promise<Difference[]> {
     let read: ReadModel | undefined;
     try {
       return await this.model.change(context, {
         publish: 'now',
+        confirmed: allowDataLoss ? 'any' : [],
+        onLosses,
         edit: async (current, db) => {
           read = await readModel(file, current, () => newObjectId(db));
           return { model: read.model, verbatim: new Set(read.paths.keys()) };
@@ -48,11 +59,16 @@ export class ModelFileService {
         review: (before, after) => requireSound(before, after, read?.paths ?? new Map()),
       });
     } catch (error) {
-      if (!(error instanceof ProblemsError)) throw error;
-      const details = error.problems.map((problem, position) => {
+      const lineOf = (problem: Problem): string => {
         const path = read && pathOf(read, problem);
-        return `${path ? `${file.placeOf(path)}: ` : ''}${error.details[position]}`;
-      });
+        return path ? `${file.placeOf(path)}: ` : '';
+      };
+      if (error instanceof DataLossError) {
+        const losses = error.losses.map((loss) => ({ ...loss, place: lineOf(loss) + loss.place }));
+        throw new DataLossError(losses, error.differences);
+      }
+      if (!(error instanceof ProblemsError)) throw error;
+      const details = error.problems.map((problem, position) => `${lineOf(problem)}${error.details[position]}`);
       throw new UserError('The model file cannot be applied. Nothing was changed.', details);
     }
   }

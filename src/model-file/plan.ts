@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { tokensOf, type ShownLoss } from '../model/data-loss.js';
 import type { Definitions } from '../model/definitions.js';
 import type { Difference } from '../model/differences.js';
 import { documentOf } from '../model/documents.js';
@@ -25,10 +26,15 @@ export interface Plan {
   readonly counts: Readonly<Record<Difference['action'], number>>;
   /** What a tab would ask the user to confirm. */
   readonly risks: readonly string[];
+  readonly losses: readonly ShownLoss[];
   readonly digest: string;
 }
 
-export function planOf(before: Definitions, differences: readonly Difference[]): Plan {
+export function planOf(
+  before: Definitions,
+  differences: readonly Difference[],
+  losses: readonly ShownLoss[] = [],
+): Plan {
   const byRoot = new Map<number, Part>();
   const counts = { create: 0, change: 0, delete: 0 };
   for (const { action, type, root, object, changes } of differences) {
@@ -53,9 +59,9 @@ export function planOf(before: Definitions, differences: readonly Difference[]):
   const parts = [...byRoot.values()].sort((a, b) => Number(a.isNew) - Number(b.isNew));
   const risks = differences.flatMap((difference) => risksOf(before, difference));
   const digest = createHash('sha256')
-    .update(JSON.stringify([parts, risks]))
+    .update(JSON.stringify([parts, risks, tokensOf(losses)]))
     .digest('hex');
-  return { parts, counts, risks, digest };
+  return { parts, counts, risks, losses, digest };
 }
 
 function risksOf(before: Definitions, difference: Difference): string[] {

@@ -1,4 +1,5 @@
 import { Injectable } from '@nestjs/common';
+import type { ShownLoss } from '../model/data-loss.js';
 import { ModelService } from '../model/model.service.js';
 import { inTransaction, type Context } from '../platform/context.js';
 import { UserError } from '../platform/user-error.js';
@@ -12,7 +13,9 @@ export interface ModelFile {
 
 export class PlanChangedError extends UserError {
   constructor(readonly plan: Plan) {
-    super('The model changed after the plan was made, so nothing was applied. This is the plan as it now stands.');
+    super(
+      'The model changed after the plan was made, or its data did, so nothing was applied. This is the plan as it now stands.',
+    );
   }
 }
 
@@ -39,6 +42,13 @@ export class PlansService {
 
   private async work(context: Context, { name, text }: ModelFile, options: { dryRun: boolean }): Promise<Plan> {
     const before = await this.model.current(context);
-    return planOf(before, await this.files.apply(context, text, name, options));
+    const losses: ShownLoss[] = [];
+    // The plan's digest has the losses, so applying it confirms those and no more.
+    const differences = await this.files.apply(context, text, name, {
+      ...options,
+      allowDataLoss: true,
+      onLosses: (found) => losses.push(...found),
+    });
+    return planOf(before, differences, losses);
   }
 }

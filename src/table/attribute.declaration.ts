@@ -60,11 +60,17 @@ function notInCollectors(field: Field): Field {
   };
 }
 
+function withoutStorageInCollectors(sections: readonly Section[]): Section[] {
+  return sections.map((section) =>
+    section.fields ? { ...section, fields: section.fields.map(notInCollectors) } : section,
+  );
+}
+
 export const ATTRIBUTE: Declaration = {
   name: 'attribute',
   label: 'Attribute',
   icon: 'columns-3',
-  sections: [
+  sections: withoutStorageInCollectors([
     PARENT_DETAILS,
     {
       title: 'Basic Settings',
@@ -218,7 +224,7 @@ export const ATTRIBUTE: Declaration = {
     ERRORS,
     USED_BY,
     AUDIT_SUMMARY,
-  ].map((section: Section) => (section.fields ? { ...section, fields: section.fields.map(notInCollectors) } : section)),
+  ]),
   check: (own) =>
     isFileType(own.type) && !isSet(own, 'fileTable') ? [{ key: 'fileTable', message: 'File Table is needed.' }] : [],
   toObject: (values) =>

@@ -2,6 +2,7 @@ import { Controller, Get, HttpCode, Param, Post, Req, Res } from '@nestjs/common
 import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
 import { ProblemsError } from '../engine/problem.js';
+import { DataLossError, tokensOf } from '../model/data-loss.js';
 import { ModelService } from '../model/model.service.js';
 import {
   ConflictError,
@@ -100,7 +101,16 @@ export class TabsController {
 }
 
 /** What the user typed, with each reason for the refusal beside its field, or above them all where it has none. */
-function refused(error: UserError, { type, id }: Address, { posted: document, opened }: PostedTab): Draft {
+function refused(
+  error: UserError,
+  { type, id }: Address,
+  { posted: document, opened, confirmed = [] }: PostedTab,
+): Draft {
+  if (error instanceof DataLossError) {
+    const { losses } = error;
+    const risks = confirmed.filter((key) => /^\w+$/.test(key));
+    return { document, opened, confirmation: { keys: [...risks, tokensOf(losses)].join(' '), risks: [], losses } };
+  }
   if (error instanceof InvalidDocumentError) {
     const problems = error.problems.map(({ path, message }) => ({ key: String(path[0]), message }));
     if (error instanceof UnconfirmedError) {

@@ -3,6 +3,7 @@ import { Injectable } from '@nestjs/common';
 import { configurationEntries } from '../audit/search.js';
 import { isComputed, type Problem } from '../engine/model.js';
 import { publicationOf, type Publication } from '../engine/publishing/status.js';
+import type { ShownLoss } from '../model/data-loss.js';
 import { tableWithId, type Definitions } from '../model/definitions.js';
 import { documentOf, referencesOf, tableDocument, tableIn } from '../model/documents.js';
 import { locate, partsOf, type Located } from '../model/locate.js';
@@ -30,7 +31,11 @@ export interface Draft {
   /** Why a save was refused, where that is not about one of this tab's fields. */
   readonly refusal?: { readonly message: string; readonly details: readonly string[] };
   /** What the user must confirm before it is saved, and those fields' keys. */
-  readonly confirmation?: { readonly keys: string; readonly risks: readonly string[] };
+  readonly confirmation?: {
+    readonly keys: string;
+    readonly risks: readonly string[];
+    readonly losses?: readonly ShownLoss[];
+  };
 }
 
 /** Gathers what a tab shows. */

@@ -1,6 +1,10 @@
 import { readFile } from 'node:fs/promises';
-import { ModelFileService } from '../../model-file/model-file.service.js';
+import { ModelFileService, type ApplyOptions } from '../../model-file/model-file.service.js';
+import { planOf } from '../../model-file/plan.js';
+import { DataLossError, describeLoss, type ShownLoss } from '../../model/data-loss.js';
 import type { Difference } from '../../model/differences.js';
+import { ModelService } from '../../model/model.service.js';
+import { UserError } from '../../platform/user-error.js';
 import { counted } from '../../platform/wording.js';
 import { nounOf } from '../../property-tab/declaration.js';
 import { withApplication } from '../application.js';
@@ -8,13 +12,32 @@ import { withFile } from '../files.js';
 import { print, say } from '../terminal.js';
 import { decodeModelFile } from '../../model-file/parse.js';
 
-export async function apply(file: string, { dryRun }: { dryRun?: boolean }): Promise<void> {
+export async function apply(file: string, { dryRun, allowDataLoss }: ApplyOptions): Promise<void> {
   const text = decodeModelFile(await withFile('read', file, () => readFile(file)), file);
   await withApplication(async ({ services, context }) => {
-    const differences = await services.get(ModelFileService).apply(context, text, file, { dryRun });
-    for (const difference of differences) print(describe(difference));
+    const before = await services.get(ModelService).current(context);
+    const losses: ShownLoss[] = [];
+    const show = (differences: readonly Difference[]): void => {
+      for (const difference of differences) print(describe(difference));
+      for (const risk of planOf(before, differences).risks) say(`warning: ${risk}`);
+    };
+    const differences = await services
+      .get(ModelFileService)
+      .apply(context, text, file, { dryRun, allowDataLoss, onLosses: (found) => losses.push(...found) })
+      .catch((error: unknown) => {
+        if (!(error instanceof DataLossError)) throw error;
+        show(error.differences);
+        throw new UserError(
+          'Nothing was changed: the file would lose stored values, and that needs --allow-data-loss.',
+          error.details,
+        );
+      });
+    show(differences);
+    for (const loss of losses) say(`warning: ${describeLoss(loss)}`);
     if (differences.length === 0) say('The model already matches the file.');
     else say(dryRun ? 'This was a dry run: nothing was changed.' : `Applied ${counted(differences.length, 'change')}.`);
+    if (losses.length > 0 && !dryRun)
+      say(`Each table's tab can restore its old values for ${counted(before.system.deleteTempAfterDays, 'day')}.`);
   });
 }
 

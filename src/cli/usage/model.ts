@@ -7,6 +7,7 @@ export function addModelCommands(program: Command): void {
     .description("create or update a model file's tables and publish them, all or nothing")
     .argument('<file>', 'a model file, in YAML or JSON')
     .option('--dry-run', 'print the plan and change nothing')
+    .option('--allow-data-loss', 'also make changes that lose stored values, which are kept for a restore')
     .action(from(() => import('../commands/model.js'), 'apply'));
   program
     .command('dump')
