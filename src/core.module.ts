@@ -8,6 +8,7 @@ import { ModelFileModule } from './model-file/model-file.module.js';
 import { AuditModule } from './platform/audit/audit.module.js';
 import { DatabaseModule } from './platform/database/database.module.js';
 import { SETTINGS, type Settings } from './platform/settings.js';
+import { PublishingModule } from './publishing/publishing.module.js';
 import { RetentionModule } from './retention/retention.module.js';
 import { RunModule } from './run/run.module.js';
 import { TaskPlanModule } from './task-plan/task-plan.module.js';
@@ -27,6 +28,7 @@ export class CoreModule {
         ModelFileModule,
         ImportModule,
         RunModule,
+        PublishingModule,
         RetentionModule,
         ChangesModule,
         FilesModule,
