@@ -130,7 +130,10 @@ export async function testEngine(database?: Awaited<ReturnType<typeof testDataba
   async function strays() {
     const { rows } = await pool.query(`
       select tablename from pg_tables
-      where schemaname = 'millrace_data' and tablename not in (select 's' || id from millrace.segment)`);
+      where schemaname = 'millrace_data' and tablename not in (
+        select 's' || id from millrace.segment
+        union all select 's' || segment_id from millrace.temp_table where segment_id is not null
+        union all select 's' || id from millrace.discarded_segment where isfinite(drop_after))`);
     return rows;
   }
 
