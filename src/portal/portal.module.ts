@@ -7,6 +7,7 @@ import { DatasourceWebModule } from '../datasource/datasource-web.module.js';
 import { MailWebModule } from '../mail/mail-web.module.js';
 import type { Settings } from '../platform/settings.js';
 import { WebModule } from '../platform/web/web.module.js';
+import { PublishingWebModule } from '../publishing/publishing-web.module.js';
 import { TabsWebModule } from '../tabs/tabs-web.module.js';
 import { ConsoleWebModule } from '../console/console-web.module.js';
 import { DiagramWebModule } from '../diagram/diagram-web.module.js';
@@ -45,6 +46,7 @@ import { HealthController } from './health.controller.js';
     NewTableWebModule,
     ModelFileWebModule,
     PaletteWebModule,
+    PublishingWebModule,
     RecordsWebModule,
     RecordsetsWebModule,
     ReferenceWebModule,
