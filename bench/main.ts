@@ -12,6 +12,7 @@ import { largeModel } from './large-model.js';
 import { mainJob } from './main-job.js';
 import { rollback } from './rollback.js';
 import { scenarios } from './scenarios.js';
+import { taskPlans } from './task-plans.js';
 import { best, HEADING, report, timed } from './timing.js';
 
 const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
@@ -23,6 +24,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   files,
   uploads: fileTables,
   scenarios,
+  plans: taskPlans,
 };
 
 const program = new Command('npm run bench --')

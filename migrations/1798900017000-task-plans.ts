@@ -20,6 +20,7 @@ export class TaskPlans1798900017000 implements MigrationInterface {
       alter table millrace.activity add column parent_id integer
         constraint activity_parent references millrace.activity on delete cascade;
       alter table millrace.log_entry add column table_name text, add column stands_for jsonb;
+      create index log_entry_problems on millrace.log_entry (level, activity_id) where level <> 'info';
       create index activity_by_parent on millrace.activity (parent_id) where parent_id is not null;
 
       create table millrace.activity_file (
@@ -114,6 +115,7 @@ export class TaskPlans1798900017000 implements MigrationInterface {
     await runner.query(`
       drop table millrace.task_plan_state, millrace.task_plan, millrace.outbox, millrace.set_aside_mail,
         millrace.received_mail, millrace.inbox, millrace.mail_account, millrace.activity_file;
+      drop index millrace.log_entry_problems;
       alter table millrace.activity drop column parent_id;
       alter table millrace.log_entry drop column table_name, drop column stands_for;
       alter table millrace.system

@@ -7,9 +7,10 @@ import { quoted } from '../platform/wording.js';
 import { dateKind } from '../property-tab/kinds/simple.js';
 import { KINDS } from './labels.js';
 
-const logged = (level: string): Sql => sql`exists (
-  select from millrace.log_entry where level = ${level} and activity_id = any (
-    a.id || array(select id from millrace.activity where parent_id = a.id)))`;
+/** A task plan has what its runs have. The level is never `info`, so the index of problems serves. */
+const logged = (level: 'error' | 'warning'): Sql => sql`a.id in (
+  select unnest(array[own.id, own.parent_id]) from millrace.activity own
+  where own.id in (select activity_id from millrace.log_entry where level = ${level}))`;
 
 const STATES = {
   unfinished: { label: 'Queued or running', condition: sql`finished_at is null` },

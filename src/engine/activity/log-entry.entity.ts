@@ -5,6 +5,7 @@ export type LogLevel = 'info' | 'warning' | 'error';
 
 @Entity('log_entry')
 @Index('log_entry_by_activity', ['activityId', 'id'])
+@Index('log_entry_problems', ['level', 'activityId'], { where: "level <> 'info'" })
 export class LogEntry {
   @PrimaryGeneratedColumn('identity', { type: 'bigint' })
   id!: string;
