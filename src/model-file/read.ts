@@ -1,4 +1,5 @@
 import { APPLICATION_TYPE } from '../application/application.type.js';
+import { withAuditAttributes } from '../model/auditing.js';
 import {
   byName,
   type Definitions,
@@ -72,7 +73,10 @@ class FileReader {
       model = withRoots(model, type, roots);
     }
     model = await this.withUnlistedApplications(model);
-    for (const type of READING_ORDER) model = withRoots(model, type, this.filled(model, type));
+    for (const type of READING_ORDER) {
+      const roots = this.filled(model, type);
+      model = withRoots(model, type, type === TABLE_TYPE ? await this.audited(roots as TableDefinition[]) : roots);
+    }
     if (this.mistakes.length === 0) return { model, paths: this.paths };
     const inOrder = this.mistakes.toSorted((a, b) => this.file.lineOf(a.path) - this.file.lineOf(b.path));
     throw new UserError(
@@ -150,6 +154,16 @@ class FileReader {
     this.paths.set(placed.id, path);
     this.placed.push(placed);
     return placed;
+  }
+
+  /** The audit attributes need not be listed, and yet a view or a pipe can name them. */
+  private async audited(tables: readonly TableDefinition[]): Promise<TableDefinition[]> {
+    const whole: TableDefinition[] = [];
+    for (const table of tables) {
+      const old = this.current.tables.get(table.id);
+      whole.push(table.period === 'transactional' ? await withAuditAttributes(old, table, this.newId) : table);
+    }
+    return whole;
   }
 
   /** An application is only a folder, so naming one is enough to make it. */

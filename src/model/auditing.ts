@@ -8,7 +8,7 @@ import { withTable, type AttributeDefinition, type Definitions, type TableDefini
 import { danglingReferences } from './dangling.js';
 import { newObject, withList } from './object-types.js';
 import { newProblems } from './problems.js';
-import { newObjectIds } from './store.js';
+import { newObjectId } from './store.js';
 
 /** Keeps Audit Manual Changes, Track Superseded Data and the four audit attributes in step with a changed table. */
 export async function followAuditing(
@@ -22,7 +22,7 @@ export async function followAuditing(
   const wanted =
     changed.period === 'transactional' && (followsDefault ? auditsByDefault(changed) : changed.auditManualChanges);
   const table = withAudit(changed, wanted);
-  if (needsAttributes(table)) return old && needsAttributes(old) ? table : withAuditAttributes(db, table);
+  if (needsAttributes(table)) return withAuditAttributes(old, table, () => newObjectId(db));
   if (!old || !needsAttributes(old)) return table;
   const unlisted = table.attributes.filter((attribute) => isAuditAttribute(attribute) && !verbatim.has(attribute.id));
   const bare = await withoutIdleAttributes(db, model, table, unlisted);
@@ -50,12 +50,16 @@ function needsAttributes({ auditManualChanges, attributes }: TableDefinition): b
   return auditManualChanges && !attributes.every(isAuditAttribute);
 }
 
-async function withAuditAttributes(db: Database, table: TableDefinition): Promise<TableDefinition> {
-  const missing = AUDIT_ATTRIBUTES.filter(({ name }) => !findNamed(table.attributes, name));
-  const ids = await newObjectIds(db, missing.length);
-  const added = missing.map((values, position) =>
-    newObject<AttributeDefinition>(ATTRIBUTE_TYPE, { ...values, id: ids[position] as number }),
-  );
+/** Adds those that are missing, where the table has only now come to need them. */
+export async function withAuditAttributes(
+  old: TableDefinition | undefined,
+  table: TableDefinition,
+  newId: () => Promise<number>,
+): Promise<TableDefinition> {
+  if (!needsAttributes(table) || (old && needsAttributes(old))) return table;
+  const added: AttributeDefinition[] = [];
+  for (const values of AUDIT_ATTRIBUTES.filter(({ name }) => !findNamed(table.attributes, name)))
+    added.push(newObject<AttributeDefinition>(ATTRIBUTE_TYPE, { ...values, id: await newId() }));
   return withList(table, 'attributes', [...table.attributes, ...added]);
 }
 
