@@ -1,5 +1,6 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { AccessModule } from './access/access.module.js';
+import { ActionsModule } from './action/actions.module.js';
 import { ChangesModule } from './changes/changes.module.js';
 import { DemoModule } from './demo/demo.module.js';
 import { FilesModule } from './files/files.module.js';
@@ -34,6 +35,7 @@ export class CoreModule {
         FilesModule,
         WorkerModule,
         TaskPlanModule,
+        ActionsModule,
         DemoModule,
       ],
       providers: [{ provide: SETTINGS, useValue: settings }],

@@ -52,7 +52,7 @@ export class ChangesService {
   }
 }
 
-function valuesOf(table: Table, pairs: Pairs): Values {
+export function valuesOf(table: Table, pairs: Pairs): Values {
   const attributes = readableAttributes(table);
   const values = new Map<number, string | null>();
   for (const [name, text] of pairs) {

@@ -1,4 +1,5 @@
 import { Command } from 'commander';
+import { addActionCommands } from './usage/action.js';
 import { addChangesCommands } from './usage/changes.js';
 import { addExportCommands } from './usage/export.js';
 import { addFilesCommands } from './usage/files.js';
@@ -32,6 +33,7 @@ export function createProgram(): Command {
   addRunCommands(program);
   addTaskCommands(program);
   addChangesCommands(program);
+  addActionCommands(program);
   addExportCommands(program);
   addRecordsetsCommands(program);
   addSecretCommands(program);

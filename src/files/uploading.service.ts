@@ -36,6 +36,8 @@ export interface Uploaded {
   readonly fileName: string;
   readonly folderId: string;
   readonly url: string;
+  /** In bytes. */
+  readonly size: number;
 }
 
 export type Adding = (context: Context, options: UploadOptions) => Promise<{ uploaded: Uploaded[]; saved: Saved }>;
@@ -121,7 +123,7 @@ export class UploadingService {
         await noteStored(db, file, uid, file);
         const values = fileValues({ ...common, ...file, url, directory, folderId });
         inserts.push({ action: 'insert', uid: String(uid), values, describesFile: true });
-        uploaded.push({ uid, fileName: file.fileName, folderId, url });
+        uploaded.push({ uid, fileName: file.fileName, folderId, url, size: file.size });
       }
       return inserts;
     };

@@ -1,6 +1,7 @@
 import { Module, type DynamicModule } from '@nestjs/common';
 import { AccessWebModule } from '../access/access-web.module.js';
 import { AccountsWebModule } from '../accounts/accounts-web.module.js';
+import { ActionWebModule } from '../action/action-web.module.js';
 import { ChangesWebModule } from '../changes/changes-web.module.js';
 import { CoreModule } from '../core.module.js';
 import { DatasourceWebModule } from '../datasource/datasource-web.module.js';
@@ -35,6 +36,7 @@ import { HealthController } from './health.controller.js';
     WebModule,
     AccessWebModule,
     AccountsWebModule,
+    ActionWebModule,
     ChangesWebModule,
     ConsoleWebModule,
     TaskPlanWebModule,

@@ -7,7 +7,7 @@ import { walkOf, type RunRequest } from '../engine/runs/request.js';
 import { runAnalysis } from '../engine/runs/run.js';
 import { tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
-import { requirePrivilege, type Context } from '../platform/context.js';
+import { requirePrivilege, type Context, type Privilege } from '../platform/context.js';
 import { sql } from '../platform/sql.js';
 import { UserError } from '../platform/user-error.js';
 
@@ -21,6 +21,11 @@ export class RunsService {
   /** Leaves the run to a worker. A model that cannot run is refused at once, with a `ProblemsError`. */
   async queue(context: Context, request: RunRequest): Promise<Activity> {
     return queueActivity(context, await this.ask(context, request));
+  }
+
+  /** The Designer who made the action lends the right to run its table. */
+  async queueForAction(context: Context, tableId: number): Promise<Activity> {
+    return queueActivity(context, await this.ask(context, { tableId, force: false }, 'edit'));
   }
 
   /** Runs in this process. */
@@ -60,8 +65,8 @@ export class RunsService {
     }
   }
 
-  private async ask(context: Context, request: RunRequest): Promise<Asked> {
-    requirePrivilege(context, 'design');
+  private async ask(context: Context, request: RunRequest, privilege: Privilege = 'design'): Promise<Asked> {
+    requirePrivilege(context, privilege);
     const model = await this.model.current(context);
     const table = tableWithId(model, request.tableId);
     walkOf(model, request);

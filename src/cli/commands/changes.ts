@@ -1,6 +1,5 @@
 import { ChangesService, type NamedChange, type Pairs } from '../../changes/changes.service.js';
 import { describeSaved } from '../../engine/changes/audit-entry.js';
-import type { Table } from '../../engine/model.js';
 import { findNamed } from '../../platform/names.js';
 import { RunsService } from '../../run/runs.service.js';
 import { withApplication } from '../application.js';
@@ -35,7 +34,10 @@ function command(action: NamedChange['action']): ChangeCommand {
 }
 
 /** Both a name and a value may hold an =, so the text is split at the first that ends an attribute's name. */
-function pairsOf({ attributes }: Table, texts: readonly string[]): Pairs {
+export function pairsOf(
+  { attributes }: { readonly attributes: readonly { readonly name: string }[] },
+  texts: readonly string[],
+): Pairs {
   return texts.map((text) => {
     const signs = [...text.matchAll(/=/g)].map(({ index }) => index);
     const at = signs.find((index) => findNamed(attributes, text.slice(0, index).trim())) ?? text.indexOf('=');

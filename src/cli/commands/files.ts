@@ -32,7 +32,7 @@ export function uploadFiles(
   });
 }
 
-function arrivalOf(path: string, signal: AbortSignal | undefined): Arrival {
+export function arrivalOf(path: string, signal: AbortSignal | undefined): Arrival {
   return async (store, key, mostBytes) => {
     const found = await withFile('read', path, () => access(path, constants.R_OK).then(() => stat(path)));
     if (!found.isFile()) throw new UserError(`${path} is not a file. Nothing was uploaded.`);

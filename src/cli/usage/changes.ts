@@ -16,7 +16,7 @@ export function addChangesCommands(program: Command): void {
   add('delete', 'delete the records that match, as one manual change', where());
 }
 
-function pairs(flag: string, description: string): Option {
+export function pairs(flag: string, description: string): Option {
   return new Option(`${flag} <attribute=value>`, `${description}; repeat it for each attribute`)
     .makeOptionMandatory()
     .argParser((text, earlier: string[] | undefined) => {
