@@ -33,13 +33,14 @@ export function offersTo(model: Model, table: Table): Offer[] {
     attributes.flatMap((passed) => {
       const namesakes = [...passedBy].filter(([each, theirs]) => isPulled(each) && findNamed(theirs, passed.name));
       const attribute = proposal(table, pipe, passed, namesakes.length > 1);
-      if (expressions.has(attribute.expression ?? '')) return [];
-      expressions.add(attribute.expression ?? '');
       const isGenerated = passed.id === UID.id || isAuditAttribute(passed);
+      const isSummed = table.type === 'aggregate' && isSetWide(pipe) && !pipe.group.includes(passed.columnId);
+      if (expressions.has(attribute.expression ?? '') || (isGenerated && isSummed)) return [];
+      expressions.add(attribute.expression ?? '');
       const isKey = pipe.index.some(({ attributeId }) => attributeId === passed.columnId);
       const isFree = !isGenerated && !names.has(nameKey(passed.name));
       const name = isFree ? passed.name : `${pipe.name} ${passed.name}`;
-      const suggested = isFree && !isKey && !isListOfText(table, pipe, passed);
+      const suggested = isFree && !isKey && (!isSummed || isNumber(passed));
       names.add(nameKey(name));
       return [{ key: `${pipe.id}.${passed.id}`, pipe, attribute: { ...attribute, name }, suggested }];
     }),
@@ -75,8 +76,4 @@ function isSetWide(pipe: Pipe): boolean {
 
 function isNumber({ type }: Passed): boolean {
   return ['integer', 'decimal', 'float'].includes(type);
-}
-
-function isListOfText({ type }: Table, pipe: Pipe, passed: Passed): boolean {
-  return type === 'aggregate' && isSetWide(pipe) && !isNumber(passed) && !pipe.group.includes(passed.columnId);
 }

@@ -7,6 +7,7 @@ const { Acting, Requires } = await built('access/guard');
 const { AccessWebModule } = await built('access/access-web.module');
 const { AuditModule } = await built('platform/audit/audit.module');
 const { DatabaseModule } = await built('platform/database/database.module');
+const { SETTINGS } = await built('platform/settings');
 const { UserError } = await built('platform/user-error');
 const { trigger } = await built('platform/web/htmx');
 const { Views } = await built('platform/web/views');
@@ -79,8 +80,14 @@ class ProbeController {
 class ProbeModule {}
 
 export async function probePortal() {
-  const portal = await testPortal((_settings, url) =>
-    createWebApplication({ module: ProbeModule, imports: [DatabaseModule.forRoot(url)] }),
+  const portal = await testPortal((settings, url) =>
+    createWebApplication({
+      module: ProbeModule,
+      imports: [DatabaseModule.forRoot(url)],
+      global: true,
+      providers: [{ provide: SETTINGS, useValue: settings }],
+      exports: [SETTINGS],
+    }),
   );
   views = portal.app.get(Views);
   return portal;

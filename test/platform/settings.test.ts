@@ -4,18 +4,25 @@ import { readSettings } from '../../src/platform/settings.js';
 import { UserError } from '../../src/platform/user-error.js';
 
 test('unset and empty variables give the defaults', () => {
-  const defaults = { databaseUrl: undefined, dataDir: resolve('millrace-data'), host: '127.0.0.1', port: 3000 };
+  const defaults = {
+    databaseUrl: undefined,
+    dataDir: resolve('millrace-data'),
+    host: '127.0.0.1',
+    port: 3000,
+    trustedProxies: 'loopback',
+  };
   expect(readSettings({})).toEqual(defaults);
   expect(readSettings({ DATABASE_URL: '', MILLRACE_DATA_DIR: '', HOST: '', PORT: '' })).toEqual(defaults);
 });
 
 test('each setting is read', () => {
   const env = { DATABASE_URL: 'postgresql://me@db/books', MILLRACE_DATA_DIR: 'my data', HOST: '::', PORT: '8080' };
-  expect(readSettings(env)).toEqual({
+  expect(readSettings({ ...env, TRUSTED_PROXIES: '10.0.0.0/8' })).toEqual({
     databaseUrl: env.DATABASE_URL,
     dataDir: resolve('my data'),
     host: '::',
     port: 8080,
+    trustedProxies: '10.0.0.0/8',
   });
 });
 
