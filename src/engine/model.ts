@@ -2,6 +2,7 @@ import { findNamed } from '../platform/names.js';
 import type { ValueType } from '../platform/value-type.js';
 import type { CollectorKind, FileCollector } from './collecting/collector.js';
 import { fileVariables } from './collecting/file-variables.js';
+import { REPLY, type ExporterKind } from './exporting/exporter.js';
 import type { Filter } from './filter/filter.js';
 import type { Relationship } from './relations/relationship.js';
 
@@ -150,6 +151,8 @@ export interface Table extends Retention {
   readonly holdsFiles?: true;
   /** It is a collector: its records come from outside for each of its readers' recordsets, and it stores none. */
   readonly collects?: CollectorKind;
+  /** It is an exporter: its records are computed to be sent. */
+  readonly exports?: ExporterKind;
   /** It stands in for a collector whose requests are known: see `questions.ts`. */
   readonly isAnswered?: true;
   /** A file table's records cannot be amended. */
@@ -212,12 +215,16 @@ export const UID: Attribute = {
   validationExpression: null,
 };
 
-export function storedAttributes(table: Pick<Table, 'attributes'>): readonly Attribute[] {
-  return table.attributes.filter(({ local }) => !local);
+const REPLY_ATTRIBUTES = Object.values(REPLY).map((each): Attribute => ({ ...UID, ...each }));
+
+export function storedAttributes(table: Pick<Table, 'attributes' | 'exports'>): readonly Attribute[] {
+  const own = table.attributes.filter(({ local }) => !local);
+  if (!table.exports) return own;
+  return table.exports === 'http' ? [...own, ...REPLY_ATTRIBUTES] : [];
 }
 
 /** The attributes that the table's readers see. */
-export function readableAttributes(table: Pick<Table, 'attributes' | 'collects'>): readonly Attribute[] {
+export function readableAttributes(table: Pick<Table, 'attributes' | 'collects' | 'exports'>): readonly Attribute[] {
   const stored = storedAttributes(table);
   if (table.collects === 'file')
     return [...stored, ...fileVariables(table as FileCollector).map((variable) => ({ ...UID, ...variable }))];

@@ -28,13 +28,18 @@ export function destination(context: Context, model: Definitions, choices: Impor
 export function takesFiles(table: Table): boolean {
   const readsItself = enabledPipes(table).some(({ sourceId }) => sourceId === table.id);
   return (
-    !table.holdsFiles && !table.collects && table.storageType !== 'inMemory' && (!isComputed(table) || readsItself)
+    !table.holdsFiles &&
+    !table.collects &&
+    !table.exports &&
+    table.storageType !== 'inMemory' &&
+    (!isComputed(table) || readsItself)
   );
 }
 
 function requireSuitable(table: TableDefinition, { append, key, force }: ImportChoices): void {
   const { name } = table;
   if (table.collects) throw new UserError(storesNothing(table));
+  if (table.exports) throw new UserError(`${name} is an exporter, so it cannot take a file.`);
   if (table.holdsFiles) throw new UserError(uploadsOnly(table));
   if (table.storageType === 'inMemory')
     throw new UserError(`The Storage Type of ${name} is In Memory, so it stores no records and cannot take a file.`);

@@ -3,6 +3,7 @@ import type { ApplicationEntity } from '../application/application.entity.js';
 import type { DatasourceEntity } from '../datasource/datasource.entity.js';
 import type { DiagramEntity } from '../diagram/diagram.entity.js';
 import type { CollectorKind } from '../engine/collecting/collector.js';
+import type { ExporterKind } from '../engine/exporting/exporter.js';
 import type { FileTableEntity } from '../file-table/file-table.entity.js';
 import type { FilterEntity } from '../filter/filter.entity.js';
 import type { MailAccount } from '../mail/mail-account.entity.js';
@@ -63,6 +64,7 @@ export interface TableDefinition extends Plain<TableEntity>, TableLists, Partial
   readonly kind: string;
   readonly holdsFiles?: true;
   readonly collects?: CollectorKind;
+  readonly exports?: ExporterKind;
 }
 
 /** The whole model at one moment. It is also the engine's `Model`. A change makes a new one, sharing what it leaves alone. */

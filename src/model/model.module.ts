@@ -6,6 +6,7 @@ import { CollectorEntitiesModule } from '../collector/collector-entities.module.
 import { DatasourceEntityModule } from '../datasource/datasource-entity.module.js';
 import { EngineModule } from '../engine/engine.module.js';
 import { ErdModule } from '../erd/erd.module.js';
+import { ExporterEntitiesModule } from '../exporter/exporter-entities.module.js';
 import { FileTableModule } from '../file-table/file-table.module.js';
 import { FilterModule } from '../filter/filter.module.js';
 import { MailAccountModule } from '../mail/mail-account.module.js';
@@ -27,6 +28,7 @@ import { SecretFieldsService } from './secret-fields.service.js';
     EngineModule,
     SecretsModule,
     DatasourceEntityModule,
+    ExporterEntitiesModule,
     ApplicationModule,
     TableModule,
     FileTableModule,

@@ -6,6 +6,9 @@ import { FILE_COLLECTOR_TYPE } from '../collector/file/file-collector.type.js';
 import { HTTP_COLLECTOR_TYPE } from '../collector/http/http-collector.type.js';
 import { DATASOURCE_TYPE } from '../datasource/datasource.type.js';
 import { ERD_TYPE } from '../erd/erd.type.js';
+import { DATABASE_EXPORTER_TYPE } from '../exporter/database/database-exporter.type.js';
+import { FILE_EXPORTER_TYPE } from '../exporter/file/file-exporter.type.js';
+import { HTTP_EXPORTER_TYPE } from '../exporter/http/http-exporter.type.js';
 import { FILE_TABLE_TYPE } from '../file-table/file-table.type.js';
 import { FILTER_TYPE } from '../filter/filter.type.js';
 import { MAIL_ACCOUNT_TYPE } from '../mail/mail-account.type.js';
@@ -29,6 +32,9 @@ export const FILE_TYPES: readonly ObjectType[] = [
   DATABASE_COLLECTOR_TYPE,
   HTTP_COLLECTOR_TYPE,
   TABLE_TYPE,
+  FILE_EXPORTER_TYPE,
+  DATABASE_EXPORTER_TYPE,
+  HTTP_EXPORTER_TYPE,
   ANALYSIS_MODEL_TYPE,
   ERD_TYPE,
   MAIL_ACCOUNT_TYPE,

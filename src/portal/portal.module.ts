@@ -5,6 +5,7 @@ import { ActionWebModule } from '../action/action-web.module.js';
 import { ChangesWebModule } from '../changes/changes-web.module.js';
 import { CoreModule } from '../core.module.js';
 import { DatasourceWebModule } from '../datasource/datasource-web.module.js';
+import { ExporterWebModule } from '../exporter/exporter-web.module.js';
 import { MailWebModule } from '../mail/mail-web.module.js';
 import type { Settings } from '../platform/settings.js';
 import { WebModule } from '../platform/web/web.module.js';
@@ -57,6 +58,7 @@ import { HealthController } from './health.controller.js';
     RepositoryWebModule,
     RunWebModule,
     DatasourceWebModule,
+    ExporterWebModule,
     TabsWebModule,
     FilterWebModule,
     ViewWebModule,

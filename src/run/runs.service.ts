@@ -5,6 +5,7 @@ import { createActivity, perform, queueActivity, type Asked } from '../engine/ac
 import type { Watcher } from '../engine/activity/tracker.js';
 import { walkOf, type RunRequest } from '../engine/runs/request.js';
 import { runAnalysis } from '../engine/runs/run.js';
+import { ExportersService } from '../exporter/exporters.service.js';
 import { tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import { requirePrivilege, type Context, type Privilege } from '../platform/context.js';
@@ -16,6 +17,7 @@ export class RunsService {
   constructor(
     private readonly model: ModelService,
     private readonly collectors: CollectorsService,
+    private readonly exporters: ExportersService,
   ) {}
 
   /** Leaves the run to a worker. A model that cannot run is refused at once, with a `ProblemsError`. */
@@ -38,7 +40,10 @@ export class RunsService {
       context.db,
       id,
       (tracker) =>
-        runAnalysis(context, tracker, this.model.source, request as RunRequest, { collectors: this.collectors }),
+        runAnalysis(context, tracker, this.model.source, request as RunRequest, {
+          collectors: this.collectors,
+          exporters: this.exporters,
+        }),
       watcher,
     );
   }

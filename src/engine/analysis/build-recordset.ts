@@ -1,8 +1,10 @@
 import type { Context } from '../../platform/context.js';
+import type { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/sql.js';
 import { counted } from '../../platform/wording.js';
 import type { Tracker } from '../activity/tracker.js';
 import type { Collections } from '../collecting/collections.js';
+import { noteBuilt } from '../exporting/due.js';
 import { byId, isPulled, type Model, type Table } from '../model.js';
 import { beginRecordset } from '../recordsets/begin.js';
 import { completeRecordset, type Completing } from '../recordsets/complete.js';
@@ -65,13 +67,7 @@ export async function buildRecordset(
         rehearses: false,
         maxSetSize: model.system.maxCandidateSetSize,
       },
-      watch: async (computed, plan, work) => {
-        if (computed.id === table.id) await tracker.updateStep(table.id, { statement: plan.statement.text });
-        const result = await messages.during(db, `${computed.name}: `, work, computed.name);
-        for (const warning of unmatchedWarnings(computed, result.counts))
-          await tracker.log('warning', warning, { tableName: computed.name });
-        return result;
-      },
+      watch: watchingFor(db, { tracker, messages }, table),
     };
     const { built, counts } = await compute(db, computing, checked, prepared);
     // How many places a collector's records take up is known only now.
@@ -80,9 +76,25 @@ export async function buildRecordset(
       set pipe_counts = ${JSON.stringify(counts)}, reads = ${JSON.stringify(reads)} where id = ${recordset.id}`);
     await completeRecordset(db, table, { ...recordset, replacesId }, built);
     await collections.complete(db, recordset.id);
+    await noteBuilt(db, model, table, recordset.id, tracker.activityId);
     tracker.signal.throwIfAborted();
     return built.records;
   });
+}
+
+/** Tells the console of each statement that is run for the table, and of what it logs. */
+export function watchingFor(
+  db: Database,
+  { tracker, messages }: Pick<RunState, 'tracker' | 'messages'>,
+  table: Table,
+): Computing['watch'] {
+  return async (computed, plan, work) => {
+    if (computed.id === table.id) await tracker.updateStep(table.id, { statement: plan.statement.text });
+    const result = await messages.during(db, `${computed.name}: `, work, computed.name);
+    for (const warning of unmatchedWarnings(computed, result.counts))
+      await tracker.log('warning', warning, { tableName: computed.name });
+    return result;
+  };
 }
 
 function unmatchedWarnings(table: Table, counts: readonly PipeCount[]): string[] {

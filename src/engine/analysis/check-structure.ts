@@ -67,7 +67,11 @@ function checkDriver(table: Table): Finding[] {
   const computes = (outputFilter ?? outputMultiplier) !== null || storageType === 'inMemory';
   return where(
     id,
-    [isComputed(table) && attributes.length === 0, 'attributes', 'It has no attributes yet. Add one.'],
+    [
+      isComputed(table) && attributes.length === 0 && !table.exports,
+      'attributes',
+      'It has no attributes yet. Add one.',
+    ],
     [
       !hasDriver(table) && computes,
       'pipes',

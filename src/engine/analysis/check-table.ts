@@ -11,6 +11,7 @@ import {
 } from '../../expression/index.js';
 import { checkCollector, checkCollectorPipes } from '../collecting/check-collectors.js';
 import { isCollector } from '../collecting/collector.js';
+import { checkExporting } from '../exporting/check-exporters.js';
 import { checkCondition, typeMismatch } from '../filter/check-condition.js';
 import { conditionsOf, type Condition } from '../filter/filter.js';
 import { operandType, operandUse } from '../filter/operand.js';
@@ -70,8 +71,9 @@ class TableChecker implements CheckedTable {
     this.problems.push(...checkStructure(model, table));
     for (const { message, excerpt, ...field } of isCollector(table) ? checkCollector(model, table, checkTable) : [])
       this.report(field, message, excerpt);
+    if (isComputed(table)) this.checkExpressions();
+    for (const { message, excerpt, ...field } of checkExporting(model, this)) this.report(field, message, excerpt);
     if (!isComputed(table)) return this;
-    this.checkExpressions();
     const findings = [
       ...checkLookupVariables(this, this.events, this.variables),
       ...checkPeriodTies(model, this, (source) => checkTable(model, source)),

@@ -14,6 +14,7 @@ export function isAudited(table: Table): boolean {
 /** Why no record of the table can be changed by hand, or null. */
 export function whyReadOnly(table: Table): string | null {
   if (table.collects) return storesNothing(table);
+  if (table.exports) return `${table.name} is an exporter, so it has no records that can be changed.`;
   if (table.storageType === 'inMemory') return `${table.name} is In Memory, so it stores no records to change.`;
   if (storedAttributes(table).length === 0) return `${table.name} has no attributes yet.`;
   return table.attributes.some(({ kept }) => kept) ? null : whyFixedRecords(table);

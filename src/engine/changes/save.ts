@@ -112,8 +112,9 @@ async function writeAll(
 ): Promise<Saved[]> {
   const written: Written[] = [];
   for (const { editing, stored, drafts } of ready) {
-    written.push({ editing, drafts, saved: await write(context.db, editing, stored, drafts, note) });
-    if (drafts.length > 0) await queuePush(context, editing.model, editing.table.id);
+    const saved = await write(context.db, editing, stored, drafts, note);
+    written.push({ editing, drafts, saved });
+    if (drafts.length > 0) await queuePush(context, editing.model, editing.table.id, undefined, saved.recordsetId);
   }
   const ids = [...alongside, ...written.map(({ saved }) => saved)].flatMap(({ recordsetId }) => recordsetId ?? []);
   if (ids.length > 1)

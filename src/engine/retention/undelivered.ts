@@ -1,4 +1,5 @@
 import type { Database } from '../../platform/database/database.js';
+import { unsentFrom } from '../exporting/due.js';
 import type { Model, Table } from '../model.js';
 import { isInMemory, unreadRoute } from '../runs/sources.js';
 import { pendingFamilies } from '../runs/unread.js';
@@ -15,6 +16,10 @@ export interface Undelivered {
 export async function undeliveredFrom(db: Database, model: Model, source: Table): Promise<Undelivered[]> {
   const undelivered: Undelivered[] = [];
   for (const reader of model.tables.values()) {
+    if (reader.exports) {
+      undelivered.push({ reader, parentIds: await unsentFrom(db, model, reader, source), history: false });
+      continue;
+    }
     const pipe = unreadRoute(model, reader)?.at(-1);
     if (pipe?.sourceId !== source.id || isInMemory(reader)) continue;
     // A correction can no longer be taken in once some of its family has been deleted.

@@ -3,6 +3,7 @@ import type { Database } from '../../platform/database/database.js';
 import { dryRun } from '../../platform/dry-run.js';
 import { sql } from '../../platform/sql.js';
 import { counted } from '../../platform/wording.js';
+import { sentWarnings } from '../exporting/sent-warnings.js';
 import type { Model, Table } from '../model.js';
 import { idArray } from '../storage/segment.js';
 import type { Choice } from './choice.js';
@@ -91,7 +92,11 @@ export async function takeOut<T>(
     }
     const counts = tables.map(({ recordsBefore, recordsAfter }) => [recordsBefore, recordsAfter]);
     const digest = digestOf([idsOf(removed), idsOf(revived), idsOf(inForce(outdated)), counts]);
-    return conclude(locked, { ...reach, tables, warnings: await unrepeatable(locked.db, model, removed), digest });
+    const warnings = [
+      ...(await unrepeatable(locked.db, model, removed)),
+      ...(await sentWarnings(locked.db, model, idsOf(inForce(removed)))),
+    ];
+    return conclude(locked, { ...reach, tables, warnings, digest });
   });
 }
 

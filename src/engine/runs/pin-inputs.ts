@@ -11,7 +11,13 @@ import { isInMemory } from './sources.js';
 export interface Building extends Pick<Choice, 'run'> {
   readonly period?: Dates;
   /** The family that the last pipe of `route` delivers as Unread. */
-  readonly delivery?: { readonly route: readonly Pipe[]; readonly parentId: number; readonly origin: string };
+  readonly delivery?: {
+    readonly route: readonly Pipe[];
+    readonly parentId: number;
+    readonly origin: string;
+    /** Inserts with no parent go with it. */
+    readonly loose?: boolean;
+  };
   /** What the recordset that is being rebuilt read. Its other pipes read the same runs and imports again. */
   readonly before?: readonly RunRead[];
 }
@@ -45,7 +51,12 @@ export function pinInputs(db: Database, model: Model, table: Table, building: Bu
         const pinned = await pin(db, source.id, { parentIds: [], loose: false });
         inputs.push({ ...input, pinned, feeds: await inputsOf(source, isOnRoute ? route.slice(1) : []) });
       } else if (isOnRoute && delivery) {
-        const pinned = await pin(db, source.id, { parentIds: [delivery.parentId], loose: false }, pipe.includeHistory);
+        const pinned = await pin(
+          db,
+          source.id,
+          { parentIds: [delivery.parentId], loose: delivery.loose ?? false },
+          pipe.includeHistory,
+        );
         inputs.push({ ...input, pinned, marks: { unread: true, origin: delivery.origin } });
       } else {
         inputs.push({ ...input, pinned: await pinStored(holder, pipe, source) });

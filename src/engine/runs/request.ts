@@ -17,6 +17,8 @@ export interface RunRequest {
   readonly pushed?: true;
   /** The import that pushed, which counts as part of the same run. */
   readonly importedId?: number;
+  /** The table is an exporter, which sends just what is due. Nothing that feeds it runs. */
+  readonly sendsDue?: true;
 }
 
 /** The run's walk. It refuses a request that makes no sense, or if any table that may run has errors. */
@@ -25,7 +27,9 @@ export function walkOf(model: Model, request: RunRequest): Walk {
   if (!table) throw new UserError('The table has been deleted.');
   const starts = request.pushed ? [] : table.collects ? readersToRun(model, table) : [table];
   for (const start of starts) requireRunnable(start, request);
-  const walk = request.pushed ? new Walk(model, startedBy(model, request), table) : new Walk(model, starts);
+  const walk = request.pushed
+    ? new Walk(model, startedBy(model, request), table)
+    : new Walk(model, starts, undefined, request.sendsDue);
   const problems = problemsOf(model, walk);
   if (problems.length > 0) {
     const names = walk.starts.map(({ name }) => name).join(', ');
@@ -62,6 +66,8 @@ function readersToRun(model: Model, collector: Table): Table[] {
 
 function requireRunnable(table: Table, { from }: RunRequest): void {
   const { name } = table;
+  if (table.exports && !isComputed(table))
+    throw new UserError(`${name} has no pull or push pipe, so it has nothing to send.`);
   if (!isComputed(table))
     throw new UserError(`${name} has no pull pipe, so there is nothing to run. It holds imported data.`);
   if (!table.enabled) throw new UserError(`${name} is disabled, so it does not run. Tick Enabled on its tab.`);

@@ -2,6 +2,8 @@ import type { Context } from '../../platform/context.js';
 import { counted, formatCount } from '../../platform/wording.js';
 import type { RunState } from '../analysis/build-recordset.js';
 import { collectorPipes, whyHeld } from '../collecting/collections.js';
+import { isExporter } from '../exporting/exporter.js';
+import { runExporter } from '../exporting/run-exporter.js';
 import type { Table } from '../model.js';
 import { buildPeriods } from '../periods/build-periods.js';
 import { definitionId } from '../recordsets/definition.js';
@@ -14,6 +16,7 @@ import { inTurn } from './turns.js';
 
 /** Brings one table up to date, its feeders having run, and says whether it gained a recordset. */
 export async function runTable(context: Context, run: RunState, table: Table, orders: Orders): Promise<boolean> {
+  if (isExporter(table)) return runExporter(context, run, table, orders);
   const { model, tracker } = run;
   const held = whyHeld(model, table, orders.targetId);
   if (held) {

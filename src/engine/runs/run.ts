@@ -5,6 +5,7 @@ import type { Tracker } from '../activity/tracker.js';
 import type { RunState } from '../analysis/build-recordset.js';
 import { Messages } from '../analysis/messages.js';
 import { userValues } from '../analysis/user.js';
+import { holdExports } from '../exporting/ledger.js';
 import type { Model, Table } from '../model.js';
 import { withPublished, type ModelSource } from '../publishing/with-published.js';
 import { ordersFor } from './orders.js';
@@ -25,8 +26,24 @@ export async function runAnalysis(
   request: RunRequest,
   outside: Outside,
 ): Promise<void> {
+  try {
+    await runTables(context, tracker, source, request, outside);
+  } catch (error) {
+    // What a run that was interrupted leaves due, a worker takes up.
+    if (!tracker.signal.aborted) await holdExports(tracker.db, tracker.activityId);
+    throw error;
+  }
+}
+
+async function runTables(
+  context: Context,
+  tracker: Tracker,
+  source: ModelSource,
+  request: RunRequest,
+  outside: Outside,
+): Promise<void> {
   // Whoever may write a table sets off the pushes that a designer has drawn from it.
-  requirePrivilege(context, request.pushed ? 'edit' : 'design');
+  requirePrivilege(context, request.pushed || request.sendsDue ? 'edit' : 'design');
   const asked = await source(context.db);
   const alone = walkOf(asked, request)
     .tables.flatMap((table) => computedWith(asked, table))

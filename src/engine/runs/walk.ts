@@ -23,11 +23,15 @@ export class Walk {
   private readonly pushing = new Map<Table, Table[]>();
   private readonly awaited = new Map<Table, Table[]>();
 
-  /** `settled` is a table that has just been written, and that the run must leave as it is. */
+  /**
+   * `settled` is a table that has just been written, and that the run must leave as it is. With `readsOnly`, the starts
+   * read what there is, and nothing runs for them.
+   */
   constructor(
     private readonly model: Model,
     readonly starts: readonly Table[],
     private readonly settled?: Table,
+    private readonly readsOnly = false,
   ) {
     for (const table of starts) this.visit(table);
     for (const table of this.tables) {
@@ -68,7 +72,7 @@ export class Walk {
 
   private visit(table: Table): void {
     if (this.feeding.has(table)) return;
-    const feeders = this.findFeeders(table);
+    const feeders = this.readsOnly && this.starts.includes(table) ? [] : this.findFeeders(table);
     this.feeding.set(table, feeders);
     for (const feeder of feeders) this.visit(feeder);
     this.tables.push(table);

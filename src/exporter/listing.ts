@@ -1,0 +1,32 @@
+import { EXPORT_COLUMNS, type Export, type ExportStatus } from '../engine/exporting/ledger.js';
+import type { Model } from '../engine/model.js';
+import type { Database } from '../platform/database/database.js';
+import { sql, type Sql } from '../platform/sql.js';
+
+const BADGES: Record<Exclude<ExportStatus, 'merged'>, { label: string; tone?: string }> = {
+  due: { label: 'Due', tone: 'info' },
+  held: { label: 'Waiting', tone: 'warning' },
+  sent: { label: 'Sent', tone: 'success' },
+  failed: { label: 'Failed', tone: 'error' },
+  dropped: { label: 'Not sent' },
+};
+
+export interface ListedExport extends Export {
+  readonly exporterName: string | undefined;
+  readonly badge: { readonly label: string; readonly tone?: string };
+  /** It can be sent or dismissed. */
+  readonly isOpen: boolean;
+}
+
+/** Newest first. */
+export async function listExports(db: Database, model: Model, condition: Sql, limit: number): Promise<ListedExport[]> {
+  const found = await db.rows<Export & { status: keyof typeof BADGES }>(sql`
+    select ${EXPORT_COLUMNS} from millrace.export where ${condition} and status <> 'merged' order by id desc limit ${limit}`);
+  return found.map((each) => ({
+    ...each,
+    outcome: each.status === 'held' ? 'Its run ended first. It goes when the exporter next runs.' : each.outcome,
+    exporterName: model.tables.get(each.exporterId)?.name,
+    badge: BADGES[each.status],
+    isOpen: each.status === 'held' || each.status === 'failed',
+  }));
+}
