@@ -3,6 +3,8 @@ import { Graph, layout } from '../dagre/dagre.esm.js';
 import { boundsOf, overlaps, snap } from './geometry.js';
 
 const COLUMN_GAP = 104;
+/** A relationship has a mark at each end, and a longer name than a pipe. */
+const ERD_COLUMN_GAP = 168;
 const ROW_GAP = 40;
 /** Of the area that separate groups are packed into: about a laptop's. */
 const ASPECT = 1.6;
@@ -44,10 +46,15 @@ function groupsOf(nodes, edges) {
 function arrangeGroup({ nodes, edges }) {
   const [{ id: firstId, width, height }] = nodes;
   if (nodes.length === 1) return { width, height, corners: [[firstId, { x: 0, y: 0 }]], passes: [] };
-  const graph = new Graph().setGraph({ rankdir: 'LR', ranksep: COLUMN_GAP, nodesep: ROW_GAP, edgesep: 24 });
-  for (const node of nodes) graph.setNode(`n${node.id}`, { width: node.width, height: node.height });
+  const ranksep = edges[0].fromRow === undefined ? COLUMN_GAP : ERD_COLUMN_GAP;
+  const graph = new Graph().setGraph({ rankdir: 'LR', ranksep, nodesep: ROW_GAP, edgesep: 24 });
+  // Where nothing else decides, dagre puts the last on top.
+  const order = [...new Set([...edges.map(({ from }) => from), ...nodes.map(({ id }) => id)])].reverse();
+  for (const node of order.map((id) => nodes.find((each) => each.id === id)))
+    graph.setNode(`n${node.id}`, { width: node.width, height: node.height });
   // Edges between the same two nodes take one way.
-  for (const { from, to, isLight } of edges) graph.setEdge(`n${from}`, `n${to}`, { weight: isLight ? 1 : 3 });
+  for (const { from, to, isLight } of edges.toReversed())
+    graph.setEdge(`n${from}`, `n${to}`, { weight: isLight ? 1 : 3 });
   layout(graph, { useDynamic: false });
   const corners = nodes.map(({ id }) => {
     const placed = graph.node(`n${id}`);

@@ -82,7 +82,7 @@ class DiagramCanvas extends HTMLElement {
     this.querySelector('h1').textContent = graph.title;
     this.querySelector('.diagram-empty').hidden = graph.nodes.length > 0;
     this.#showRun(graph.run);
-    if (this.viewport.fits) this.viewport.fit(this.scene.boxes);
+    if (this.viewport.fits) this.#keepInView();
     if (hadFocus && !this.contains(document.activeElement))
       (this.scene.current?.element ?? this.viewport.stage).focus();
     this.ariaBusy = null;
@@ -98,8 +98,9 @@ class DiagramCanvas extends HTMLElement {
 
   #keepInView() {
     const { scene, viewport } = this;
-    if (viewport.fits) viewport.fit(scene.boxes);
-    else if (scene.selected.size === 1) viewport.reveal([...scene.selected][0]);
+    const [selected] = scene.selected;
+    if (viewport.fits) viewport.fit(scene.boxes, selected);
+    else if (selected) viewport.reveal(selected);
   }
 
   /** An unsaved diagram's positions stay in this browser. */

@@ -27,7 +27,8 @@ function along([a, b, c, d], t) {
 /** Gives each edge its `path` and `labelAt`. An edge has its `source` and `target` nodes, and the points that it `passes`. */
 export function route(edges) {
   const arrivals = Map.groupBy(edges, ({ target }) => target);
-  const heightOf = ({ passes, source }) => (passes.at(-1) ?? centreOf(source)).y;
+  const heightOf = ({ passes, source, target }) =>
+    source === target ? Number.MIN_SAFE_INTEGER : (passes.at(-1) ?? centreOf(source)).y;
   for (const list of arrivals.values()) list.sort((a, b) => heightOf(a) - heightOf(b));
   const labels = new Map();
   for (const edge of edges) {

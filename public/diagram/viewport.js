@@ -6,6 +6,7 @@ const [LEAST_ZOOM, MOST_ZOOM] = [0.05, 2];
 const MARGIN = 56;
 /** Below this the small print cannot be read, so only names are drawn. */
 const FAR_ZOOM = 0.45;
+const READABLE_ZOOM = 0.7;
 const DOT_GAP = 24;
 
 export class Viewport {
@@ -62,25 +63,27 @@ export class Viewport {
     this.show({ x: keeping('x'), y: keeping('y'), zoom });
   }
 
-  fit(boxes) {
+  /** Rather than shrink past reading, as when a tab opens beside it, it keeps just the `selected` box in view. */
+  fit(boxes, selected) {
     if (boxes.length === 0) return;
     const all = boundsOf(boxes);
     const { clientWidth, clientHeight } = this.stage;
-    const room = Math.min((clientWidth - MARGIN) / all.width, (clientHeight - 2 * MARGIN) / all.height);
-    const zoom = clamp(room, LEAST_ZOOM, 1);
+    const room = Math.min((clientWidth - 1.5 * MARGIN) / all.width, (clientHeight - 2 * MARGIN) / all.height);
+    const zoom = clamp(room, selected && this.zoom >= READABLE_ZOOM ? READABLE_ZOOM : LEAST_ZOOM, 1);
     const { x, y } = centreOf(all);
     this.show({ x: this.middle.x - x * zoom, y: this.middle.y - y * zoom, zoom, fits: true });
+    if (selected) this.reveal(selected, true);
   }
 
   /** Pans as little as brings the box into view. */
-  reveal({ x, y, width, height }) {
+  reveal({ x, y, width, height }, fits = false) {
     const shift = (start, length, room) => {
       if (start >= 0 && start + length <= room) return 0;
       return Math.max(MARGIN - start, Math.min(0, room - MARGIN - start - length));
     };
     const across = shift(this.x + x * this.zoom, width * this.zoom, this.stage.clientWidth);
     const down = shift(this.y + y * this.zoom, height * this.zoom, this.stage.clientHeight);
-    if (across !== 0 || down !== 0) this.panBy(across, down);
+    if (across !== 0 || down !== 0) this.show({ x: this.x + across, y: this.y + down, zoom: this.zoom, fits });
   }
 
   /** Brings the box to the middle, near enough to read. */

@@ -3,6 +3,7 @@ import type { Picture } from '../diagram/picture.js';
 import { tableStates, type TableState } from '../diagram/states.js';
 import type { Activity } from '../engine/activity/activity.entity.js';
 import type { StepStatus } from '../engine/activity/step.entity.js';
+import { isExporter } from '../engine/exporting/exporter.js';
 import { isComputed } from '../engine/model.js';
 import { tableWithId, type Definitions, type PipeDefinition, type TableDefinition } from '../model/definitions.js';
 import { typeOfTable } from '../model/object-types.js';
@@ -78,25 +79,26 @@ function nodeOf(
       : state.stale?.hasRun !== false || records > 0
         ? counted(records, 'record')
         : false;
-  const canRun = isPlain ? isComputed(table) && records !== null : records === null;
+  const canRun = isPlain ? isComputed(table) && records !== null : !table.holdsFiles;
+  const canFeed = !isExporter(table) || records !== null;
   const hasStatic = fieldsOf(typeOfTable(table).declaration).some(({ property }) => property === 'static');
   const beyond = unseen > 0 && `${counted(unseen, 'input')} not shown`;
   return {
     ...{ id, name, isStatic },
     label: present(name, kind, amount, isStatic && 'Static', badge?.text, beyond).join(', '),
     look: present(
-      isPlain && isComputed(table) ? 'computed' : records === null ? 'outside' : 'stored',
+      isPlain && isComputed(table) ? 'computed' : isPlain || table.holdsFiles ? 'stored' : 'outside',
       !enabled && 'disabled',
       badge?.tone === 'error' && 'faulty',
       step,
     ).join(' '),
     actions: present(
       canRun && 'run',
-      hasStatic && (canRun || isStatic || isComputed(table)) && 'static',
+      hasStatic && (canRun || isStatic) && 'static',
       records !== null && 'data',
       records !== null && 'recordsets',
       'properties',
-      'connect',
+      canFeed && 'connect',
       unseen > 0 && 'neighbours',
       'remove',
     ),
@@ -109,6 +111,7 @@ function nodeOf(
       badge,
       unseen,
       beyond,
+      canFeed,
       isDone: step === 'complete',
     }),
   };

@@ -80,7 +80,7 @@ export class RelatedService {
           name: attribute.name,
           isNumber: isNumber(attribute.type) && !names,
           show: (value: string | null | undefined): string | null =>
-            (value != null ? names?.get(value)?.name : undefined) ?? shown(attribute, value, model.system.timeZone),
+            (value != null ? names?.get(value)?.name : undefined) ?? shown(attribute, value, model.system),
         });
       }
       const shownRecords = records.map((record) => ({

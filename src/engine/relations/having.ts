@@ -56,6 +56,7 @@ async function probesSql(
   const scanOf = (segment: Pin['segments'][number]): Sql =>
     segmentRecordsSql(pinned, { ...segment, hasSuperseded: false }, read);
   if (id !== UID.id) {
+    if (pinned.shape.indexScheme === 'none') return [];
     const test = sql`${hashSql([sql`stored.${column(id)}`])} = ${hashSql([sql`_wanted`])}`;
     return (await indexByHash(db, pinned, [id])).map((segment) => sql`${scanOf(segment)} and ${test}`);
   }
@@ -63,7 +64,7 @@ async function probesSql(
   const unindexed = await db.rows(
     sql`select from millrace.segment where id in (${join([0, ...ownIds])}) and not indexed`,
   );
-  if (unindexed.length > 0) return [];
+  if (unindexed.length > 0 || pinned.shape.indexScheme === 'none') return [];
   return pinned.segments.flatMap((segment) => {
     const { own } = segment;
     const byUid = sql`${scanOf(segment)} and _uid = _wanted`;

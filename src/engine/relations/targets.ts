@@ -1,12 +1,10 @@
 import type { Context } from '../../platform/context.js';
 import type { TextRow } from '../../platform/database/database.js';
-import { join, sql, type Sql } from '../../platform/sql.js';
-import { storageType } from '../../platform/value-type.js';
+import { join, sql } from '../../platform/sql.js';
 import { byId, readableAttributes, UID, type Attribute, type Model, type Table } from '../model.js';
 import { select } from '../reading/selection.js';
 import { shown } from '../reading/shown.js';
 import { column } from '../storage/physical.js';
-import { recordsSql } from '../storage/records.js';
 import { recordsHavingSql } from './having.js';
 import type { Link } from './links.js';
 
@@ -15,25 +13,6 @@ export interface Target {
   readonly uid: string;
   /** Its Display Name, or else its key. */
   readonly name: string;
-}
-
-/**
- * For sorting, filtering or grouping by the target's attributes: `left join ... alias on ...`, which gives
- * `alias.column(attribute.id)`. A key is unique, so it adds no rows. `attributes` come back with their stored types.
- */
-export async function joinTarget(
-  context: Context,
-  { target, key, foreignKey }: Link,
-  { alias, value, attributeIds }: { alias: Sql; value: Sql; attributeIds: readonly number[] },
-): Promise<{ join: Sql; attributes: Attribute[] }> {
-  const { pinned, attributes } = await select(context, target, {});
-  const read = [...new Set([key.id, ...attributeIds])].map((id) => byId(attributes, id));
-  const isComparable = storageType(byId(attributes, key.id)).text === storageType(foreignKey).text;
-  const condition = isComparable ? sql`${alias}.${column(key.id)} = ${value}` : false;
-  return {
-    join: sql`left join (${recordsSql(pinned, read)}) ${alias} on ${condition}`,
-    attributes: attributeIds.map((id) => byId(attributes, id)),
-  };
 }
 
 /** For a page: the stored values of the active records that these stored keys name, by key, found through an index. */
@@ -66,7 +45,7 @@ export async function displayNames(
   const [, key = link.key, ...display] = attributes;
   return new Map(
     [...records].map(([stored, [uid, value, ...values]]) => {
-      const name = displayName(model, display, values) ?? shown(key, value, model.system.timeZone) ?? '';
+      const name = displayName(model, display, values) ?? shown(key, value, model.system) ?? '';
       return [stored, { uid: uid ?? '', name }];
     }),
   );
@@ -79,6 +58,6 @@ export function displayAttributes(table: Pick<Table, 'attributes'>): Attribute[]
 
 /** The values with spaces between them. Null where there are none. */
 export function displayName(model: Model, attributes: readonly Attribute[], values: TextRow): string | null {
-  const parts = attributes.map((attribute, at) => shown(attribute, values[at], model.system.timeZone));
+  const parts = attributes.map((attribute, at) => shown(attribute, values[at], model.system));
   return parts.filter(Boolean).join(' ') || null;
 }
