@@ -6,6 +6,7 @@ import { PLAIN_COLUMNS, writeInputs } from './data.js';
 import { expressions } from './expressions.js';
 import { files } from './files.js';
 import { fileTables } from './file-tables.js';
+import { grid } from './grid.js';
 import { Harness } from './harness.js';
 import { Installation } from './installation.js';
 import { largeModel } from './large-model.js';
@@ -19,6 +20,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   job: mainJob,
   expressions,
   model: largeModel,
+  grid,
   changes,
   rollback,
   files,

@@ -59,9 +59,15 @@ function draw() {
     form.firstElementChild,
     ...fields.map(([name, value]) => element('input', { type: 'hidden', name, value })),
   );
-  const isEmpty = !all && seen.size === 0;
-  for (const button of screen().querySelectorAll('[data-needs-selection]')) button.disabled = isEmpty;
-  drawSummary(isEmpty, onPage.length > count);
+  drawButtons();
+  drawSummary(!all && seen.size === 0, onPage.length > count);
+}
+
+/** Other displays put fields of their own in the form. */
+function drawButtons() {
+  const fields = new FormData(document.getElementById('grid-selection'));
+  for (const button of screen().querySelectorAll('[data-needs-selection]'))
+    button.disabled = !fields.has('selected') && !fields.has('all');
 }
 
 function drawSummary(isEmpty, hasUnticked) {
@@ -85,6 +91,13 @@ function drawSummary(isEmpty, hasUnticked) {
 
 whenDrawn(draw);
 document.addEventListener('records-changed', untick);
+centre.addEventListener('change', ({ target }) => target.form?.id === 'grid-selection' && drawButtons());
+
+// A box is drawn again in place, and would stay ticked for whichever record took that place.
+document.addEventListener('htmx:before:swap', ({ detail: { ctx } }) => {
+  if (ctx.target !== screen()) return;
+  for (const box of screen().querySelectorAll('[type=checkbox][form=grid-selection]')) box.checked = false;
+});
 
 centre.addEventListener('click', ({ target, shiftKey }) => {
   if (target.matches('#grid .tick')) {

@@ -97,7 +97,7 @@ document.addEventListener('keydown', (event) => {
 
 document.addEventListener('mousedown', (event) => {
   const cell = cellOf(event.target);
-  if (!cell || event.button !== 0 || event.target.closest('a, .cell-editor')) return;
+  if (!cell || event.button !== 0 || event.target.closest('a, .cell-editor, .tick')) return;
   event.preventDefault();
   moveTo(cell, { extend: event.shiftKey });
   const drag = ({ target }) => cellOf(target) && cellOf(target) !== current && moveTo(cellOf(target), { extend: true });

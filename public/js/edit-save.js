@@ -127,6 +127,11 @@ document.addEventListener('input', ({ target }) => {
 
 document.addEventListener('htmx:before:request', (event) => {
   const { ctx } = event.detail;
+  if (dirtyForm() && ctx.target?.id === 'grid' && !ctx.sourceElement.closest?.('#record-form')) {
+    const isRefresh = ctx.sourceElement.id.startsWith('refresh');
+    if (isRefresh || !confirm('You have unsaved changes. Discard them?')) return event.preventDefault();
+    dirtyForm().reset();
+  }
   const isLeaving = ctx.target === centre && !String(ctx.swap).startsWith('beforeend');
   if (!isLeaving || ctx.sourceElement.closest?.('#record-form')) return;
   const table = document.getElementById('grid') && pending();

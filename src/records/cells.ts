@@ -72,7 +72,7 @@ export function rowsHtml(reading: Reading, { rows, firstRow }: Page, options: Ro
 }
 
 /** Of two rules that both give a colour, the first wins. */
-function classesOf(rules: readonly FormattingRule[], attributeId: number | null): string {
+export function classesOf(rules: readonly FormattingRule[], attributeId: number | null): string {
   const styles = rules.flatMap((rule) => (rule.attributeId === attributeId ? rule.style : []));
   const isColour = (style: string): boolean => !['bold', 'italic', 'struck'].includes(style);
   const colour = styles.find(isColour);

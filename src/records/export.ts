@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
+import { copyRowsOut } from '../engine/reading/copy-out.js';
 import { countRows } from '../engine/reading/count.js';
 import type { Reading } from '../engine/reading/reading.js';
 import { streamRows } from '../engine/reading/stream.js';
@@ -12,6 +13,7 @@ import { join, sql } from '../platform/sql.js';
 import { UserError } from '../platform/user-error.js';
 import { isText } from '../platform/value-type.js';
 import { formatCount } from '../platform/wording.js';
+import { copyToCsv } from './copy-to-csv.js';
 
 export type ExportFormatName = 'csv' | 'xlsx' | 'json';
 export const EXPORT_FORMAT_NAMES: readonly ExportFormatName[] = ['csv', 'xlsx', 'json'];
@@ -29,10 +31,14 @@ export async function prepareExport(reading: Reading, format: ExportFormatName):
   const { extension, mediaType, write } = EXPORT_FORMATS[format];
   const attributes = headings(reading);
   const settings = { timeZone: reading.model.system.timeZone, title: reading.screen.title };
+  const copies = format === 'csv' && !reading.context.db.manager.queryRunner;
   return {
     extension,
     mediaType,
-    writeTo: (output) => streamRows(reading, (batches) => pipeline(write(attributes, batches, settings), output)),
+    writeTo: (output) =>
+      copies
+        ? pipeline(copyToCsv(attributes, copyRowsOut(reading), settings.timeZone), output)
+        : streamRows(reading, (batches) => pipeline(write(attributes, batches, settings), output)),
   };
 }
 

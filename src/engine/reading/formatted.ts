@@ -17,7 +17,7 @@ export function numberWriter(pattern: string, locale: string): (value: string) =
   });
   const groups = new RegExp(String.raw`\B(?=(?:\d{${groupSize}})+$)`, 'g');
   return (value) => {
-    const [digits = '', exponent = '0'] = value.replace('-', '').split('e');
+    const [digits = '', exponent = '0'] = value.replace(/^-/, '').split('e');
     const rounded = rounding.format(`${digits}e${Number(exponent) + Math.log10(multiplier)}` as `${number}`);
     if (!/^\d/.test(rounded)) return value;
     const [whole = '', fraction] = rounded.split('.');
