@@ -3,6 +3,7 @@ import { Argument, Command } from 'commander';
 import { formatCount } from '../src/platform/wording.js';
 import { changes } from './changes.js';
 import { PLAIN_COLUMNS, writeInputs } from './data.js';
+import { diagram } from './diagram.js';
 import { expressions } from './expressions.js';
 import { files } from './files.js';
 import { fileTables } from './file-tables.js';
@@ -20,6 +21,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   job: mainJob,
   expressions,
   model: largeModel,
+  diagram,
   grid,
   changes,
   rollback,

@@ -16,6 +16,12 @@ export class Portal {
     return portal;
   }
 
+  /** For a real browser to share the session. */
+  get sessionCookie(): { name: string; value: string; url: string } {
+    const [name = '', value = ''] = this.cookie.split('=');
+    return { name, value, url: this.baseUrl };
+  }
+
   get(path: string): Promise<string> {
     return this.send(path, {});
   }
