@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { addActionCommands } from './usage/action.js';
 import { addChangesCommands } from './usage/changes.js';
+import { addCollectorCommands } from './usage/collectors.js';
 import { addExportCommands } from './usage/export.js';
 import { addFilesCommands } from './usage/files.js';
 import { addImportCommands } from './usage/import.js';
@@ -30,6 +31,7 @@ export function createProgram(): Command {
   addModelCommands(program);
   addImportCommands(program);
   addFilesCommands(program);
+  addCollectorCommands(program);
   addRunCommands(program);
   addTaskCommands(program);
   addChangesCommands(program);

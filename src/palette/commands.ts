@@ -15,6 +15,7 @@ function command(name: string, icon: string, needs: Privilege, action: Action, a
 export const COMMANDS: readonly Entry[] = [
   command('New table', 'plus', 'design', { go: '/new-table' }, 'create add'),
   command('Import files', 'upload', 'edit', { go: '/import' }, 'upload load csv excel'),
+  command('Managed files', 'inbox', 'edit', { go: '/managed-files' }, 'upload collector tag'),
   command('Home', 'house', 'view', { go: '/' }, 'start'),
   command('Diagram of the whole model', 'workflow', 'design', { go: '/analysis-models' }, 'analysis pipes picture'),
   command('ERD of the whole model', 'network', 'design', { go: '/erds' }, 'diagram relationships keys'),
@@ -43,6 +44,7 @@ export const COMMANDS: readonly Entry[] = [
 
 export function commandsFor(table: TableDefinition): Entry[] {
   const { id, name: owner, computed, holdsFiles } = summaryOf(table);
+  if (table.collects) return collectorCommands(table).map((entry) => ({ ...entry, owner }));
   const fill = computed
     ? command('Run Analysis', 'play', 'design', { post: `/tables/${id}/run` })
     : holdsFiles
@@ -61,4 +63,13 @@ export function commandsFor(table: TableDefinition): Entry[] {
       return command(`New ${nounOf(declaration)}`, 'plus', 'design', { tab }, 'create add');
     }),
   ].map((entry) => ({ ...entry, owner }));
+}
+
+function collectorCommands({ id, kind, collects }: TableDefinition): Entry[] {
+  return [
+    command('Preview', 'eye', 'design', { go: `/collectors/${id}` }),
+    command('Properties', 'settings-2', 'design', { tab: `/tabs/${kind}/${id}` }),
+    command('Run Analysis', 'play', 'design', { post: `/tables/${id}/run` }),
+    ...(collects === 'file' ? [command('File Ledger', 'book-open', 'design', { go: `/collectors/${id}/ledger` })] : []),
+  ];
 }

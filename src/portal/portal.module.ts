@@ -3,6 +3,7 @@ import { AccessWebModule } from '../access/access-web.module.js';
 import { AccountsWebModule } from '../accounts/accounts-web.module.js';
 import { ActionWebModule } from '../action/action-web.module.js';
 import { ChangesWebModule } from '../changes/changes-web.module.js';
+import { CollectorWebModule } from '../collector/collector-web.module.js';
 import { CoreModule } from '../core.module.js';
 import { DatasourceWebModule } from '../datasource/datasource-web.module.js';
 import { ExporterWebModule } from '../exporter/exporter-web.module.js';
@@ -46,6 +47,7 @@ import { HealthController } from './health.controller.js';
     FilesWebModule,
     HomeWebModule,
     ImportWebModule,
+    CollectorWebModule,
     NewTableWebModule,
     ModelFileWebModule,
     PaletteWebModule,

@@ -14,6 +14,7 @@ export interface TableSummary {
 export function summaryOf(table: Table): TableSummary {
   const { id, name, holdsFiles } = table;
   if (holdsFiles) return { id, name, holdsFiles, computed: false, kind: 'File Table', icon: 'paperclip' };
+  if (table.collects) return { id, name, computed: false, kind: 'Collector', icon: 'folder-input' };
   const computed = isComputed(table);
   const kind = computed ? TABLE_TYPES[table.type].label : 'Imported';
   return { id, name, computed, kind, icon: computed ? 'square-function' : 'table-2' };

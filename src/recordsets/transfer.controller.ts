@@ -44,7 +44,7 @@ export class TransferController {
       address: request.originalUrl,
       back: `/tables/${id}/recordsets`,
       targets: tablesByName(model).filter(
-        (other) => other !== table && !other.holdsFiles && other.storageType !== 'inMemory',
+        (other) => other !== table && !other.holdsFiles && !other.collects && other.storageType !== 'inMemory',
       ),
       groups: await recordsetGroups(context, model, {
         'What was built from it, and stays out of date': preview?.outdated ?? [],

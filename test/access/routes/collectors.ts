@@ -1,0 +1,15 @@
+export default {
+  'GET /collectors/:id': 'design',
+  'POST /collectors/:id/show': 'design',
+  'POST /collectors/:id/preview': 'design',
+  'POST /collectors/:id/attributes': 'design',
+  'POST /collectors/:id/table': 'design',
+  'POST /collectors/:id/answer': 'design',
+  'GET /collectors/:id/ledger': 'design',
+  'POST /collectors/:id/ledger': 'design',
+  'POST /collectors/:id/ledger/:entryId/replacement': 'design',
+  'GET /managed-files': 'edit',
+  'POST /managed-files': 'edit',
+  'GET /managed-files/:id': 'edit',
+  'POST /managed-files/:id/remove': 'edit',
+};
