@@ -12,6 +12,7 @@ import { Harness } from './harness.js';
 import { Installation } from './installation.js';
 import { largeModel } from './large-model.js';
 import { mainJob } from './main-job.js';
+import { publishing } from './publishing.js';
 import { rollback } from './rollback.js';
 import { scenarios } from './scenarios.js';
 import { taskPlans } from './task-plans.js';
@@ -25,6 +26,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   grid,
   changes,
   rollback,
+  publishing,
   files,
   uploads: fileTables,
   scenarios,

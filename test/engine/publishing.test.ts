@@ -80,10 +80,13 @@ test.each([
   expect([await table(name), await values(name, 'X')]).toEqual(before);
 });
 
-test('a reader that publishing overtakes is told to try again', async () => {
+test('a reader that publishing overtakes reads on for a minute, and is then told to try again', async () => {
   const { name, define } = await holding('string', '1');
   const reading = await engine.reading(name);
   await define('integer');
+  expect(await readRows(reading)).toHaveLength(2);
+  await engine.pool.query('update millrace.discarded_segment set drop_after = now()');
+  await jobs.tidy();
   expect(await refusal(readRows(reading))).toContain('Try again');
   expect(await refusal(streamRows(reading, async () => undefined))).toContain('Try again');
 });

@@ -17,6 +17,7 @@ export const EVERY_FIELD = {
       enabled: false,
       fileLocation: '/secure',
       readOnly: true,
+      databaseView: 'v_files',
       retention: {
         keepSupersededDays: 30,
         keepSupersededRecordsets: 0,
@@ -38,8 +39,11 @@ export const EVERY_FIELD = {
         deleteFilter: { all: [{ attribute: 'Status', is: 'equals', value: 'closed' }] },
       },
       primaryKeyGeneratorSequence: 'Tickets',
+      advancedProperties: 'workingMemory=64MB\nstatementTimeout=10min',
+      databaseView: 'v_tickets',
+      indexScheme: 'all',
       attributes: [
-        { name: 'Ref', type: 'integer', precision: 12, primaryKey: true, ...described },
+        { name: 'Ref', type: 'integer', precision: 12, primaryKey: true, indexed: true, ...described },
         { name: 'Account', length: 20, mandatory: true, displayName: true },
         { name: 'Scan', type: 'file', fileTable: 'Scans' },
         { name: 'Papers', type: 'files', fileTable: 'Scans' },

@@ -83,14 +83,12 @@ test('a rename rewrites what uses it, and the audit says who changed what', asyn
   expect(await tab.locator('.audit li').first().innerText()).toMatch(/Test Designer.*Name\s+Qty → On hand/s);
 });
 
-test('a change that would lose values is refused, and one that would not is published in the background', async () => {
+test('a change that would lose values is not saved unconfirmed, and one that would not is published in the background', async () => {
   await engine.load('Mixed', 'Sku,Qty\na,3\nb,lots\n');
   const { tab, set, apply } = await open((await attribute('Mixed', 'Qty')).id);
   await set({ Type: 'Integer' });
   await apply();
-  expect(await tab.locator('[data-property="type"] .field-error').textContent()).toMatch(
-    /1 stored value, such as "lots"/,
-  );
+  expect(await tab.getByRole('alert').textContent()).toMatch(/1 stored value, such as "lots"/);
   await set({ Type: 'String', Length: '4' });
   await apply();
   await tab.getByText('Published').waitFor();
@@ -145,14 +143,13 @@ test('a nested filter and a sort built in the tab decide what a run gives', asyn
   expect(await engine.values('Chosen', 'Twice')).toEqual(['14', '10']);
 });
 
-test('a deletion asks first, and is refused while something uses the object or it holds values', async () => {
+test('a deletion asks first, and is refused while something uses the object', async () => {
   await engine.load('Kit', 'Sku,Qty,Spare\na,3,\n');
   await engine.apply(double('Kit doubled', 'Kit'));
   const { page, tab, press } = await open((await engine.table('Kit')).id);
   const dialog = page.getByRole('dialog');
   for (const [button, reason] of [
     ['Delete Qty', 'Kit doubled, attribute Twice'],
-    ['Delete Sku', 'would lose 1 stored value'],
     ['Delete', 'Kit doubled, pipe in'],
   ]) {
     await press(button);
