@@ -27,7 +27,7 @@ export class RunsService {
 
   /** The Designer who made the action lends the right to run its table. */
   async queueForAction(context: Context, tableId: number): Promise<Activity> {
-    return queueActivity(context, await this.ask(context, { tableId, force: false }, 'edit'));
+    return queueActivity(context, await this.ask(context, { tableId, force: false, byAction: true }, 'edit'));
   }
 
   /** Runs in this process. */

@@ -15,6 +15,8 @@ export interface RunRequest {
   readonly from?: string;
   /** The table does not run: it has been written, and its push pipes start their targets. */
   readonly pushed?: true;
+  /** An action asks for it, so an Editor may. */
+  readonly byAction?: true;
   /** The import that pushed, which counts as part of the same run. */
   readonly importedId?: number;
   /** The table is an exporter, which sends just what is due. Nothing that feeds it runs. */
