@@ -111,7 +111,7 @@ tables:
             [_out.DaysOverdue > 60, "61–90 days"],
             [_out.DaysOverdue > 30, "31–60 days"],
             [_out.DaysOverdue != _NULL, "0–30 days"],
-            "Not invoiced")
+            "Undated")
       # People fill in a Kept attribute, and its value follows the invoice through every later run.
       - { name: Owner, type: string, kept: true }
       - { name: Comment, type: bigstring, kept: true }
@@ -124,7 +124,6 @@ tables:
         all: [{ attribute: Customer, is: contains, expression: _prompt.Customer, ignoreCase: true }]
     sortOrders:
       - { name: Largest first, sort: [OwedGBP desc] }
-      - { name: Oldest first, sort: [DaysOverdue desc] }
     actions:
       - name: Assign
         description: Gives the selected exceptions to someone to chase.
@@ -161,7 +160,7 @@ tables:
           - Customer
           - Status
           - { attribute: OwedGBP, label: Owed, format: '£#,##0.00' }
-          - { attribute: DaysOverdue, label: Days overdue }
+          - Age
           - Owner
           - Comment
         backgroundFilter: Open
@@ -171,7 +170,7 @@ tables:
         formattingRules:
           - { expression: _out.OwedGBP > 2000, style: red }
           - { expression: _out.OwedGBP < 0, style: amber }
-          - { expression: _out.DaysOverdue > 90, style: bold, attribute: DaysOverdue }
+          - { expression: _out.DaysOverdue > 90, style: bold, attribute: Age }
         actions: [Assign, Write off]
       # Attributes without an aggregate group, and the last of them goes across.
       - name: Ageing

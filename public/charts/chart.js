@@ -5,9 +5,9 @@ import { chartOption } from './option.js';
 const { echarts } = window;
 const SERIES_COLOURS = 10;
 
-/** The charts on the page, each with the data that it was last drawn from. */
+/** The charts on the page, by their elements. */
 const drawn = new Map();
-const resizing = new ResizeObserver((entries) => entries.forEach(({ target }) => drawn.get(target)?.chart.resize()));
+const resizing = new ResizeObserver((entries) => entries.forEach(({ target }) => drawn.get(target)?.resize()));
 
 /** A canvas cannot use the tokens, so each is read as the present theme resolves it. */
 function themeOf(element) {
@@ -27,33 +27,26 @@ function themeOf(element) {
   };
 }
 
-function draw(element) {
-  const entry = drawn.get(element);
-  entry.data = element.dataset.chart;
-  entry.chart.setOption(chartOption(JSON.parse(entry.data), themeOf(element)), { notMerge: true });
-}
-
-function start(element) {
-  const chart = echarts.init(element);
-  chart.on('click', ({ data }) => data?.address && navigate(data.address));
-  drawn.set(element, { chart });
-  resizing.observe(element);
+function draw(chart, element) {
+  chart.setOption(chartOption(JSON.parse(element.dataset.chart), themeOf(element)), { notMerge: true });
 }
 
 export async function drawAll() {
   await document.fonts.ready;
-  for (const [element, { chart }] of drawn) {
-    if (element.isConnected && element.firstChild) continue;
+  for (const [element, chart] of [...drawn].filter(([{ isConnected }]) => !isConnected)) {
     resizing.unobserve(element);
     chart.dispose();
     drawn.delete(element);
   }
-  for (const element of document.querySelectorAll('[data-chart]')) {
-    if (!drawn.has(element)) start(element);
-    if (drawn.get(element).data !== element.dataset.chart) draw(element);
+  for (const element of [...document.querySelectorAll('[data-chart]')].filter((each) => !drawn.has(each))) {
+    const chart = echarts.init(element);
+    chart.on('click', ({ data }) => data?.address && navigate(data.address));
+    drawn.set(element, chart);
+    resizing.observe(element);
+    draw(chart, element);
   }
 }
 
-const redraw = () => [...drawn.keys()].filter(({ isConnected }) => isConnected).forEach(draw);
+const redraw = () => drawn.forEach((chart, element) => element.isConnected && draw(chart, element));
 new MutationObserver(redraw).observe(document.documentElement, { attributeFilter: ['data-theme'] });
 matchMedia('(prefers-color-scheme: dark)').addEventListener('change', redraw);

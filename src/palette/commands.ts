@@ -22,7 +22,7 @@ export const COMMANDS: readonly Entry[] = [
   command('Console', 'activity', 'design', { go: '/console' }, 'runs log'),
   command('Audit', 'scroll-text', 'design', { go: '/audit' }, 'history'),
   command('Recently deleted', 'archive-restore', 'design', { go: '/recently-deleted' }, 'restore tables undelete'),
-  command('Functions', 'square-function', 'view', { go: '/functions' }, 'reference expressions help'),
+  command('Functions', 'square-function', 'design', { go: '/functions' }, 'reference expressions help'),
   command('System Configuration', 'settings', 'administer', { tab: '/tabs/system/configuration' }, 'settings'),
   command('Users', 'users', 'administer', { go: '/accounts/users' }, 'accounts people'),
   command('Groups', 'users', 'administer', { go: '/accounts/groups' }, 'accounts'),

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Grouping } from '../../engine/summaries/layout.js';
 import { TOTAL, type Category, type Heading } from '../../engine/summaries/summarise.js';
 import { isNumber } from '../../platform/value-type.js';
@@ -32,6 +33,8 @@ export function chartView(figures: Figures, type: string, locale: string): objec
   ];
   return {
     chart: { type, axis, locale, categories, series, namesSeries: across !== null },
+    // With the id of the chart before it, htmx would reuse an element that ECharts has filled and styled.
+    chartId: `chart-${randomUUID()}`,
     caption: `${what} by ${by}${across ? ` and ${across.field.label}` : ''}`,
     notes: notes.filter(Boolean),
   };
