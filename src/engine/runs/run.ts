@@ -43,7 +43,7 @@ async function runTables(
   outside: Outside,
 ): Promise<void> {
   // Whoever may write a table sets off the pushes that a designer has drawn from it.
-  requirePrivilege(context, request.pushed || request.sendsDue ? 'edit' : 'design');
+  requirePrivilege(context, request.pushed || request.sendsDue || request.byAction ? 'edit' : 'design');
   const asked = await source(context.db);
   const alone = walkOf(asked, request)
     .tables.flatMap((table) => computedWith(asked, table))
