@@ -1,6 +1,7 @@
 import { cpus } from 'node:os';
 import { Argument, Command } from 'commander';
 import { formatCount } from '../src/platform/wording.js';
+import { actions } from './actions.js';
 import { changes } from './changes.js';
 import { PLAIN_COLUMNS, writeInputs } from './data.js';
 import { diagram } from './diagram.js';
@@ -25,6 +26,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   diagram,
   grid,
   changes,
+  actions,
   rollback,
   publishing,
   files,
