@@ -1,11 +1,11 @@
-import { checkExpression, listOf, type Type } from '../../expression/index.js';
+import { checkExpression, listOf, scalarType, type Type } from '../../expression/index.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import type { ScalarType } from '../../platform/value-type.js';
 import { quoted } from '../../platform/wording.js';
 import { checkTable } from '../analysis/check-table.js';
 import { passedAttributes } from '../analysis/pipe-attributes.js';
 import { runScope } from '../analysis/scope.js';
-import { enabledPipes, pullPipes, sourceAttributes, UID, type Attribute, type Model, type Table } from '../model.js';
+import { pullPipes, sourceAttributes, UID, type Attribute, type Model, type Table } from '../model.js';
 import { column } from '../storage/physical.js';
 import { TEXT_LABELS, type Exporter } from './exporter.js';
 import { isSound, textsOf, type ExporterText, type Slot } from './slots.js';
@@ -39,10 +39,9 @@ export function standInFor(model: Model, exporter: Exporter): StandIn {
   const hasVariables = Object.keys(checked.scopes.get(exporter)?.variables ?? {}).length > 0;
   const namesRecord = ({ expression }: Slot): boolean =>
     !isSound(expression, runScope(model)) || (hasVariables && expression.includes('$'));
-  const precision = hasWideInteger(model, exporter) ? WIDEST_INTEGER : null;
   // A file's name is worked out once if it can be, so that there is a file even with no records.
   const slots = (exporter.exports === 'file' && !all.some(namesRecord) ? [] : all).map((slot, at) =>
-    recordSlot(slot, FIRST_ID.slot + at, precision),
+    recordSlot(slot, FIRST_ID.slot + at),
   );
   const needsColumns = exporter.exports === 'file' || (exporter.exports === 'http' && !exporter.body);
   const own =
@@ -71,12 +70,7 @@ function inputColumns(model: Model, exporter: Exporter): Attribute[] {
     }));
 }
 
-function hasWideInteger(model: Model, exporter: Exporter): boolean {
-  const read = enabledPipes(exporter).flatMap((pipe) => passedAttributes(pipe, sourceAttributes(model, pipe)));
-  return [...exporter.attributes, ...read].some(({ precision }) => (precision ?? 0) > 18);
-}
-
-function recordSlot(slot: Slot, id: number, precision: number | null): RecordSlot {
+function recordSlot(slot: Slot, id: number): RecordSlot {
   const { property, expression, scope, checked } = slot;
   const [value, variable] = [`(${expression}\n)`, `$slot${id}`];
   const name = `${quoted(expression.trim())} in ${TEXT_LABELS[property]}`;
@@ -95,13 +89,13 @@ function recordSlot(slot: Slot, id: number, precision: number | null): RecordSlo
   const type = natural ? scalarOf(natural.type) : 'bigstring';
   const isTyped = property === 'statement' && natural;
   const attribute = isTyped
-    ? { ...text(expression), type, precision: type === 'integer' ? precision : null }
+    ? { ...text(expression), type, precision: natural.type === 'wideInteger' ? WIDEST_INTEGER : null }
     : text(`ifNull(${variable} = ${value}, _NULL, "" + ${variable})`);
   return { slot, type, isList: false, attribute };
 }
 
-function scalarOf(type: Type | ScalarType): ScalarType {
-  const scalar = type === 'any' ? 'null' : type;
+function scalarOf(type: Type): ScalarType {
+  const scalar = scalarType(type);
   return scalar === 'null' || scalar === 'string' ? 'bigstring' : scalar;
 }
 
