@@ -3,6 +3,7 @@ import type { Database } from '../../platform/database/database.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError, UserError } from '../../platform/user-error.js';
 import { counted, quoted } from '../../platform/wording.js';
+import { storesNothing } from '../collecting/collector.js';
 import { tableOf, type Model, type Table } from '../model.js';
 import { membersWhere, STANDING, type Member } from './member.js';
 
@@ -21,6 +22,7 @@ export type Choice = (TableChoice & { readonly tableId: number }) | { readonly r
 export async function chosenRecordsets(db: Database, model: Model, choice: Choice): Promise<Member[]> {
   if ('run' in choice) return ofRun(db, choice.run);
   const table = tableOf(model, choice.tableId);
+  if (table.collects) throw new UserError(storesNothing(table));
   if ('last' in choice) return last(db, table, choice.last);
   if ('recordset' in choice) return [await named(db, table, choice.recordset)];
   return membersWhere(db, sql`r.table_id = ${table.id} and ${STANDING} and ${await reach(db, model, table, choice)}`);
