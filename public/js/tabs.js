@@ -56,11 +56,14 @@ const BUTTONS = {
   async rows(tab, value, button) {
     const { id } = button.closest('.field');
     const before = button.closest('.field').querySelectorAll('select[name$=".attribute"]').length;
+    const controls = (within) => [...within.querySelectorAll('[name]:not([type=hidden])')];
+    const known = new Set(controls(button.closest('.field')).map(({ name }) => name));
     await editRows(tab, value);
     const field = document.getElementById(id);
     const attributes = [...field.querySelectorAll('select[name$=".attribute"]')];
     const added = attributes.length > before && attributes.find((select) => select.value === '');
-    (added || field.querySelector('[data-rows$=":add:"]')).focus();
+    const first = value.includes(':add:') && controls(field).find(({ name }) => !known.has(name));
+    (added || first || field.querySelector('[data-rows$=":add:"]')).focus();
   },
   async newChild(tab, type) {
     if (await saveIfNeeded(tab)) await open(`/tabs/${type}/new?table=${tab.form.dataset.object}`);
