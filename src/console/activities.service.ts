@@ -4,7 +4,9 @@ import { Activity } from '../engine/activity/activity.entity.js';
 import { LogEntry, type LogLevel } from '../engine/activity/log-entry.entity.js';
 import { Step } from '../engine/activity/step.entity.js';
 import { tallyOf, withParts, type Tally } from '../engine/activity/tally.js';
+import type { Model } from '../engine/model.js';
 import { Recordset } from '../engine/recordsets/recordset.entity.js';
+import { listExports, type ListedExport } from '../exporter/listing.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { NOTHING, sql, type Sql } from '../platform/sql.js';
 import { NotFoundError } from '../platform/user-error.js';
@@ -13,11 +15,12 @@ import { conditionOf, type ConsoleSearch } from './search.js';
 
 /** A run that catches up on unread recordsets may make thousands. */
 const MOST_RECORDSETS = 100;
+const MOST_EXPORTS = 100;
 const MOST_FILES = 100;
 const MOST_PARTS = 500;
 const MOST_LOG_ENTRIES = 2000;
 
-export type ListedActivity = ActivityHeading & Tally;
+export type ListedActivity = ActivityHeading & Tally & { readonly isExport: boolean };
 
 export interface ActivityReport {
   readonly activity: Activity;
@@ -89,6 +92,12 @@ export class ActivitiesService {
     return { activity, parent, parts, tally, steps, log, logCount, files, fileCount, recordsets, recordsetCount };
   }
 
+  /** The exports that it sent or made due. Only a Designer sees them. */
+  async exports(context: Context, model: Model, { id }: Activity): Promise<ListedExport[]> {
+    if (!context.actor.privileges.includes('design')) return [];
+    return listExports(context.db, model, sql`(activity_id = ${id} or caused_by = ${id})`, MOST_EXPORTS);
+  }
+
   /** The whole log as text, with that of a task plan's work, and the files read and written. */
   async logText(context: Context, id: number): Promise<string> {
     await this.find(context, id);
@@ -106,7 +115,8 @@ export class ActivitiesService {
 function listWhere({ db }: Context, condition: Sql, { beforeId, limit }: Page): Promise<ListedActivity[]> {
   return db.rows<ListedActivity>(sql`
     select id, kind, title, status, progress, actor_name as "actorName", asked_at as "askedAt", started_at as "startedAt",
-      finished_at as "finishedAt", cancel_asked as "cancelAsked", tally.*
+      finished_at as "finishedAt", cancel_asked as "cancelAsked", tally.*,
+      exists (select from millrace.export where activity_id = a.id and exporter_id = a.table_id) as "isExport"
     from (select * from millrace.activity a
       where ${condition} ${beforeId === undefined ? NOTHING : sql`and id < ${beforeId}`} order by id desc limit ${limit}) a,
       lateral (${tallyOf(sql`array[a.id]`)}) tally

@@ -6,11 +6,11 @@ export type ActivityHeading = Pick<
   'id' | 'kind' | 'title' | 'status' | 'actorName' | 'askedAt' | 'startedAt' | 'finishedAt' | 'progress' | 'cancelAsked'
 >;
 
-export function activityView(activity: ActivityHeading): object {
+export function activityView(activity: ActivityHeading & { readonly isExport?: boolean }): object {
   const { kind, status, startedAt, finishedAt, progress, cancelAsked } = activity;
   return {
     ...activity,
-    sort: KINDS[kind],
+    sort: KINDS[activity.isExport ? 'export' : kind],
     badge: BADGES[cancelAsked && !finishedAt ? 'cancelling' : status],
     unfinished: finishedAt === null,
     percent: Math.floor(progress * 100),

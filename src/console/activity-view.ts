@@ -1,8 +1,9 @@
 import type { ActivityKind } from '../engine/activity/activity.entity.js';
 import { isCancellable } from '../engine/activity/cancel.js';
-import type { Model } from '../engine/model.js';
 import type { Recordset } from '../engine/recordsets/recordset.entity.js';
 import type { RunRequest } from '../engine/runs/request.js';
+import type { Definitions, TableDefinition } from '../model/definitions.js';
+import { typeOfTable } from '../model/object-types.js';
 import { sizeInWords } from '../platform/files/receive-file.js';
 import { problemLinks } from '../records/problem-links.js';
 import { recordsetView } from '../records/recordset-view.js';
@@ -11,15 +12,21 @@ import { activityView } from './activity-heading.js';
 import { BADGES } from './labels.js';
 
 /** `model` says which of the tables that it names are still there to link to. */
-export function reportView(report: ActivityReport, model: Model): object {
+export function reportView(report: ActivityReport, model: Definitions): object {
   const { activity, parent, parts, tally, steps, log, logCount, files, fileCount, recordsets, recordsetCount } = report;
   const { failure, tableId } = activity;
+  const table = model.tables.get(tableId ?? 0);
+  const request = activity.kind === 'run' ? (activity.request as RunRequest) : null;
   return {
-    activity: activityView(activity),
+    activity: activityView({ ...activity, isExport: table?.exports !== undefined }),
     cancellable: isCancellable(activity) && !activity.cancelAsked,
-    table: tableId !== null && model.tables.get(tableId),
+    table: table && { id: table.id, address: addressOf(table), shows: screenOf(table) },
     failure: failure && { message: failure.message, problems: problemLinks(failure) },
-    steps: steps.map((step) => ({ ...step, badge: BADGES[step.status], exists: model.tables.has(step.tableId) })),
+    steps: steps.map((step) => ({
+      ...step,
+      badge: BADGES[step.status],
+      address: addressOf(model.tables.get(step.tableId)),
+    })),
     statements: steps.filter(({ statement }) => statement !== null),
     parent,
     parts: parts.map(activityView),
@@ -29,13 +36,22 @@ export function reportView(report: ActivityReport, model: Model): object {
     files: files.map((file) => ({ ...file, size: file.size === null ? '' : sizeInWords(file.size) })),
     unlistedFiles: fileCount - files.length,
     planId: activity.kind === 'taskPlan' && (activity.request as { planId: number }).planId,
-    again: activity.kind === 'run' && formOf(activity.request as RunRequest),
+    again: request && !request.sendsDue && formOf(request),
     canRollBack:
       activity.finishedAt !== null && isWrite(activity.kind) && recordsets.some(({ status }) => status === 'complete'),
     recordsets: recordsets.toReversed().map((recordset) => madeView(recordset, model)),
     hasMatches: recordsets.some(({ pipeCounts }) => pipeCounts.some(({ matches }) => matches)),
     unlisted: recordsetCount - recordsets.length,
   };
+}
+
+function addressOf(table: TableDefinition | undefined): string | undefined {
+  return table && typeOfTable(table).address?.(table);
+}
+
+function screenOf({ exports, collects }: TableDefinition): string {
+  if (exports) return 'Show Exports';
+  return collects ? 'Preview' : 'Show Data';
 }
 
 function isWrite(kind: ActivityKind): boolean {
@@ -47,7 +63,7 @@ function formOf({ force, from = '' }: RunRequest): object {
   return { force: force ? 'on' : '', from };
 }
 
-function madeView(recordset: Recordset, model: Model): object {
+function madeView(recordset: Recordset, model: Definitions): object {
   const { id, tableId, fromDate, toDate, pipeCounts, completion } = recordset;
   const table = model.tables.get(tableId);
   const pipes = pipeCounts.map((count) => ({

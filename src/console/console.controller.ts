@@ -56,9 +56,11 @@ export class ConsoleController {
     const planEnded = activity.kind === 'taskPlan' && activity.finishedAt !== null;
     if (planEnded || (activity.kind === 'import' && activity.status === 'complete'))
       trigger(response, { 'model-changed': true });
+    const model = await this.model.current(context);
     return this.views.page(request, 'console/activity', {
       title: activity.title,
-      ...reportView(report, await this.model.current(context)),
+      ...reportView(report, model),
+      exports: await this.activities.exports(context, model, activity),
       level,
       address: `/console/${id}${level ? `?level=${level}` : ''}`,
       readings: await this.uploads.openReadings(activity),

@@ -1,7 +1,10 @@
 import type { ActivityKind, ActivityStatus } from '../engine/activity/activity.entity.js';
 import type { StepStatus } from '../engine/activity/step.entity.js';
 
-export const KINDS: Record<ActivityKind, { label: string; icon: string }> = {
+/** An export is a step of a run, and a run of an exporter itself is listed as one. */
+export type ListedKind = ActivityKind | 'export';
+
+export const KINDS: Record<ListedKind, { label: string; icon: string }> = {
   run: { label: 'Run', icon: 'play' },
   import: { label: 'Import', icon: 'upload' },
   publish: { label: 'Publish', icon: 'database' },

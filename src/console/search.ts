@@ -1,11 +1,10 @@
 import type { Request } from 'express';
-import type { ActivityKind } from '../engine/activity/activity.entity.js';
 import { join, sql, type Sql } from '../platform/sql.js';
 import { UserError } from '../platform/user-error.js';
 import { choiceParameter, textParameter } from '../platform/web/parameters.js';
 import { quoted } from '../platform/wording.js';
 import { dateKind } from '../property-tab/kinds/simple.js';
-import { KINDS } from './labels.js';
+import { KINDS, type ListedKind } from './labels.js';
 
 /** A task plan has what its runs have. The level is never `info`, so the index of problems serves. */
 const logged = (level: 'error' | 'warning'): Sql => sql`a.id in (
@@ -25,7 +24,7 @@ export interface ConsoleSearch {
   /** Part of the title. */
   readonly what?: string;
   readonly who?: string;
-  readonly kind?: ActivityKind;
+  readonly kind?: ListedKind;
   readonly status?: keyof typeof STATES;
   /** Days in the system's time zone, both included. */
   readonly from?: string;
@@ -78,7 +77,7 @@ export function conditionOf({ what, who, kind, status, from, to }: ConsoleSearch
     sql`true`,
     what && contains(sql`title`, what),
     who && contains(sql`actor_name`, who),
-    kind && sql`kind = ${kind}`,
+    kind && (kind === 'export' ? sql`a.id in (select activity_id from millrace.export)` : sql`kind = ${kind}`),
     status && STATES[status].condition,
     from && sql`asked_at >= ${from}::timestamp at time zone ${ZONE}`,
     to && sql`asked_at < (${to}::date + 1)::timestamp at time zone ${ZONE}`,

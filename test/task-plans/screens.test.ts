@@ -1,8 +1,10 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { MAIL_PASSWORD, smtpServer } from '../mail/servers.js';
 import { cells, HOSTILE, link, testScreens, words } from '../portal/screens.js';
 import { expectAccessible } from '../support/browser.js';
-import { HTMX } from '../support/portal.js';
+import { built, HTMX } from '../support/portal.js';
 import { tabsOn } from '../support/tabs.js';
 
 const screens = await testScreens();
@@ -107,4 +109,40 @@ test("a plan's page counts its runs' errors, and its log downloads with theirs",
   const log = words((await open(`/console/${id}?level=error`)).split('activity-log"')[2]!.split('</ol>')[0]!);
   expect([log.includes('Shares failed'), log.includes('Odd')]).toEqual([true, false]);
   expect((await (await screens.signIn('Editor')).get(`/console/${id}/log`)).status).toBe(403);
+});
+
+test('in a browser, a file collector and a schedule are set up, and the run is followed in the console', async () => {
+  mkdirSync(join(screens.dataDir, 'import', 'bank'), { recursive: true });
+  writeFileSync(join(screens.dataDir, 'import', 'bank', 'march.csv'), 'Account,Paid\nA1,1.50\nB2,2\n');
+  const { page, centre } = await screens.browse('Designer', '/tabs/file-collector/new');
+  const { tab, press, set, heading } = tabsOn(page);
+  await set({ Name: 'Bank Files', Directory: 'bank', 'Settle Seconds': '0' });
+  await press('Apply');
+  await press('Preview');
+  await centre.getByRole('cell', { name: 'B2' }).waitFor();
+  await centre.getByLabel('Table name').fill('Payments');
+  await centre.getByRole('button', { name: 'Make its table' }).click();
+  await expect.poll(() => screens.idOf('Payments')).toBeDefined();
+
+  await page.goto(`${screens.baseUrl}/tabs/task-plan/new`);
+  await heading('New task plan');
+  await set({ Name: 'Mornings' });
+  await press('Add task');
+  await set({ Table: 'Payments', Hour: '7', Month: 'JAN', 'Day of Month': '1W' });
+  await press('Apply');
+  await tab.getByRole('list', { name: 'Next times' }).waitFor();
+  await press('OK');
+  await rows(`update millrace.task_plan_state set due_at = now() where timetable = 'UTC 0 7 1W JAN *'`);
+  await screens.app.get((await built('task-plan/task-plans.service')).TaskPlansService).tick();
+
+  await page.getByRole('link', { name: 'Console' }).click();
+  await centre.getByRole('link', { name: 'Mornings' }).click();
+  await centre.getByRole('status').getByText('Queued').waitFor();
+  await work();
+  await centre.getByRole('status').getByText('Complete').waitFor();
+  expect(await centre.innerText()).toMatch(/Schedule.*march\.csv.*Read\s+26 bytes\s+2/s);
+  await expectAccessible(page);
+  await centre.getByRole('link', { name: 'Payments' }).click();
+  await centre.getByRole('link', { name: 'Show Data' }).click();
+  await centre.getByText('1.50').waitFor();
 });

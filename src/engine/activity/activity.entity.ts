@@ -3,7 +3,7 @@ import type { Reading } from '../../formats/ambiguous-file-error.js';
 import type { Problem } from '../model.js';
 
 export type ActivityKind =
-  'run' | 'import' | 'publish' | 'rollback' | 'restore' | 'copy' | 'prune' | 'export' | 'taskPlan' | 'mail';
+  'run' | 'import' | 'publish' | 'rollback' | 'restore' | 'copy' | 'prune' | 'taskPlan' | 'mail';
 export type ActivityStatus = 'queued' | 'running' | 'complete' | 'failed' | 'cancelled';
 
 export interface Failure {

@@ -8,7 +8,7 @@ import { Recordset } from '../recordsets/recordset.entity.js';
 import type { Activity, ActivityKind } from './activity.entity.js';
 import { finish } from './perform.js';
 
-const CANCELLABLE: readonly ActivityKind[] = ['run', 'import', 'export', 'taskPlan', 'mail'];
+const CANCELLABLE: readonly ActivityKind[] = ['run', 'import', 'taskPlan', 'mail'];
 
 export function isCancellable({ kind, finishedAt }: Pick<Activity, 'kind' | 'finishedAt'>): boolean {
   return CANCELLABLE.includes(kind) && finishedAt === null;
