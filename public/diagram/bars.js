@@ -14,7 +14,7 @@ const ACTIONS = {
   async static(_canvas, { id, isStatic }) {
     if (await request('/diagrams/static', { id, static: !isStatic })) tellModelChanged();
   },
-  data: (_canvas, { id }) => navigate(`/tables/${id}`),
+  data: (_canvas, { address }) => navigate(address),
   recordsets: (_canvas, { id }) => navigate(`/tables/${id}/recordsets`),
   properties: (_canvas, { id }) => openTab(`/tabs/object/${id}`),
   relate: (_canvas, { id }) => openTab(`/tabs/relationship/new?table=${id}`),

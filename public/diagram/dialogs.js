@@ -67,31 +67,11 @@ export function askForNew(canvas, { at, source }) {
     });
   };
   const values = { ...(canvas.address && { diagram: canvas.dataset.id }), ...(source && { from: source.id }) };
-  submitting(dialog, '/diagrams/tables', values, ({ id, tab }) =>
-    id ? arrive(id) : finishInTab(canvas, tab, dialog.querySelector('form').elements.name.value, source, arrive),
-  );
-}
-
-/** A kind that needs more than a name is made in its tab, and joins the diagram once that is saved. */
-function finishInTab(canvas, address, name, source, arrive) {
-  const waiting = new AbortController();
-  let panel = null;
-  const drawn = async ({ target }) => {
-    const form = target.querySelector('form');
-    if (!panel && !form.dataset.object && address.startsWith(new URL(form.dataset.url, location.href).pathname)) {
-      panel = target;
-      form.elements.name.value = name;
-      form.elements.name.dispatchEvent(new Event('input', { bubbles: true }));
-    }
-    if (target !== panel || !form.dataset.object) return;
-    waiting.abort();
-    const id = Number(form.dataset.object);
-    if (canvas.address) await request(`${canvas.address}/tables`, { table: id });
-    if (source) await request('/diagrams/pipes', { from: source.id, to: id, type: 'pull' });
+  submitting(dialog, '/diagrams/tables', values, async ({ id }) => {
     await arrive(id);
-  };
-  document.addEventListener('tab-drawn', drawn, { signal: AbortSignal.any([waiting.signal, canvas.leaving.signal]) });
-  openTab(address);
+    // Unlike a table, it is of no use until its tab has been filled in.
+    if (dialog.querySelector('form').elements.kind.value !== 'table') openTab(`/tabs/object/${id}`);
+  });
 }
 
 /** Resolves to the type, or to nothing if the user thinks better of it. */

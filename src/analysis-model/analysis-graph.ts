@@ -84,7 +84,7 @@ function nodeOf(
   const hasStatic = fieldsOf(typeOfTable(table).declaration).some(({ property }) => property === 'static');
   const beyond = unseen > 0 && `${counted(unseen, 'input')} not shown`;
   return {
-    ...{ id, name, isStatic },
+    ...{ id, name, isStatic, address: typeOfTable(table).address?.(table) },
     label: present(name, kind, amount, isStatic && 'Static', badge?.text, beyond).join(', '),
     look: present(
       isPlain && isComputed(table) ? 'computed' : isPlain || table.holdsFiles ? 'stored' : 'outside',
@@ -95,7 +95,7 @@ function nodeOf(
     actions: present(
       canRun && 'run',
       hasStatic && (canRun || isStatic) && 'static',
-      records !== null && 'data',
+      (records !== null || Boolean(table.collects)) && 'data',
       records !== null && 'recordsets',
       'properties',
       canFeed && 'connect',

@@ -20,7 +20,7 @@ export async function runsThrough(
 ): Promise<Runs> {
   const ids = idArray(tableIds);
   const going = await db.rows<{ id: number }>(sql`
-    select id from millrace.activity a where finished_at is null and kind in ('run', 'export') and (table_id = any (${ids})
+    select id from millrace.activity a where finished_at is null and kind = 'run' and (table_id = any (${ids})
       or exists (select from millrace.step where activity_id = a.id and table_id = any (${ids}))) order by id`);
   const goingIds = going.map(({ id }) => id);
   const shownId = goingIds.includes(watchedId ?? 0) ? watchedId : (goingIds.at(-1) ?? watchedId);

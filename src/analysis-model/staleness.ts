@@ -3,9 +3,10 @@ import { enabledPipes, isComputed, tableOf, type Model, type Pipe, type Table } 
 import { isCalendar, missingPeriods, useTimeZone } from '../engine/periods/calendar.js';
 import { isDefinedAs } from '../engine/recordsets/definition.js';
 import type { Recordset } from '../engine/recordsets/recordset.entity.js';
+import { storesRecords } from '../engine/relations/stores-records.js';
 import { pinInputs } from '../engine/runs/pin-inputs.js';
 import { readsOf } from '../engine/runs/reads.js';
-import { computedWith, isInMemory, pipesRead, unreadRoute } from '../engine/runs/sources.js';
+import { computedWith, pipesRead, unreadRoute } from '../engine/runs/sources.js';
 import { pendingFamilies } from '../engine/runs/unread.js';
 import { idArray } from '../engine/storage/segment.js';
 import type { Database } from '../platform/database/database.js';
@@ -62,7 +63,7 @@ export async function findStale(
 }
 
 function runs(table: Table): boolean {
-  return table.enabled && isComputed(table) && !isInMemory(table);
+  return table.enabled && isComputed(table) && storesRecords(table);
 }
 
 /** The tables that a run of this one would first bring up to date. */
@@ -109,7 +110,7 @@ async function whyStale(db: Database, model: Model, table: Table, newest: Newest
   const changed = readsOf(await pinInputs(db, model, table, {})).find(
     ({ pipeId, tableId, fingerprint }) =>
       tableId !== table.id &&
-      !isInMemory(tableOf(model, tableId)) &&
+      storesRecords(tableOf(model, tableId)) &&
       pipes.get(pipeId)?.dataToRead !== 'sameRun' &&
       !newest.reads.some((read) => read.pipeId === pipeId && read.fingerprint === fingerprint),
   );

@@ -14,8 +14,8 @@ import { DrawingService } from './drawing.service.js';
 import { DIAGRAM_KINDS } from './kinds.js';
 import { POSTED_ID, POSTED_IDS, POSTED_POSITIONS, postedBy } from './posted.js';
 
-/** A new object's id, what is wrong with its name, or the tab in which to give it the rest of what it needs. */
-type Made = { id: number } | { problem: string } | { tab: string };
+/** A new object's id, or what is wrong with its name. */
+type Made = { id: number } | { problem: string };
 
 /** What the canvas's script posts. */
 @Controller('diagrams')
@@ -41,7 +41,7 @@ export class CanvasController {
     const { kind, name, diagram: diagramId, from: sourceId } = postedBy(request, shape);
     const type = FILE_TYPES.filter(isKindOfTable).find(({ declaration }) => declaration.name === kind);
     if (!type) throw new NotFoundError('There is no such kind of table.');
-    return made(this.drawing.table(context, type, name, { diagramId, sourceId }), `/tabs/${kind}/new`);
+    return made(this.drawing.table(context, type, name, { diagramId, sourceId }));
   }
 
   @Post('pipes')
@@ -105,7 +105,7 @@ export class CanvasController {
   }
 }
 
-async function made(making: Promise<number>, tab?: string): Promise<Made> {
+async function made(making: Promise<number>): Promise<Made> {
   try {
     return { id: await making };
   } catch (error) {
@@ -114,7 +114,6 @@ async function made(making: Promise<number>, tab?: string): Promise<Made> {
         ? error.problems.find(({ path }) => path[0] === 'name')
         : error instanceof ProblemsError && error.problems.find(({ property }) => property === 'name');
     if (problem) return { problem: problem.message };
-    if (tab && error instanceof InvalidDocumentError) return { tab };
     throw error;
   }
 }

@@ -17,6 +17,8 @@ interface Item {
 }
 
 export interface GraphNode extends Item {
+  /** Where Show Data leads. */
+  readonly address?: string;
   readonly position?: readonly [number, number];
 }
 

@@ -1,4 +1,5 @@
 import { ANALYSIS_MODEL_TYPE } from '../analysis-model/analysis-model.type.js';
+import { storesRecords } from '../engine/relations/stores-records.js';
 import { ERD_TYPE } from '../erd/erd.type.js';
 import type { Definitions, DiagramDefinition, TableDefinition } from '../model/definitions.js';
 import type { ObjectType } from '../model/object-type.js';
@@ -30,7 +31,7 @@ export const ERD: DiagramKind = {
   type: ERD_TYPE,
   base: '/erds',
   diagrams: ({ erds }) => erds,
-  suits: ({ storageType }) => storageType !== 'inMemory',
+  suits: storesRecords,
   sourceIds: ({ relationships }) => relationships.flatMap(({ targetId }) => targetId ?? []),
   reach: 1,
 };

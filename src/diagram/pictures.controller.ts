@@ -11,6 +11,7 @@ import { nameKey } from '../platform/names.js';
 import { queryField } from '../platform/web/fields.js';
 import { ID, numberParameter } from '../platform/web/parameters.js';
 import { Views } from '../platform/web/views.js';
+import { RELATIONSHIP_TYPE } from '../relationship/relationship.type.js';
 import { TABLE_TYPE } from '../table/table.type.js';
 import { DiagramsService } from './diagrams.service.js';
 import { identityOf } from './graph.js';
@@ -63,7 +64,7 @@ export class PicturesController {
     const kinds = FILE_TYPES.filter(
       (type) => isKindOfTable(type) && context.actor.privileges.includes(privilegeFor(type)),
     )
-      .filter(({ blank }) => !isErd || Reflect.get(blank ?? {}, 'storageType') !== 'inMemory')
+      .filter((type) => !isErd || childTypesOf(type).includes(RELATIONSHIP_TYPE))
       .sort((a, b) => Number(b === TABLE_TYPE) - Number(a === TABLE_TYPE))
       .map((type) => ({ ...type.declaration, takesPipes: childTypesOf(type).includes(PIPE_TYPE) }));
     return this.views.page(request, 'diagram/page', {

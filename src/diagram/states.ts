@@ -1,3 +1,4 @@
+import { storesRecords } from '../engine/relations/stores-records.js';
 import { fitsShape } from '../engine/storage/shape.js';
 import { idArray } from '../engine/storage/segment.js';
 import type { StoredTable } from '../engine/storage/stored-table.js';
@@ -36,7 +37,7 @@ export async function tableStates(
     tables.map((table) => {
       const row = byId.get(table.id);
       const failure = row?.failure && fitsShape(table, row.failure.shape) ? [row.failure.problem] : [];
-      const records = row && table.storageType !== 'inMemory' ? row[table.defaultDataRange] : null;
+      const records = row && storesRecords(table) ? row[table.defaultDataRange] : null;
       return [table.id, { records, problems: [...failure, ...problemsIn(model, typeOfTable(table), table)] }];
     }),
   );

@@ -5,8 +5,10 @@ import { auditAttributesOf } from '../engine/changes/audit-attributes.js';
 import { readableAttributes, UID, type Attribute } from '../engine/model.js';
 import { keysOf, resolve } from '../engine/relations/links.js';
 import type { Definitions, TableDefinition } from '../model/definitions.js';
+import { childTypesOf, typeOfTable } from '../model/object-types.js';
 import type { Context } from '../platform/context.js';
 import { counted } from '../platform/wording.js';
+import { RELATIONSHIP_TYPE } from '../relationship/relationship.type.js';
 import { typeName } from '../table/attribute-types.js';
 
 /** Keys and foreign keys are always among them. */
@@ -58,9 +60,20 @@ function nodeOf(
   const errors = problems.length > 0 && counted(problems.length, 'error');
   const beyond = unseen > 0 && `${counted(unseen, 'related table')} not shown`;
   return {
-    ...{ id, name, look: present('entity', errors && 'faulty').join(' ') },
+    ...{
+      id,
+      name,
+      address: typeOfTable(table).address?.(table),
+      look: present('entity', errors && 'faulty').join(' '),
+    },
     label: present(name, amount, errors, beyond).join(', '),
-    actions: present(amount && 'data', 'properties', amount && 'relate', beyond && 'neighbours', 'remove'),
+    actions: present(
+      amount && 'data',
+      'properties',
+      childTypesOf(typeOfTable(table)).includes(RELATIONSHIP_TYPE) && 'relate',
+      beyond && 'neighbours',
+      'remove',
+    ),
     html: draw('diagram/erd-node', {
       ...identityOf(table),
       id,

@@ -11,6 +11,8 @@ import type { StoredColumn } from '../storage/shape.js';
 
 /** So few records are scanned in about the time that it takes to ask whether they have an index. */
 const FEW_RECORDS = 2000;
+/** About how many records could be scanned for one probe of one segment's index. */
+const PROBE_COST = 10;
 
 /**
  * The pinned records whose `attribute` is one of the `values`, which are of its type. The columns are `_at` (the value's
@@ -36,7 +38,8 @@ export async function recordsHavingSql(
     ],
   );
   const matches = sql`holder.${column(attribute.id)} = _wanted`;
-  const probes = pinned.records > FEW_RECORDS ? await probesSql(db, pinned, attribute, read) : [];
+  const isWorthProbing = pinned.records > Math.max(FEW_RECORDS, values.length * pinned.segments.length * PROBE_COST);
+  const probes = isWorthProbing ? await probesSql(db, pinned, attribute, read) : [];
   // The fences hold the plan to one probe of each index, whatever PostgreSQL guesses about a hash.
   const branches = probes.map(
     (probe) => sql`${selected}, lateral (${probe} offset 0) holder

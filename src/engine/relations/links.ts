@@ -1,6 +1,7 @@
 import { storageType, SCALAR_TYPES } from '../../platform/value-type.js';
 import { readableAttributes, storedAttributes, UID, type Attribute, type Model, type Table } from '../model.js';
 import type { Relationship } from './relationship.js';
+import { storesRecords } from './stores-records.js';
 
 /** A sound relationship, with its ends looked up. */
 export interface Link<T extends Table = Table> {
@@ -60,9 +61,8 @@ export function resolve<T extends Table>(model: Model<T>, table: T, relationship
     return { property: 'foreignKeyId', message: `${foreignKey.name} is already the foreign key of ${first.name}.` };
   const target = model.tables.get(targetId ?? 0);
   if (!target) return { property: 'targetId', message: 'Choose the table that it refers to.' };
-  const fleeting = [table, target].find(({ storageType: storage }) => storage === 'inMemory');
-  if (fleeting)
-    return { property: 'targetId', message: `${fleeting.name} is In Memory, so it stores no records to relate.` };
+  const fleeting = [table, target].find((each) => !storesRecords(each));
+  if (fleeting) return { property: 'targetId', message: `${fleeting.name} stores no records to relate.` };
   const key = keysOf(target).find((attribute) => attribute.id === keyId);
   if (!key) return { property: 'keyId', message: keyAdvice(target) };
   if (key === foreignKey) return { property: 'foreignKeyId', message: `${key.name} cannot refer to itself.` };
