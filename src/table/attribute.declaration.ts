@@ -48,21 +48,25 @@ const OF_COLLECTORS = [
   'description',
 ];
 
-function notInCollectors(field: Field): Field {
+/** An exporter's are also computed. */
+const OF_EXPORTERS = ['expression', 'local'];
+
+function onlyWhereMeant(field: Field): Field {
   if (OF_COLLECTORS.includes(field.property)) return field;
   const { shownWhen } = field;
+  const lacking = OF_EXPORTERS.includes(field.property) ? /-collector$/ : /-(collector|exporter)$/;
   return {
     ...field,
     shownWhen: {
       description: shownWhen?.description ?? 'attributes of a table',
-      test: (own, table) => !String(table.kind).endsWith('-collector') && (shownWhen?.test(own, table) ?? true),
+      test: (own, table) => !lacking.test(String(table.kind)) && (shownWhen?.test(own, table) ?? true),
     },
   };
 }
 
-function withoutStorageInCollectors(sections: readonly Section[]): Section[] {
+function byKindOfTable(sections: readonly Section[]): Section[] {
   return sections.map((section) =>
-    section.fields ? { ...section, fields: section.fields.map(notInCollectors) } : section,
+    section.fields ? { ...section, fields: section.fields.map(onlyWhereMeant) } : section,
   );
 }
 
@@ -70,7 +74,7 @@ export const ATTRIBUTE: Declaration = {
   name: 'attribute',
   label: 'Attribute',
   icon: 'columns-3',
-  sections: withoutStorageInCollectors([
+  sections: byKindOfTable([
     PARENT_DETAILS,
     {
       title: 'Basic Settings',

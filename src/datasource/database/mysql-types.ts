@@ -86,7 +86,7 @@ function shortestSingle(value: number): string {
 }
 
 export function expanded(statement: Statement): Expanded {
-  return expand(statement, () => 'select null from dual where false');
+  return expand(statement, 'select null from dual where false');
 }
 
 export type MysqlValue = string | number | null | ReturnType<typeof TypedParameter.DECIMAL>;

@@ -6,6 +6,8 @@ import type { Statement, Text, Writing } from './session.js';
 /** Both protocols count parameters in 16 bits. */
 export const MAX_PARAMETERS = 65_535;
 
+const NOT_IN = /\bnot\s+in\s*\(\s*$/i;
+
 export interface Bound {
   readonly type: ScalarType;
   readonly value: Text;
@@ -17,14 +19,14 @@ export interface Expanded {
   readonly parameters: readonly Bound[];
 }
 
-/** `noRows` is a query of one column and no rows: `not in (null)` would match nothing, where it must match all. */
-export function expand({ text, parameters }: Statement, noRows: (type: ScalarType) => string): Expanded {
+/** `none` is what `all (…)` takes for no values: `not in (null)` would match nothing, where it must match all. */
+export function expand({ text, parameters }: Statement, none: string): Expanded {
   const pieces: string[] = [];
   const bound: Bound[] = [];
   let piece = text[0] ?? '';
   parameters.forEach(({ type, value }, index) => {
     const values = typeof value === 'string' || value === null ? [value] : value;
-    if (values.length === 0) piece += /\bnot\s+in\s*\(\s*$/i.test(piece) ? noRows(type) : 'null';
+    if (values.length === 0) piece = NOT_IN.test(piece) ? piece.replace(NOT_IN, `<> all (${none}`) : `${piece}null`;
     values.forEach((element, position) => {
       pieces.push(position === 0 ? piece : ', ');
       bound.push({ type, value: element });

@@ -1,6 +1,5 @@
 import type pg from 'pg';
 import { sqlState } from '../../platform/database/sql-state.js';
-import { storageType } from '../../platform/value-type.js';
 import { expand, interleave, type Expanded } from './parameters.js';
 import { describe, type Description, type Prepared } from './postgres-protocol.js';
 import { declaredType, INFERRED, TEXT } from './postgres-types.js';
@@ -9,7 +8,7 @@ import type { Statement } from './session.js';
 const INDETERMINATE_DATATYPE = '42P18';
 
 export function expanded(statement: Statement): Expanded {
-  return expand(statement, (type) => `select null::${storageType({ type }).text} where false`);
+  return expand(statement, `'{}'`);
 }
 
 export function numbered(text: readonly string[]): string {

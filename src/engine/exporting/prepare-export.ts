@@ -79,7 +79,7 @@ export async function prepareExport(
 
 async function familyOf(db: Database, { parentId }: Export, { source }: Route): Promise<Family | null> {
   const [family] = await db.rows<Family>(sql`
-    select coalesce(in_force, false) as "inForce", coalesce(deleted_records > 0, false) as thinned,
+    select coalesce(in_force, false) as "inForce", coalesce(family.deleted_records > 0, false) as thinned,
       ${originSql(sql`recordset`)} as origin, from_date as "fromDate", to_date as "toDate"
     from millrace.recordset left join millrace.family on parent_id = ${parentId}
     where id = abs(${parentId}::integer) and recordset.table_id = ${source.id}`);

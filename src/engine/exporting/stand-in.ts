@@ -5,7 +5,8 @@ import { quoted } from '../../platform/wording.js';
 import { checkTable } from '../analysis/check-table.js';
 import { passedAttributes } from '../analysis/pipe-attributes.js';
 import { runScope } from '../analysis/scope.js';
-import { pullPipes, sourceAttributes, UID, type Attribute, type Model, type Table } from '../model.js';
+import { auditAttributesOf } from '../changes/audit-attributes.js';
+import { pullPipes, sourceAttributes, tableOf, UID, type Attribute, type Model, type Table } from '../model.js';
 import { column } from '../storage/physical.js';
 import { TEXT_LABELS, type Exporter } from './exporter.js';
 import { isSound, textsOf, type ExporterText, type Slot } from './slots.js';
@@ -58,11 +59,14 @@ export function standInFor(model: Model, exporter: Exporter): StandIn {
   return { table, texts, columns: own.filter(({ local }) => !local), slots };
 }
 
+/** Those that Millrace generates go out only where the pipe names them. */
 function inputColumns(model: Model, exporter: Exporter): Attribute[] {
   const [pipe] = pullPipes(exporter);
   if (!pipe) return [];
+  const audited = [...auditAttributesOf(tableOf(model, pipe.sourceId)).keys()];
+  const generated = [UID, ...audited].map(({ id }) => id);
   return passedAttributes(pipe, sourceAttributes(model, pipe))
-    .filter(({ columnId }) => columnId !== UID.id || pipe.attributes.length > 0)
+    .filter(({ columnId }) => !generated.includes(columnId) || pipe.attributes.length > 0)
     .map(({ name, type, precision }, at) => ({
       ...UID,
       ...{ id: FIRST_ID.column + at, name, type, precision },
@@ -86,10 +90,10 @@ function recordSlot(slot: Slot, id: number): RecordSlot {
     };
   }
   const natural = checkExpression(expression, scope, { as: 'value' }).expression;
-  const type = natural ? scalarOf(natural.type) : 'bigstring';
+  const type = natural ? scalarOf(natural.root.type) : 'bigstring';
   const isTyped = property === 'statement' && natural;
   const attribute = isTyped
-    ? { ...text(expression), type, precision: natural.type === 'wideInteger' ? WIDEST_INTEGER : null }
+    ? { ...text(expression), type, precision: natural.root.type === 'wideInteger' ? WIDEST_INTEGER : null }
     : text(`ifNull(${variable} = ${value}, _NULL, "" + ${variable})`);
   return { slot, type, isList: false, attribute };
 }

@@ -77,13 +77,19 @@ export class FileSender {
       await note(null);
     }
     if (recipients === null || (await receipts.reuse(['mail', identity]))) return;
-    const { refused } = await this.mail.send(context, {
-      accountId: exporter.mailAccountId,
-      to: [recipients],
-      subject: draft.subject,
-      text: draft.message || `${name} is attached. It has ${counted(records, 'record')}.`,
-      attachments: [{ name, path: draft.path }],
-    });
+    const { refused } = await this.mail
+      .send(context, {
+        accountId: exporter.mailAccountId,
+        to: [recipients],
+        subject: draft.subject,
+        text: draft.message || `${name} is attached. It has ${counted(records, 'record')}.`,
+        attachments: [{ name, path: draft.path }],
+      })
+      .catch((error: unknown) => {
+        throw error instanceof UserError
+          ? new UserError(`${name} was not mailed to ${recipients}. ${error.message}`)
+          : error;
+      });
     await receipts.note(['mail', identity]);
     if (exporter.destination === 'email') await note(null);
     if (refused.length > 0) {
