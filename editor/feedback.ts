@@ -59,7 +59,10 @@ export class Feedback {
       const isEmpty = this.textarea().value.trim() === '';
       const { mistakes } = isEmpty ? { mistakes: [] } : await ask('check', this.textarea(), signal);
       this.show(mistakes);
-      const wanted = !isEmpty && !hasError(mistakes) && 'preview' in this.textarea().dataset;
+      const { preview } = this.textarea().dataset;
+      // In a list of rows, only the one that is being edited has room for it.
+      const hasRoom = preview === 'quiet' ? this.view.hasFocus : preview !== undefined;
+      const wanted = !isEmpty && !hasError(mistakes) && hasRoom;
       this.preview.innerHTML = wanted ? (await ask('preview', this.textarea(), signal)).html : '';
     } catch {
       if (signal.aborted) return;
