@@ -84,7 +84,7 @@ test('a reader that publishing overtakes reads on for a minute, and is then told
   const { name, define } = await holding('string', '1');
   const reading = await engine.reading(name);
   await define('integer');
-  expect(await readRows(reading)).toHaveLength(2);
+  expect((await readRows(reading)).rows).toHaveLength(2);
   await engine.pool.query('update millrace.discarded_segment set drop_after = now()');
   await jobs.tidy();
   expect(await refusal(readRows(reading))).toContain('Try again');
