@@ -1,4 +1,4 @@
-import type { InputField } from '../engine/actions/action.js';
+import { STEP_KINDS, writtenTableId, type InputField } from '../engine/actions/action.js';
 import { showing } from '../engine/reading/shown.js';
 import type { Definitions } from '../model/definitions.js';
 import { isNumber } from '../platform/value-type.js';
@@ -49,7 +49,13 @@ export function formView(model: Definitions, action: ActionDefinition, state: Fo
       options: field.choices.map((choice) => ({ value: choice, label: choice, selected: choice === value })),
     };
   });
-  const deletes = action.steps.some(({ kind }) => kind === 'delete' || kind === 'deleteMatching');
+  const deletes = action.steps
+    .filter(({ kind }) => STEP_KINDS[kind].change === 'delete')
+    .map((step) => ({
+      table: model.tables.get(writtenTableId(action, step))?.name,
+      isChosen: step.kind === 'delete',
+      isFiltered: (step.filter ?? step.filterId) !== null,
+    }));
   const table = model.tables.get(action.tableId);
   return { ...state, action, table, fields, deletes, seen: chosen.seen.map(writeSeen) };
 }

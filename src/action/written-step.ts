@@ -24,8 +24,19 @@ const MOST_SET = 1000;
 
 export const KINDS = Object.keys(STEP_KINDS) as StepKind[];
 
-const SET_USAGE = 'needs "set" to be a list of rows, each with an attribute and an expression.';
+const SET_USAGE = 'needs "set" to give each attribute with its expression, such as { Owner: _prompt.Owner }.';
 const USAGE = 'must be a list of steps, each with "do".';
+
+/** A map is shorter to write. A list keeps its order whatever the names are, and can hold a form's blank rows. */
+const SET = z.union(
+  [
+    rowsSchema(z.strictObject({ attribute: TEXT, expression: TEXT }), SET_USAGE, MOST_SET),
+    z
+      .record(z.string(), TEXT)
+      .transform((map) => Object.entries(map).map(([attribute, expression]) => ({ attribute, expression }))),
+  ],
+  { error: SET_USAGE },
+);
 
 const STEP = z
   .strictObject(
@@ -34,11 +45,7 @@ const STEP = z
       table: TEXT.optional(),
       savedFilter: TEXT.optional(),
       filter: groupSchema().optional(),
-      set: rowsSchema(
-        z.strictObject({ attribute: TEXT, expression: TEXT }, { error: SET_USAGE }),
-        SET_USAGE,
-        MOST_SET,
-      ).optional(),
+      set: SET.optional(),
     },
     { error: USAGE },
   )

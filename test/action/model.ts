@@ -1,8 +1,5 @@
 import { csv } from '../support/engine.js';
 
-export const sets = (values: Record<string, string>) =>
-  Object.entries(values).map(([attribute, expression]) => ({ attribute, expression }));
-
 export const ITEMS = csv(
   'Ref,Region,Amount,Owner,Due,At',
   [
@@ -22,7 +19,7 @@ export const ASSIGN = {
     { name: 'Level', type: 'decimal', choices: ['1.5', '2'], default: '1.50' },
     { name: 'Urgent', type: 'trueFalse' },
   ],
-  steps: [{ do: 'update', set: sets({ Owner: '_prompt.Owner + if(_prompt.Urgent, "!", "")', Due: '_prompt.Due' }) }],
+  steps: [{ do: 'update', set: { Owner: '_prompt.Owner + if(_prompt.Urgent, "!", "")', Due: '_prompt.Due' } }],
   resultMessage: '${_action}: ${listToString(_grid.Ref)} to ${_prompt.Owner} at ${_prompt.Level}.',
 };
 
@@ -35,11 +32,11 @@ export const WRITE_OFF = {
   ],
   validationExpression: 'if(_context.Over > 0, error("That is " + _context.Over + " too much."), warning("Careful"))',
   steps: [
-    { do: 'update', set: sets({ Amount: '0', Owner: '"was " + in.Amount + ", is " + _out.Amount' }) },
+    { do: 'update', set: { Amount: '0', Owner: '"was " + in.Amount + ", is " + _out.Amount' } },
     {
       do: 'insertEach',
       table: 'Journal',
-      set: sets({ Ref: 'in.Ref + listToString(_files)', Amount: '-in.Amount', Papers: '_folderId' }),
+      set: { Ref: 'in.Ref + listToString(_files)', Amount: '-in.Amount', Papers: '_folderId' },
     },
   ],
   resultMessage:

@@ -11,7 +11,7 @@ import { tableScreen } from '../../src/engine/reading/screen.js';
 import { SETTINGS } from '../../src/platform/settings.js';
 import { testInstallation } from '../support/cli.js';
 import { csv, refusal, testEngine } from '../support/engine.js';
-import { ASSIGN, ITEMS, modelWith, sets, WRITE_OFF } from './model.js';
+import { ASSIGN, ITEMS, modelWith, WRITE_OFF } from './model.js';
 
 const millrace = await testInstallation();
 const engine = await testEngine(millrace);
@@ -138,7 +138,7 @@ test('an action that is stopped, or fails in its last step, writes nothing and k
 test('a failing expression names its step, record and attribute', async () => {
   const { run } = await setUp({
     name: 'Invert',
-    steps: [{ do: 'update', set: sets({ Owner: '"x"', Amount: '1 / in.Amount' }) }],
+    steps: [{ do: 'update', set: { Owner: '"x"', Amount: '1 / in.Amount' } }],
   });
   expect(await refusal(run('all'))).toBe(
     'Step 1, for the record with Ref "D": Amount cannot be computed: division by zero.',
@@ -185,7 +185,7 @@ test('a view must offer the action, and its Background Filter binds the choice',
 });
 
 test('an action on the filtered records ignores ticks, but on a form takes its record', async () => {
-  const steps = [{ do: 'update', set: sets({ Owner: 'in.Owner + countElements(_grid)' }) }];
+  const steps = [{ do: 'update', set: { Owner: 'in.Owner + countElements(_grid)' } }];
   const { items, run, viewId } = await setUp({ name: 'Count', actsOn: 'filtered', steps });
   expect((await run(['A'], { choices: { search: 'North' } })).message).toBe(`Updated 3 records in ${items}.`);
   await run(['B'], { viewId: viewId('One') });
@@ -200,7 +200,7 @@ test('_form is the one chosen record', async () => {
       {
         do: 'updateMatching',
         filter: { all: [{ attribute: 'Region', is: 'equals', expression: '_form.Region' }] },
-        set: sets({ Amount: '_prompt.Sum' }),
+        set: { Amount: '_prompt.Sum' },
       },
     ],
   });
@@ -214,10 +214,10 @@ test('steps see the tables as they were, and their changes to one record are com
   const { items, journal, run } = await setUp({
     name: 'Tidy',
     steps: [
-      { do: 'update', set: sets({ Amount: '1', Owner: '"first"' }) },
-      { do: 'update', filter: positive, set: sets({ Owner: '"" + in.Amount' }) },
+      { do: 'update', set: { Amount: '1', Owner: '"first"' } },
+      { do: 'update', filter: positive, set: { Owner: '"" + in.Amount' } },
       { do: 'delete', savedFilter: 'North', filter: positive },
-      { do: 'insert', set: sets({ Ref: '"E"', Owner: '_out.Ref + _fieldName' }) },
+      { do: 'insert', set: { Ref: '"E"', Owner: '_out.Ref + _fieldName' } },
       {
         do: 'deleteMatching',
         table: 'Journal',
@@ -267,8 +267,8 @@ test.each<[object, string]>([
   [{ validationExpression: 'sum(_grid.Amount) < 5' }, 'Only a call of error() stops the action.'],
   [{ steps: [{ do: 'update' }] }, 'Step 1: It sets no attribute.'],
   [{ steps: [{ do: 'deleteMatching', table: 'Journal' }] }, 'It needs a filter'],
-  [{ steps: [{ do: 'update', set: sets({ Due: '"x"' }) }] }, 'Step 1, Due: This gives text'],
-  [{ steps: [{ do: 'update', set: sets({ UID: '1' }) }] }, 'UID is filled in by Millrace.'],
+  [{ steps: [{ do: 'update', set: { Due: '"x"' } }] }, 'Step 1, Due: This gives text'],
+  [{ steps: [{ do: 'update', set: { UID: '1' } }] }, 'UID is filled in by Millrace.'],
   [{ steps: [{ do: 'insert', table: 'Totals' }] }, 'only with Audit Manual Changes on'],
   [{ steps: [{ do: 'delete', table: 'Journal' }] }, 'can name a table only'],
   [{ actsOn: 'nothing', steps: [{ do: 'delete' }] }, 'No records are chosen'],
@@ -315,7 +315,7 @@ test('moments and days are those of the system’s time zone', async () => {
     {
       name: 'Stamp',
       inputForm: [{ name: 'When', type: 'datetime' }],
-      steps: [{ do: 'update', set: sets({ At: '_prompt.When', Due: '_prompt.When', Owner: '"" + in.At' }) }],
+      steps: [{ do: 'update', set: { At: '_prompt.When', Due: '_prompt.When', Owner: '"" + in.At' } }],
     },
     { auditManualChanges: false },
   );
