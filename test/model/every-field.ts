@@ -1,6 +1,7 @@
 import { TABLE_WITH_ACTION } from './every-action-field.js';
 import { DIAGRAMS, RELATED_TABLE } from './every-diagram-field.js';
 import { PLANS_AND_MAIL } from './every-plan-field.js';
+import { TABLES_WITH_VIEWS } from './every-view-field.js';
 
 const described = { description: 'A note\non two lines' };
 
@@ -161,6 +162,7 @@ export const EVERY_FIELD = {
     { name: 'Scratch', auditManualChanges: false, attributes: [{ name: 'Text' }] },
     TABLE_WITH_ACTION,
     RELATED_TABLE,
+    ...TABLES_WITH_VIEWS,
   ],
   ...DIAGRAMS,
   ...PLANS_AND_MAIL,
