@@ -18,6 +18,7 @@ import { rollback } from './rollback.js';
 import { scenarios } from './scenarios.js';
 import { taskPlans } from './task-plans.js';
 import { best, HEADING, report, timed } from './timing.js';
+import { views } from './views.js';
 
 const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   job: mainJob,
@@ -32,6 +33,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   files,
   uploads: fileTables,
   scenarios,
+  views,
   plans: taskPlans,
 };
 

@@ -7,7 +7,8 @@ const SERIES_COLOURS = 10;
 
 /** The charts on the page, by their elements. */
 const drawn = new Map();
-const resizing = new ResizeObserver((entries) => entries.forEach(({ target }) => drawn.get(target)?.resize()));
+/** It also reports each element's first size, which draws the chart. */
+const resizing = new ResizeObserver(() => redraw());
 
 /** A canvas cannot use the tokens, so each is read as the present theme resolves it. */
 function themeOf(element) {
@@ -24,10 +25,12 @@ function themeOf(element) {
     raised: resolved('surface-raised'),
     text: resolved('text'),
     font: getComputedStyle(element).fontFamily,
+    width: element.clientWidth,
   };
 }
 
 function draw(chart, element) {
+  chart.resize();
   chart.setOption(chartOption(JSON.parse(element.dataset.chart), themeOf(element)), { notMerge: true });
 }
 
@@ -43,7 +46,6 @@ export async function drawAll() {
     chart.on('click', ({ data }) => data?.address && navigate(data.address));
     drawn.set(element, chart);
     resizing.observe(element);
-    draw(chart, element);
   }
 }
 

@@ -1,7 +1,7 @@
 // Categories and series are named by their positions, and labelled by functions. So users' text is never read as one of
 // ECharts' templates, and two that look alike, such as a real "Other" and the folded one, stay apart.
 
-const LABEL_WIDTH = 120;
+const [LEAST_LABEL_WIDTH, SLANTED_LABEL_WIDTH, VALUE_AXIS_WIDTH] = [80, 120, 90];
 const MOST_MARKED_POINTS = 100;
 
 /** An element, since ECharts would take text as HTML. */
@@ -64,7 +64,8 @@ function categoryAxis({ axis, categories, locale }, theme) {
     const formatter = (value) => value.toLocaleString(locale, { useGrouping: 'min2' });
     return { ...common, type: 'value', min: 'dataMin', max: 'dataMax', axisLabel: { ...axisLabel, formatter } };
   }
-  const isCrowded = categories.length > 8;
+  const room = (theme.width - VALUE_AXIS_WIDTH) / categories.length;
+  const isCrowded = room < LEAST_LABEL_WIDTH;
   return {
     ...common,
     type: 'category',
@@ -72,9 +73,9 @@ function categoryAxis({ axis, categories, locale }, theme) {
     axisLabel: {
       ...axisLabel,
       formatter: (position) => categories[position].label,
-      interval: categories.length > 40 ? 'auto' : 0,
-      rotate: isCrowded ? 35 : 0,
-      width: LABEL_WIDTH,
+      interval: room < 12 ? 'auto' : 0,
+      rotate: isCrowded ? (room < 24 ? 90 : 40) : 0,
+      width: isCrowded ? SLANTED_LABEL_WIDTH : room - 8,
       overflow: 'truncate',
     },
   };

@@ -12,7 +12,7 @@ import type { Context } from '../platform/context.js';
 import { nameKey } from '../platform/names.js';
 import { sql } from '../platform/sql.js';
 import { summaryOf } from '../records/table-summary.js';
-import { listedViews, standsInForViews, type ListedView } from '../view/listed-views.js';
+import { everyView, standsInForViews, type ListedView } from '../view/listed-views.js';
 
 export interface Listed {
   readonly id: number;
@@ -45,7 +45,7 @@ export class RepositoryService {
     const matches = matching(search);
     const designs = context.actor.privileges.includes('design');
     const viewsOf = (root: RootObject): ListedView[] =>
-      isTable(root) ? listedViews(root).filter((view) => matches(root) || matches(view)) : [];
+      designs && isTable(root) ? everyView(root).filter((view) => matches(root) || matches(view)) : [];
     return FILE_TYPES.filter((type) => hasData(type) || context.actor.privileges.includes(privilegeFor(type))).flatMap(
       (type) =>
         byName(rootsOf(type, model))

@@ -9,6 +9,8 @@ export interface ListedView {
   readonly kind: string;
   readonly icon: string;
   readonly address: string;
+  /** Its filter reads `_form`, so it serves only as a Selection View. */
+  readonly needsForm: boolean;
 }
 
 /** An application as those who work in it see it. */
@@ -20,14 +22,24 @@ export interface Folder {
   readonly views: readonly ListedView[];
 }
 
-/** Those that can be opened by themselves, which a view that needs a form cannot. */
+export function everyView(table: TableDefinition): ListedView[] {
+  return table.views.map((view) => {
+    const [{ id, name, description }, { label: kind, icon }] = [view, DISPLAY_TYPES[view.displayType]];
+    return {
+      id,
+      name,
+      description,
+      kind,
+      icon,
+      address: `/views/${id}`,
+      needsForm: formTablesOf({ table, view }).length > 0,
+    };
+  });
+}
+
+/** Those that can be opened by themselves. */
 export function listedViews(table: TableDefinition): ListedView[] {
-  return table.views
-    .filter((view) => formTablesOf({ table, view }).length === 0)
-    .map(({ id, name, description, displayType }) => {
-      const { label: kind, icon } = DISPLAY_TYPES[displayType];
-      return { id, name, description, kind, icon, address: `/views/${id}` };
-    });
+  return everyView(table).filter(({ needsForm }) => !needsForm);
 }
 
 const known = new WeakMap<Definitions, readonly Folder[]>();

@@ -55,7 +55,8 @@ export function viewScreen(model: Definitions, viewId: number): Screen {
   const columns = columnsOf(table, view);
   const isGrouped = columns.some(({ aggregate }) => aggregate);
   const recordsView = isGrouped ? table.views.find(({ id }) => id === view.recordsViewId) : undefined;
-  const filterWith = (wanted: number | null): OfferedFilter | undefined => table.filters.find(({ id }) => id === wanted);
+  const filterWith = (wanted: number | null): OfferedFilter | undefined =>
+    table.filters.find(({ id }) => id === wanted);
   return {
     tableId: table.id,
     viewId,
@@ -64,7 +65,7 @@ export function viewScreen(model: Definitions, viewId: number): Screen {
     range: view.dataRange ?? table.defaultDataRange,
     history: view.includeHistory,
     columns,
-    recordColumns: isGrouped ? columnsOf(table, recordsView).filter(({ aggregate }) => !aggregate) : undefined,
+    recordColumns: recordsView && columnsOf(table, recordsView).filter(({ aggregate }) => !aggregate),
     backgroundFilter: filterWith(view.backgroundFilterId)?.filter ?? null,
     filters: [...new Set([...view.filterIds, view.defaultFilterId])].flatMap((id) => filterWith(id) ?? []),
     defaultFilterId: view.defaultFilterId,

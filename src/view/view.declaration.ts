@@ -108,7 +108,7 @@ export const VIEW: Declaration = {
         {
           property: 'recordsViewId',
           label: 'Records View',
-          help: "A click on a figure opens its records with this view's attributes. With none, it shows all the table's.",
+          help: "A click on a figure opens its records with that view's attributes. With none, they have this view's.",
           kind: namedKind('view', own('views'), 'None'),
           default: null,
           shownWhen: { description: 'views with an aggregate', test: (view) => summarises(view) || hasAggregate(view) },

@@ -1,7 +1,7 @@
 import { TABLE_WITH_ACTION } from './every-action-field.js';
 import { DIAGRAMS, RELATED_TABLE } from './every-diagram-field.js';
 import { PLANS_AND_MAIL } from './every-plan-field.js';
-import { TABLES_WITH_VIEWS } from './every-view-field.js';
+import { FILE_TABLE_WITH_VIEW, TABLES_WITH_VIEWS } from './every-view-field.js';
 
 const described = { description: 'A note\non two lines' };
 
@@ -11,6 +11,7 @@ export const EVERY_FIELD = {
   applications: [{ name: 'Finance', ...described }],
   sequences: [{ name: 'Tickets', application: 'Finance', startValue: 1000, blockSize: 10, ...described }],
   fileTables: [
+    FILE_TABLE_WITH_VIEW,
     {
       name: 'Scans',
       application: 'Finance',

@@ -68,3 +68,9 @@ export const TABLES_WITH_VIEWS = [
     attributes: [{ name: 'Town', expression: 'in.Town' }],
   },
 ];
+
+export const FILE_TABLE_WITH_VIEW = {
+  name: 'Photos',
+  defaultView: 'Wall',
+  views: [{ name: 'Wall', displayType: 'cards', attributes: ['Name', { attribute: 'Url', display: 'preview' }] }],
+};

@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import type { SystemSettings } from '../../engine/model.js';
+import { showing } from '../../engine/reading/shown.js';
 import type { Grouping } from '../../engine/summaries/layout.js';
 import { TOTAL, type Category, type Heading } from '../../engine/summaries/summarise.js';
 import { isNumber } from '../../platform/value-type.js';
@@ -7,7 +9,7 @@ import type { Figure, Figures } from './figures.js';
 type Axis = 'category' | 'time' | 'value';
 
 /** What `view/chart` shows. Floats only place the marks: every figure that is read is the exact text. */
-export function chartView(figures: Figures, type: string, locale: string): object {
+export function chartView(figures: Figures, type: string, { locale, timeZone }: SystemSettings): object {
   const { down, across, measures, rows, columns } = figures.summary;
   const axis = type === 'line' ? axisOf(down[0]) : 'category';
   const points = (column: Category, measure: number): Point[] =>
@@ -18,7 +20,7 @@ export function chartView(figures: Figures, type: string, locale: string): objec
       )
     : measures.map(({ label }, at) => ({ label, points: points(TOTAL, at) }));
   const categories = rows.flatMap(({ headings }) =>
-    headings.map((heading) => ({ ...figures.label(heading), position: positionOf(heading, axis) })),
+    headings.map((heading) => ({ ...figures.label(heading), position: positionOf(heading, axis, timeZone) })),
   );
   const [by, what] = [down[0]?.field.label, measures.map(({ label }) => label).join(', ')];
   const notes = [
@@ -57,9 +59,11 @@ function axisOf(grouping: Grouping | undefined): Axis {
   return isNumber(type) ? 'value' : type === 'date' || type === 'datetime' ? 'time' : 'category';
 }
 
-function positionOf({ value }: Heading, axis: Axis): number | null {
+/** A time is placed by the system's clock, which the chart takes for UTC, so that the browser's zone plays no part. */
+function positionOf({ field, value }: Heading, axis: Axis, timeZone: string): number | null {
   if (value === null || axis === 'category') return null;
-  return axis === 'value' ? Number(value) : Date.parse(value);
+  if (axis === 'value') return Number(value);
+  return Date.parse(field.type.type === 'date' ? value : `${showing(field.type, timeZone)(value).replace(' ', 'T')}Z`);
 }
 
 function foldedNote(grouping: Grouping | null | undefined, found: readonly Category[], measure = ''): string | false {

@@ -81,7 +81,7 @@ export class DisplaysService implements OnModuleInit {
       return this.views.fragment('view/summary', {
         title: name,
         pivot: pivotView(figures),
-        ...(DISPLAY_TYPES[displayType].isChart && chartView(figures, displayType, model.system.locale)),
+        ...(DISPLAY_TYPES[displayType].isChart && chartView(figures, displayType, model.system)),
       });
     } catch (error) {
       if (!(error instanceof TooManyCategoriesError)) throw error;
