@@ -1,8 +1,11 @@
 import { spawn } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { UsersService } from '../../src/access/users.service.js';
 import { cancelActivity } from '../../src/engine/activity/cancel.js';
 import { ObjectsService } from '../../src/model/objects.service.js';
+import { SETTINGS } from '../../src/platform/settings.js';
 import { smtpServer } from '../mail/servers.js';
 import { PROGRAM, testInstallation } from '../support/cli.js';
 import { EVENTUALLY, refusal, testEngine } from '../support/engine.js';
@@ -112,6 +115,33 @@ test('a notification has every variable of the run', async () => {
       text: 'Told|false|1|2|4|0|cli\nNoisy: Nought|Noisy|0\nNoisy: Odd 2+Noisy: Odd 0|Noisy|2',
     },
   ]);
+});
+
+test("a notification lists the files that were read, and a table has its recordset's id and dates", async () => {
+  const folder = join(engine.services.get(SETTINGS).dataDir, 'import', 'in');
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'a.csv'), 'N\n1\n2\n3\n');
+  const attributes = [
+    { name: 'Id', type: 'integer', expression: '_runId' },
+    { name: 'From', type: 'datetime', expression: '_fromDate' },
+    { name: 'To', type: 'datetime', expression: '_toDate' },
+  ];
+  await applyFile({
+    fileCollectors: [{ name: 'Drop', directory: 'in', settleSeconds: 0, attributes: [{ name: 'N', type: 'integer' }] }],
+    tables: [{ name: 'Stamped', pipes: [{ name: 'in', from: 'Drop' }], attributes }],
+  });
+  const body = '${_file.name}|${_file.path}|${_file.size}|${_file.records}';
+  const notifications = [{ recipients: 'a@example.com', subject: '${_fileCount} came', body }];
+  const id = await plan({ name: 'Filed', tasks: [analysis('Drop')], notifications });
+  await plans.run(context, id);
+  await plans.run(context, id);
+  expect(sent()).toEqual([
+    { subject: '1 came', text: `a.csv|${join(folder, 'a.csv')}|8|3` },
+    { subject: '0 came', text: '|||' },
+  ]);
+  const [made] = await engine.recordsets('Stamped');
+  const [[recordsetId, from, to]] = await engine.read('Stamped', ['Id', 'From', 'To']);
+  expect([Number(recordsetId), new Date(from!), new Date(to!)]).toEqual([made!.id, made!.fromDate, made!.toDate]);
 });
 
 test('messages that the log does not keep are counted, and several errors can be listed', async () => {
