@@ -3,6 +3,7 @@ import { Argument, Command } from 'commander';
 import { formatCount } from '../src/platform/wording.js';
 import { actions } from './actions.js';
 import { changes } from './changes.js';
+import { collectors } from './collectors.js';
 import { PLAIN_COLUMNS, writeInputs } from './data.js';
 import { diagram } from './diagram.js';
 import { expressions } from './expressions.js';
@@ -33,6 +34,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   files,
   uploads: fileTables,
   scenarios,
+  collectors,
   views,
   plans: taskPlans,
 };
