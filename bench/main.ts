@@ -6,6 +6,7 @@ import { changes } from './changes.js';
 import { collectors } from './collectors.js';
 import { PLAIN_COLUMNS, writeInputs } from './data.js';
 import { diagram } from './diagram.js';
+import { exporters } from './exporters.js';
 import { expressions } from './expressions.js';
 import { files } from './files.js';
 import { fileTables } from './file-tables.js';
@@ -36,6 +37,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   scenarios,
   collectors,
   views,
+  exporters,
   plans: taskPlans,
 };
 

@@ -45,6 +45,7 @@ export const COMMANDS: readonly Entry[] = [
 export function commandsFor(table: TableDefinition): Entry[] {
   const { id, name: owner, computed, holdsFiles } = summaryOf(table);
   if (table.collects) return collectorCommands(table).map((entry) => ({ ...entry, owner }));
+  if (table.exports) return exporterCommands(table).map((entry) => ({ ...entry, owner }));
   const fill = computed
     ? command('Run Analysis', 'play', 'design', { post: `/tables/${id}/run` })
     : holdsFiles
@@ -63,6 +64,15 @@ export function commandsFor(table: TableDefinition): Entry[] {
       return command(`New ${nounOf(declaration)}`, 'plus', 'design', { tab }, 'create add');
     }),
   ].map((entry) => ({ ...entry, owner }));
+}
+
+function exporterCommands({ id, kind, exports }: TableDefinition): Entry[] {
+  return [
+    command('Show Exports', 'history', 'design', { go: `/exporters/${id}` }),
+    command('Properties', 'settings-2', 'design', { tab: `/tabs/${kind}/${id}` }),
+    command('Run Export', 'play', 'design', { post: `/tables/${id}/run` }),
+    ...(exports === 'http' ? [command('Show Replies', 'sheet', 'view', { go: `/tables/${id}` })] : []),
+  ];
 }
 
 function collectorCommands({ id, kind, collects }: TableDefinition): Entry[] {

@@ -50,7 +50,7 @@ function driver(dialect: 'postgresql' | 'mysql') {
     withSession({ ...target, ...changes } as any, signal, work) as Promise<any>;
   const read = (text: string, parameters: any[] = [], changes = {}, signal?) =>
     using((session) => sample(session, { text: text.split('@'), parameters }, 100), changes, signal);
-  const cell = (value) => value?.replace(/[\\\t\n]/g, (sign) => JSON.stringify(sign).slice(1, -1)) ?? '\\N';
+  const cell = (value) => value?.replace(/[\\\t\n\f]/g, (sign) => JSON.stringify(sign).slice(1, -1)) ?? '\\N';
   const write = (text: string, types: string[], rows: (string | null)[][]) =>
     using((session) =>
       session.write({
@@ -145,7 +145,7 @@ describe.each(['postgresql', 'mysql'] as const)('%s', (dialect) => {
       ['1', 'c'],
     ];
     await expect(write('insert into once (n, s) values (@, @)', ['integer', 'string'], rows)).rejects.toThrow(
-      isMysql ? /Records 1 to 3: Duplicate entry '1'/ : /Record 3: duplicate key.*\(1\) already exists/,
+      isMysql ? /Duplicate entry '1'/ : /Record 3: duplicate key.*\(1\) already exists/,
     );
     await expect(write('insert into once select @, @', ['integer', 'string'], rows)).rejects.toThrow(/Record 3: /);
     await expect(write('insert into once values (@, @)', ['integer', 'string'], [['1', 'long']])).rejects.toThrow(
@@ -212,6 +212,17 @@ test('MariaDB: its own types, its password, TLS, and no local files', async () =
     ],
   ]);
   expect(own.columns[0]).toMatchObject({ type: 'integer', precision: 20 });
+  await query('create table loads (s text, n int not null); create table plain (s text, n int) engine MyISAM');
+  const texts = ['NULL', '\\f\f\v', '"a"', ''];
+  const cells = texts.map((text) => [text, '1']);
+  for (const table of ['loads', 'plain']) {
+    await write(`insert into ${table} (s, n) values (@, @)`, ['string', 'integer'], cells);
+    expect((await read(`select * from ${table}`)).rows).toEqual(cells);
+  }
+  for (const n of [null, 'x', '99999999999'])
+    await expect(write('insert into loads (s, n) values (@, @)', ['string', 'string'], [['a', n]])).rejects.toThrow(
+      /column.*n/i,
+    );
   await expect(read('select 1', [], { password: new Secret('wrong') })).rejects.toThrow('Access denied');
   await expect(read('select 1', [], { timeZone: 'Europe/London' })).rejects.toThrow('Load its time zone tables');
 

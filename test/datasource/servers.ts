@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
-import { connect, createServer as createRelay, type AddressInfo } from 'node:net';
+import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
-import pg from 'pg';
 import { startMariaDb } from '../../bench/mariadb-server.js';
+import { relayTo } from '../../bench/relay.js';
 import { afterFile } from '../support/clean-up.js';
 import { testDatabase } from '../support/database.js';
 
@@ -15,29 +15,11 @@ export async function mariaDb(options: string[] = []) {
   return { login: server.login, password: server.password, query };
 }
 
-/** A second database on the tests' PostgreSQL. The private server listens only on a socket, so a port leads to it. */
+/** A second database on the tests' PostgreSQL. */
 export async function otherPostgres() {
   const { url, pool } = await testDatabase();
-  const { host, port, user, database, password } = new pg.Client(url);
-  const relay = createRelay({ noDelay: true }, (socket) => {
-    const server = host.startsWith('/') ? connect(`${host}/.s.PGSQL.${port}`) : connect({ port, host, noDelay: true });
-    for (const [from, to] of [
-      [socket, server],
-      [server, socket],
-    ] as const)
-      from
-        .on('error', () => undefined)
-        .on('close', () => to.end())
-        .pipe(to);
-  }).listen(0, '127.0.0.1');
-  await once(relay, 'listening');
-  afterFile(() => relay.close());
-  const login = {
-    host: '127.0.0.1',
-    port: (relay.address() as AddressInfo).port,
-    database: database!,
-    userName: user!,
-  };
+  const { login, password, close } = await relayTo(url);
+  afterFile(close);
   const query = async (statements: string) => [await pool.query(statements)].flat().at(-1)!.rows;
   return { login, password: password || 'postgres-Marker-7Qz', query };
 }

@@ -2,6 +2,7 @@ import type { Connection, ResultSetHeader } from 'mysql2';
 import type { TimeZone } from '../../formats/values/time-zone.js';
 import { formatCount } from '../../platform/wording.js';
 import { copiedRows } from './copy-text.js';
+import { equivalentLoad, loadAll } from './mysql-load.js';
 import { expanded, parameterOf, type MysqlValue } from './mysql-types.js';
 import { MAX_PARAMETERS, statementFor } from './parameters.js';
 import type { Text, Writing } from './session.js';
@@ -27,6 +28,16 @@ export async function writeMysql(
 ): Promise<number> {
   const calls = connection.promise();
   await watch.wait(calls.query('start transaction'));
+  const load = await watch.wait(equivalentLoad(connection, writing));
+  const changed = await (load
+    ? loadAll(connection, watch, load, writing)
+    : executeEach(connection, watch, zone, writing));
+  await watch.wait(calls.query('commit'));
+  return changed;
+}
+
+async function executeEach(connection: Connection, watch: Watch, zone: TimeZone, writing: Writing): Promise<number> {
+  const calls = connection.promise();
   let [sent, changed] = [0, 0];
   for await (const rows of copiedRows(writing.rows)) {
     for (const { sql, values, records } of executionsOf(writing, rows, zone)) {
@@ -38,7 +49,6 @@ export async function writeMysql(
       changed += affectedRows || 0;
     }
   }
-  await watch.wait(calls.query('commit'));
   return changed;
 }
 

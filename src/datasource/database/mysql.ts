@@ -58,8 +58,7 @@ async function connect(target: DatabaseTarget): Promise<Connection> {
     password: password?.reveal(),
     ssl: tls && { ...tls, verifyIdentity: tls.rejectUnauthorized },
     connectTimeout: Math.min(CONNECT_SECONDS, target.timeoutSeconds) * 1000,
-    // Otherwise a server could ask for one of this machine's files.
-    flags: ['-LOCAL_FILES'],
+    // With no `infileStreamFactory` here, a server that asks for one of this machine's files is given nothing.
     maxPreparedStatements: 500,
     supportBigNumbers: true,
     bigNumberStrings: true,

@@ -1,4 +1,6 @@
+import { typesOf } from '../../expression/checked.js';
 import { checkExpression, listOf, scalarType, type Type } from '../../expression/index.js';
+import { commonType } from '../../expression/types.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import type { ScalarType } from '../../platform/value-type.js';
 import { quoted } from '../../platform/wording.js';
@@ -90,10 +92,11 @@ function recordSlot(slot: Slot, id: number): RecordSlot {
     };
   }
   const natural = checkExpression(expression, scope, { as: 'value' }).expression;
-  const type = natural ? scalarOf(natural.root.type) : 'bigstring';
+  const found = natural ? commonType(typesOf(natural.root)) : 'mixed';
+  const type = found === 'mixed' ? 'bigstring' : scalarOf(found);
   const isTyped = property === 'statement' && natural;
   const attribute = isTyped
-    ? { ...text(expression), type, precision: natural.root.type === 'wideInteger' ? WIDEST_INTEGER : null }
+    ? { ...text(expression), type, precision: found === 'wideInteger' ? WIDEST_INTEGER : null }
     : text(`ifNull(${variable} = ${value}, _NULL, "" + ${variable})`);
   return { slot, type, isList: false, attribute };
 }
