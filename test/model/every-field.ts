@@ -1,4 +1,5 @@
 import { TABLE_WITH_ACTION } from './every-action-field.js';
+import { COLLECTORS } from './every-collector-field.js';
 import { DIAGRAMS, RELATED_TABLE } from './every-diagram-field.js';
 import { PLANS_AND_MAIL } from './every-plan-field.js';
 import { FILE_TABLE_WITH_VIEW, TABLES_WITH_VIEWS } from './every-view-field.js';
@@ -114,6 +115,8 @@ export const EVERY_FIELD = {
           name: 'all',
           from: 'Moves',
           strategy: 'directed',
+          workerSize: 50,
+          maxWorkers: 2,
           group: ['Account'],
           aggregates: [{ name: 'Most', attribute: 'Net', function: 'maximum' }],
         },
@@ -165,6 +168,7 @@ export const EVERY_FIELD = {
     RELATED_TABLE,
     ...TABLES_WITH_VIEWS,
   ],
+  ...COLLECTORS,
   ...DIAGRAMS,
   ...PLANS_AND_MAIL,
 };
