@@ -5,7 +5,7 @@ import type { Confirmed } from '../engine/publishing/consent.js';
 import { viewProblems } from '../engine/publishing/database-view.js';
 import { bringBack, setAside } from '../engine/publishing/deleted-tables.js';
 import { findLosses } from '../engine/publishing/losses.js';
-import { beginPublishing, type Finish } from '../engine/publishing/publish.js';
+import { beginPublishing, forgetPublishFailure, type Finish } from '../engine/publishing/publish.js';
 import { EMPTY_SHAPE, fitsShape, shapeOf } from '../engine/storage/shape.js';
 import { createStoredTable } from '../engine/storage/stored-table.js';
 import type { Context } from '../platform/context.js';
@@ -115,6 +115,7 @@ async function publishLater(context: Context, table: TableDefinition, old: Table
   if (!old && fitsShape(table, EMPTY_SHAPE)) return;
   const problems = (table.databaseView ?? old?.databaseView) ? await viewProblems(context.db, table) : [];
   if (problems.length > 0) throw new ProblemsError(`${table.name} was not changed.`, problems, () => table);
+  await forgetPublishFailure(context.db, table.id);
   // Also where it fits what is stored now, since a worker may be publishing the change that this one undoes.
   await queueActivity(context, { kind: 'publish', title: table.name, tableId: table.id, request: {} });
 }

@@ -12,6 +12,7 @@ export interface ListedValues extends Pick<
   /** The attribute's. */
   readonly name: string;
   readonly type: string;
+  readonly isDeleted: boolean;
   /** A later change to the attribute must be undone first. */
   readonly isCovered: boolean;
 }
@@ -25,6 +26,7 @@ export async function listOldValues(db: Database, table: Table, attributeId?: nu
       ...temp,
       name: (table.attributes.find(({ id }) => id === temp.objectId) ?? definition).name,
       type: describeType(column ?? definition),
+      isDeleted: !table.attributes.some(({ id }) => id === temp.objectId),
       isCovered: all.some(({ id, objectId }) => objectId === temp.objectId && id > temp.id),
     }));
 }

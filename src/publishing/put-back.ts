@@ -9,7 +9,8 @@ import {
 import { allRoots, withObject, withoutObject } from '../model/locate.js';
 import { childTypesOf, newObject, objectsOf, typeOfTable, withList } from '../model/object-types.js';
 import { idsIn, usesIn } from '../model/uses.js';
-import { findNamed, MAX_NAME_LENGTH, nameKey } from '../platform/names.js';
+import { freeName } from '../new-table/outputs.js';
+import { findNamed } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
 import { nounOf } from '../property-tab/declaration.js';
 import { ATTRIBUTE_TYPE } from '../table/table.type.js';
@@ -39,7 +40,7 @@ export function withOldAttribute(model: Definitions, old: OldValues, grown: bool
     const indexed = present.indexed && was.type !== 'bigstring';
     attribute = { ...present, ...old.column, holds, fileTableId, typeInferred, display, indexed, local: false };
   } else {
-    attribute = { ...was, name: freeName(was.name, table.attributes, notes), primaryKey: was.primaryKey && !grown };
+    attribute = { ...was, name: nameAmong(was.name, table.attributes, notes), primaryKey: was.primaryKey && !grown };
     if (was.primaryKey && grown) notes.push('It is no longer a primary key, since newer records have no value for it.');
   }
   return withoutLooseEnds({ model: withObject(model, ATTRIBUTE_TYPE, attribute), notes }, table.id, restorable);
@@ -50,7 +51,7 @@ export function withOldTable(model: Definitions, saved: TableDefinition, restora
   const others = [...model.tables.values()];
   const notes: string[] = [];
   // A field that was added to Millrace after the table was deleted takes its default.
-  let table = newObject<TableDefinition>(type, { ...saved, name: freeName(saved.name, others, notes) });
+  let table = newObject<TableDefinition>(type, { ...saved, name: nameAmong(saved.name, others, notes) });
   for (const child of childTypesOf(type))
     table = withList(
       table,
@@ -64,16 +65,10 @@ export function withOldTable(model: Definitions, saved: TableDefinition, restora
   return withoutLooseEnds({ model: withTable(model, table), notes }, table.id, restorable);
 }
 
-function freeName(name: string, others: readonly { readonly name: string }[], notes: string[]): string {
-  let free = name;
-  for (let tries = 1; findNamed(others, free); tries++) {
-    const suffix = tries === 1 ? ' (restored)' : ` (restored ${tries})`;
-    free =
-      Array.from(name)
-        .slice(0, MAX_NAME_LENGTH - suffix.length)
-        .join('') + suffix;
-  }
-  if (nameKey(free) !== nameKey(name)) notes.push(`Its name was taken, so it is now ${free}.`);
+function nameAmong(name: string, others: readonly { readonly name: string }[], notes: string[]): string {
+  if (!findNamed(others, name)) return name;
+  const free = freeName(`${name} (restored)`, (each) => findNamed(others, each) !== undefined);
+  notes.push(`Its name was taken, so it is now ${free}.`);
   return free;
 }
 

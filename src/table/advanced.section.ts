@@ -53,6 +53,7 @@ export const DATABASE_VIEW: Field = {
   help: "A PostgreSQL view of this name shows other programs the active records of the table's default range.",
   kind: textKind('a name, such as `v_sales`', VIEW_NAME, { placeholder: 'v_sales' }),
   default: null,
+  uncopied: true,
   shownWhen: STORED,
 };
 

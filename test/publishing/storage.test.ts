@@ -5,6 +5,7 @@ import { OWN_SEGMENT_RECORDS } from '../../src/engine/recordsets/complete.js';
 import { indexedValue } from '../../src/engine/storage/indexed-value.js';
 import { column, segmentTable } from '../../src/engine/storage/physical.js';
 import { segmentsOf } from '../../src/engine/storage/segment.js';
+import { CopyService } from '../../src/model-file/copy.service.js';
 import { UserError } from '../../src/platform/user-error.js';
 import { csv, refusal } from '../support/engine.js';
 import { testPublishing } from './support.js';
@@ -130,10 +131,10 @@ describe('a Database View', () => {
     expect(await viewed('v_deleted')).toBe('');
   });
 
-  test('is there for a file table too', async () => {
-    const fileTables = [{ name: 'Scans', databaseView: 'v_scans' }];
-    await engine.modelFiles.apply(context, JSON.stringify({ millrace: 1, fileTables }), 'model.json');
-    expect(await viewed('v_scans', '"Original File Name"')).toBe('');
+  test('is not copied with its table', async () => {
+    await apply(stock('Original', { databaseView: 'v_original' }));
+    await engine.services.get(CopyService).copy(context, (await table('Original')).id);
+    expect((await table('Original copy')).databaseView).toBeNull();
   });
 });
 

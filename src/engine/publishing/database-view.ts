@@ -27,6 +27,7 @@ export async function viewProblems(db: Database, table: Table): Promise<Problem[
     { tableId: table.id, objectId, property, message },
   ];
   const found = await findView(db, table.id);
+  if (found && !found.owned) return at(notOwned(found));
   const columns = viewColumns(shape, shape.view?.columns ?? []);
   const users = found && !canExtend(found, columns) ? await dependants(db, found) : [];
   if (found && users.length > 0) return at(inUse(found, users, shape.view ? 'lose or retype a column' : 'be removed'));
@@ -52,7 +53,7 @@ export async function viewProblems(db: Database, table: Table): Promise<Problem[
 /** Takes the view's lock alone, which `lock table` would not. Its readers take theirs first too, so none deadlocks. */
 export async function lockView(db: Database, table: Named): Promise<void> {
   const found = await findView(db, table.id);
-  if (found) await withoutQueueing(db, table, sql`alter view ${viewName(found)} reset (check_option)`);
+  if (found?.owned) await withoutQueueing(db, table, sql`alter view ${viewName(found)} reset (check_option)`);
 }
 
 /** Brings the view into line with the table's stored shape. The caller has locked it. */
@@ -78,6 +79,7 @@ export async function publishView(db: Database, table: Table): Promise<void> {
 /** Also for a table that has been deleted. Nothing that someone has built on the view is ever dropped with it. */
 export async function dropView(db: Database, table: Named): Promise<void> {
   const found = await findView(db, table.id);
+  if (found && !found.owned) throw new UserError(notOwned(found));
   const users = found ? await dependants(db, found) : [];
   if (found && users.length > 0) throw new UserError(inUse(found, users, 'be removed'));
   if (found) await withoutQueueing(db, table, sql`drop view ${viewName(found)}`);
@@ -140,6 +142,10 @@ async function dependants(db: Database, { oid }: FoundView): Promise<string[]> {
     where refclassid = 'pg_class'::regclass and refobjid = ${oid} and deptype = 'n' and ev_class is distinct from refobjid
     order by 1`);
   return rows.map(([name]) => name ?? '');
+}
+
+function notOwned({ name }: FoundView): string {
+  return `The Database View ${name} has been given to another role. Make Millrace's role its owner again.`;
 }
 
 function inUse({ name }: FoundView, users: readonly string[], change: string): string {

@@ -14,6 +14,8 @@ const REFRESH_PATIENCE_MS = 5;
 export interface FoundView {
   readonly oid: number;
   readonly schema: string;
+  /** False once someone has given it to another role. */
+  readonly owned: boolean;
   readonly name: string;
   readonly columns: readonly { readonly id: number; readonly name: string; readonly type: string }[];
 }
@@ -24,7 +26,7 @@ export function viewName({ schema, name }: Pick<FoundView, 'schema' | 'name'>): 
 
 export async function findView(db: Database, tableId: number): Promise<FoundView | undefined> {
   const [found] = await db.rows<FoundView>(sql`
-    select c.oid, nspname as schema, relname as name, array(
+    select c.oid, nspname as schema, relname as name, pg_has_role(relowner, 'usage') as owned, array(
         select json_build_object('id', v.attribute_ids[attnum], 'name', attname, 'type', atttypid::regtype)
         from pg_attribute where attrelid = c.oid and attnum > 0 order by attnum) as columns
     from millrace.database_view v, pg_depend d join pg_rewrite r on r.oid = d.objid join pg_class c on c.oid = r.ev_class
@@ -70,7 +72,7 @@ async function refresh(db: Database, tableId: number): Promise<void> {
   await db.execute(sql`select pg_advisory_xact_lock_shared(${LOCK_SPACE.table}, ${tableId});
     select from millrace.database_view where table_id = ${tableId} for update`);
   const view = await findView(db, tableId);
-  if (!view) return;
+  if (!view?.owned) return;
   const { shape } = await db.row<{ shape: Shape }>(sql`select shape from millrace.stored_table where id = ${tableId}`);
   await writeView(db, tableId, shape, viewName(view), viewColumns(shape, view.columns));
 }
