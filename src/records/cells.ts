@@ -89,8 +89,13 @@ function styled(cell: string, classes: string): string {
 /** A Decimal without Decimal Places is shown with the most that the page has, so that its points line up. */
 function aligned(column: ValueType, rows: readonly Row[], at: number): ValueType {
   if (column.type !== 'decimal' || column.decimalPlaces != null) return column;
-  const places = Math.max(0, ...rows.map(({ values }) => values[at]?.split('.')[1]?.length ?? 0));
+  const places = Math.max(0, ...rows.map(({ values }) => placesOf(values[at] ?? '')));
   return places > MOST_PADDED_PLACES ? column : { ...column, decimalPlaces: places };
+}
+
+function placesOf(value: string): number {
+  const point = value.indexOf('.');
+  return point < 0 ? 0 : value.length - point - 1;
 }
 
 /** A cell that shows something other than its exact value holds that in `data-value`, to be copied or edited. */

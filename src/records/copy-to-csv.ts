@@ -4,18 +4,26 @@ import { csvHeader, csvWriter } from '../formats/export/write-csv.js';
 import { TimeZone } from '../formats/values/time-zone.js';
 import { isText, type ScalarType } from '../platform/value-type.js';
 
-const [TAB, LINE_FEED, RETURN, SPACE, QUOTE, COMMA] = [0x09, 0x0a, 0x0d, 0x20, 0x22, 0x2c];
+const [TAB, LINE_FEED, RETURN, SPACE, QUOTE, COMMA, BACKSLASH, CAPITAL_N] = [9, 10, 13, 32, 34, 44, 92, 78];
+const LAST_ASCII = 127;
+const [PLAIN, QUOTED] = [1, 2];
 
-/** The bytes that a value may start with, and go on with, and still be written in CSV exactly as it is stored. */
+/** The bytes that a value may start with, and go on with, and still be written as it is stored, at most within quotes. */
 interface Plain {
   readonly first: Uint8Array;
   readonly later: Uint8Array;
 }
 
-const bytes = (pattern: RegExp): Uint8Array =>
-  Uint8Array.from({ length: 256 }, (_, code) => Number(pattern.test(String.fromCharCode(code))));
+function bytes(plain: RegExp, quoted?: RegExp): Uint8Array {
+  const characters = Array.from({ length: 256 }, (_, code) => String.fromCharCode(code));
+  return Uint8Array.from(characters, (each) => (plain.test(each) ? PLAIN : quoted?.test(each) ? QUOTED : 0));
+}
 
-const PLAIN_TEXT: Plain = { first: bytes(/\w/), later: bytes(/[\w .:/@&'()+#-]/) };
+/** In UTF-8, no space and no full-width sign starts with one of these first bytes. */
+const PLAIN_TEXT: Plain = {
+  first: bytes(/[\w\xc3-\xdf\xe4-\xee]/),
+  later: bytes(/[\w .:/@&'()+#%*!?=\x80-\xff-]/, /[,;|]/),
+};
 const PLAIN_FIGURES: Plain = { first: bytes(/[\d-]/), later: bytes(/[\d.-]/) };
 const NEVER_PLAIN: Plain = { first: new Uint8Array(256), later: new Uint8Array(256) };
 
@@ -24,7 +32,7 @@ function plainOf(type: ScalarType): Plain {
 }
 
 /**
- * Gives what `writeCsv` would, from the text format of `COPY`. Most values need no quotes or escape, and are copied
+ * Gives what `writeCsv` would, from the text format of `COPY`. Most values need no escape, and are copied
  * without ever becoming strings. The others go through its own writers.
  */
 export async function* copyToCsv(
@@ -50,7 +58,7 @@ export async function* copyToCsv(
 }
 
 function transcribe(lines: Buffer, plains: readonly Plain[], writers: readonly ValueWriter[]): Buffer {
-  // A line grows by at most three bytes, apart from its values that are not plain.
+  // A line feed alone becomes four bytes, and nothing plain grows more.
   const roomFor = (from: number): number => 4 * (lines.length - from);
   let out = Buffer.allocUnsafe(roomFor(0) + lines.length);
   let [at, written, lineStart, column] = [0, 0, 0, 0];
@@ -60,19 +68,24 @@ function transcribe(lines: Buffer, plains: readonly Plain[], writers: readonly V
     const cellStart = written;
     let byte = lines[at] as number;
     let previous = 0;
-    if (first[byte] === 1) {
-      do {
-        out[written++] = previous = byte;
-        byte = lines[++at] as number;
-      } while (later[byte] === 1 && (byte !== SPACE || previous !== SPACE));
+    let kinds = 0;
+    for (let kind = first[byte] as number; kind !== 0; kind = later[byte] as number) {
+      kinds |= byte === SPACE && previous === SPACE ? QUOTED : kind;
+      out[written++] = previous = byte;
+      byte = lines[++at] as number;
     }
-    if ((byte !== TAB && byte !== LINE_FEED) || previous === SPACE) {
+    if (at === start && byte === BACKSLASH && lines[at + 1] === CAPITAL_N) {
+      byte = lines[(at += 2)] as number;
+    } else if ((byte !== TAB && byte !== LINE_FEED) || previous === SPACE || previous > LAST_ASCII) {
       while (byte !== TAB && byte !== LINE_FEED) byte = lines[++at] as number;
-      const value = cellOf(lines.toString('utf8', start, at));
-      const text = value === null ? '' : (writers[column] as ValueWriter)(value);
+      const text = (writers[column] as ValueWriter)(cellOf(lines.toString('utf8', start, at)) ?? '');
       const needed = cellStart + 3 * text.length + roomFor(at);
       if (needed > out.length) out = Buffer.concat([out.subarray(0, cellStart)], 2 * needed);
       written = cellStart + out.write(text, cellStart);
+    } else if (kinds & QUOTED) {
+      for (let to = written; to > cellStart; to--) out[to] = out[to - 1] as number;
+      out[cellStart] = out[written + 1] = QUOTE;
+      written += 2;
     }
     at++;
     if (byte === TAB) {

@@ -31,6 +31,9 @@ export class GridController {
   async show(@Req() request: Request, @Res() response: Response, @Acting() context: Context): Promise<void> {
     const model = await this.model.current(context);
     const { place, state } = withDefaultView(model, request.originalUrl);
+    const { exports } = ('tableId' in place && model.tables.get(place.tableId)) || {};
+    if ('tableId' in place && exports && exports !== 'http')
+      return response.redirect(303, `/exporters/${place.tableId}`);
     let screen: Screen;
     try {
       screen = screenAt(model, place);

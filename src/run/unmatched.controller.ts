@@ -33,7 +33,7 @@ export class UnmatchedController {
     const columns = attributes.map((each) => ({
       name: each.name,
       number: isNumber(each.type),
-      show: showing(each, model.system.timeZone),
+      show: showing(each, model.system),
     }));
     const total = count.matches?.none ?? records.length;
     return this.views.page(request, 'run/unmatched', {

@@ -99,7 +99,7 @@ test('a pasted block overwrites and adds, outlasts sorting, and is guarded', asy
   const asked = page.waitForEvent('dialog').then((dialog) => dialog.dismiss());
   await centre.getByRole('link', { name: 'Show Recordsets' }).click();
   await asked;
-  await centre.getByRole('button', { name: 'Save' }).click();
+  await centre.getByRole('button', { name: 'Save', exact: true }).click();
   await page.getByText('Inserted 1 record and updated 1 record.').waitFor();
   expect((await stored(path)).slice(2)).toEqual(['C 31.00 closed a "b" c', `${HOSTILE} 1000.50 null null`]);
 });
@@ -177,6 +177,7 @@ test('an empty form adds one record after another, and keeps a refused one', asy
   const path = await rates('Entered');
   await page.goto(screens.baseUrl + path);
   await centre.getByRole('link', { name: 'Add records in a form' }).click();
+  await centre.locator('#record-form').waitFor();
   await centre.getByLabel('Code').fill('A');
   await centre.getByLabel('Rate').fill('4');
   await page.keyboard.press('Enter');

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { doubtfulValues } from '../../src/engine/filter/check-filter.js';
 import { formatProblem, showing } from '../../src/engine/reading/shown.js';
 import { readTyped } from '../../src/engine/reading/typed.js';
 import { parseValue } from '../../src/formats/parse-value.js';
@@ -81,13 +82,22 @@ test.each([
   expect(showing({ type }, { locale, timeZone: 'Europe/Berlin' }, format)(value)).toBe(text);
 });
 
+test("a comma in a filter's number is an error where it could be the decimal mark", () => {
+  const filter = { match: 'all', terms: [{ attributeId: 1, values: ['1,234', '1.5'] }] };
+  const faults = (locale, type) => doubtfulValues(filter, [{ id: 1, type }], locale).length;
+  expect([faults('de', 'decimal'), faults('en', 'decimal'), faults('de', 'string')]).toEqual([1, 0, 0]);
+});
+
 test('a format must suit its type', () => {
   expect(formatProblem({ type: 'string' }, '0')).toContain('Only numbers and dates');
   expect(formatProblem({ type: 'date' }, 'yyyy-mm-dd')).toContain('MM for the month');
 });
 
 test('CSV that is made from the bytes of COPY is what the CSV writer gives', async () => {
-  const text = fc.string({ unit: fc.constantFrom(...'ab1_ .:/@&\'()+#-=,;|"<[\\N\t\r\né＝😀'), maxLength: 5 });
+  const text = fc.string({
+    unit: fc.constantFrom(...'ab1_ .:/@&\'()+#-=,;|"<[\\N\t\r\né＝😀%*!?я売\u00a0\u2003\u3000\ufeff'),
+    maxLength: 5,
+  });
   const VALUES = {
     string: text,
     decimal: fc.constantFrom('-1.50', '0'),

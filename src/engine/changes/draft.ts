@@ -40,7 +40,7 @@ export function keyPlaces({ attributes }: Editing): number[] {
 
 /** A value inside a message. */
 export function wordValue({ model }: Editing, attribute: Attribute, value: string | null | undefined): string {
-  const text = shown(attribute, value, model.system.timeZone);
+  const text = shown(attribute, value, model.system);
   if (text === null) return 'empty';
   return isText(attribute.type) ? quoted(text) : text;
 }

@@ -189,7 +189,7 @@ async function ruleObjections(context: Context, editing: Editing, drafts: readon
 }
 
 function objectionTo({ model }: Editing, { position, attribute, value, reason }: RuleFailure): Objection {
-  const message = describeRuleFailure({ attribute, reason, value: shown(attribute, value, model.system.timeZone) });
+  const message = describeRuleFailure({ attribute, reason, value: shown(attribute, value, model.system) });
   return { index: position, attributeId: attribute.id, message };
 }
 

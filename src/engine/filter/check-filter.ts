@@ -1,5 +1,8 @@
 import { checkExpression, promptLabels, type Scope } from '../../expression/index.js';
+import { isNumber } from '../../platform/value-type.js';
+import { quoted } from '../../platform/wording.js';
 import type { Attribute, Problem } from '../model.js';
+import { conventionsOf } from '../reading/locale.js';
 import { checkCondition } from './check-condition.js';
 import { COMPARATORS, type Comparator } from './comparators.js';
 import { conditionsOf, type Condition, type Filter } from './filter.js';
@@ -21,6 +24,17 @@ export function checkFilter(filter: Filter | null, attributes: readonly Attribut
     const message = checkCondition(condition, attribute, type);
     return message ? [...faults, { message }] : faults;
   });
+}
+
+/** A filter's values are spelt as the model is. Where a comma is not how people group digits, `1,234` may be meant as a fraction. */
+export function doubtfulValues(filter: Filter | null, attributes: readonly Attribute[], locale: string): FilterFault[] {
+  if (conventionsOf(locale).group === ',') return [];
+  return conditionsOf(filter)
+    .filter(({ attributeId }) => attributes.some(({ id, type }) => id === attributeId && isNumber(type)))
+    .flatMap(({ values }) => values.filter((value) => value.includes(',')))
+    .map((value) => ({
+      message: `Write ${quoted(value)} without a comma: a filter's numbers take a decimal point in every Locale.`,
+    }));
 }
 
 /** The label, where the condition's value is just a prompt. Its answer is then read as a value of the attribute's type. */

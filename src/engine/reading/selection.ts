@@ -1,11 +1,9 @@
 import { requirePrivilege, type Context } from '../../platform/context.js';
-import { sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError } from '../../platform/user-error.js';
-import { isText } from '../../platform/value-type.js';
 import { storesNothing } from '../collecting/collector.js';
-import { byId, readableAttributes, type Attribute, type SortKey, type Table } from '../model.js';
+import { keepsNothing } from '../exporting/exporter.js';
+import { readableAttributes, type Attribute, type Table } from '../model.js';
 import { requireNotFailed } from '../publishing/status.js';
-import { column } from '../storage/physical.js';
 import { isOneRecordset, pin, type Pin, type Range } from '../storage/pin.js';
 import { storedColumn } from '../storage/records.js';
 import { fitsShape } from '../storage/shape.js';
@@ -31,6 +29,7 @@ export async function select(
 ): Promise<Selection> {
   requirePrivilege(context, 'view');
   if (table.collects) throw new NotFoundError(storesNothing(table));
+  if (table.exports && table.exports !== 'http') throw new NotFoundError(keepsNothing(table));
   const pinned = given ?? (await pin(context.db, table.id, range ?? table.defaultDataRange, history));
   if (isOneRecordset(range) && pinned.recordsetId === null) {
     throw new NotFoundError(`${table.name} has no finished recordset ${range.recordsetId}.`);
@@ -41,11 +40,4 @@ export async function select(
     ...storedColumn(pinned, attribute),
   }));
   return { pinned, attributes };
-}
-
-/** Text sorts as people expect (a, B, é, Z), not by code point. */
-export function sortValue(attributes: readonly Attribute[], { attributeId }: SortKey): Sql {
-  return isText(byId(attributes, attributeId).type)
-    ? sql`${column(attributeId)} collate "und-x-icu"`
-    : column(attributeId);
 }

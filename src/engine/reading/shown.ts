@@ -14,7 +14,7 @@ export type Showing = (value: string) => string;
 const STORED_MOMENT = /^(\d{4}-\d\d-\d\d) (\d\d:\d\d:\d\d)(\.\d+)?\+00$/;
 const clocks = new Map<string, Intl.DateTimeFormat>();
 
-/** The system's settings; or a time zone alone, for the plain spelling that messages and the audit use. */
+/** The system's settings; or a time zone alone, for the plain spelling that the audit keeps. */
 export type Place = string | Pick<SystemSettings, 'timeZone' | 'locale'>;
 
 /** With a `format`, the text may be rounded or cut, and so is not for typing. One that does not suit the type is passed over. */
