@@ -22,7 +22,6 @@ export function collectorType<Definition extends CollectorDefinition>(
     fixed: () => ({ collects, pipes: [] }),
     problems,
     scope: (model, collector) => ownScope(model, collector, checkTable),
-    address: ({ id }) => `/collectors/${id}`,
     tabData: (_context, model, collector) =>
       Promise.resolve({
         isRead: readersOf(model, collector).length > 0,

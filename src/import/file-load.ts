@@ -1,5 +1,6 @@
 import { createHash, type Hash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
+import type { NotedFile } from '../engine/activity/activity-file.entity.js';
 import type { Tracker } from '../engine/activity/tracker.js';
 import { copyRows } from '../engine/importing/copy-rows.js';
 import { beginRecordset } from '../engine/recordsets/begin.js';
@@ -47,7 +48,7 @@ export class FileLoad {
   }
 
   /** `context` has the transaction, which holds the table's shape. */
-  run(context: Context, model: Definitions): Promise<Imported & { summary: string }> {
+  run(context: Context, model: Definitions): Promise<Imported & { summary: string; file: NotedFile }> {
     const { path = '', upload } = this.request;
     if (upload)
       return this.store.withLocalPath(upload.file.key, (local) => this.load(context, model, local, upload.file));
@@ -132,8 +133,9 @@ export class FileLoad {
     );
     await queuePush(context, model, tableId, recordset.id);
     tracker.signal.throwIfAborted();
+    const file = { name: fileName, path: null, size: original.size, records: rows };
     const summary = `Loaded ${counted(rows, 'record')} into ${table.name}${detail ? `: ${detail}` : ''}.`;
-    return { tableId, recordsetId: recordset.id, rejectedRows: rejections.size, summary };
+    return { tableId, recordsetId: recordset.id, rejectedRows: rejections.size, summary, file };
   }
 
   private async keepRejected(

@@ -70,7 +70,7 @@ export class ImportsService {
     const choose = (model: Definitions): TableDefinition[] => [destination(context, model, request) ?? []].flat();
     const work = async (tracker: Tracker): Promise<Imported> => {
       const load = new FileLoad(this.model, this.settings, tracker, request);
-      const { summary, ...imported } = await this.inTurn(context, tracker, request, () =>
+      const { summary, file, ...imported } = await this.inTurn(context, tracker, request, () =>
         withPublished(context.db, this.model.source, choose, (model, _tables, db) =>
           load.run({ ...context, db }, model),
         ),
@@ -79,6 +79,7 @@ export class ImportsService {
         throw error;
       });
       await context.db.manager.update(Activity, activity.id, { tableId: imported.tableId });
+      await tracker.noteFiles('read', [file]);
       await tracker.log('info', summary);
       return imported;
     };

@@ -1,4 +1,5 @@
 import { passedAttributes, type Passed } from '../engine/analysis/pipe-attributes.js';
+import { FILE_VARIABLES } from '../engine/collecting/file-variables.js';
 import { enabledPipes, isPulled, sourceAttributes, UID, type Model, type Pipe, type Table } from '../engine/model.js';
 import { attributeReference } from '../expression/index.js';
 import type { AttributeDefinition } from '../model/definitions.js';
@@ -33,7 +34,8 @@ export function offersTo(model: Model, table: Table): Offer[] {
     attributes.flatMap((passed) => {
       const namesakes = [...passedBy].filter(([each, theirs]) => isPulled(each) && findNamed(theirs, passed.name));
       const attribute = proposal(table, pipe, passed, namesakes.length > 1);
-      const isGenerated = passed.id === UID.id || isAuditAttribute(passed);
+      const isGenerated =
+        passed.id === UID.id || FILE_VARIABLES.some(({ id }) => id === passed.id) || isAuditAttribute(passed);
       const isSummed = table.type === 'aggregate' && isSetWide(pipe) && !pipe.group.includes(passed.columnId);
       if (expressions.has(attribute.expression ?? '') || (isGenerated && isSummed)) return [];
       expressions.add(attribute.expression ?? '');

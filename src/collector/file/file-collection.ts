@@ -152,7 +152,8 @@ export class FileCollection implements Collection {
     const duplicates = [...gathering.duplicates.known, ...(completed ? gathering.duplicates.new : [])];
     await ledger.noteDuplicates(db, duplicates);
     await ledger.restamp(db, gathering.touched);
-    source.warnings.push(...duplicates.map(({ content, problem }) => `${shownName(content)} was not read. ${problem}`));
+    for (const { content, problem } of duplicates)
+      source.warnings.push(`${shownName(content)} was not read. ${problem}`);
     try {
       if (failure) await this.noteFailure(db, failure);
       if (source.archiveDirectory === undefined) return;
@@ -175,7 +176,11 @@ export class FileCollection implements Collection {
     const hash = await file.withLocalPath(hashOf).catch(() => '');
     const problem = [message, ...details.slice(0, 3)].join(' ');
     await ledger.noteFailure(db, { content: { file, entry: '', entries: 1, hash, size: file.size }, problem });
-    if (source.errorDirectory === undefined || file.managed || file.movedTo) return;
+    if (file.movedTo || file.managed?.tag === null) return;
+    if (source.errorDirectory === undefined || file.managed)
+      return void source.warnings.push(
+        `${file.path} stops every run until it can be read, or is replaced or rejected in the ledger.`,
+      );
     await moveFiles(db, ledger, source, [file], source.errorDirectory);
     source.warnings.push(`${file.path} was moved to the Error Directory.`);
   }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Order } from '../../engine/collecting/collectors.js';
 import type { FileState } from '../../engine/collecting/ledger-state.js';
+import { isCalendar } from '../../engine/periods/calendar.js';
 import { UserError } from '../../platform/user-error.js';
 import { counted } from '../../platform/wording.js';
 import type { Scratch } from '../scratch.js';
@@ -54,7 +55,7 @@ export class Gathering {
       )) ?? [];
     this.byPath = groupedBy(known, ({ path }) => path);
     this.due = ((await ledger?.due(db, order.replacesId)) ?? []).filter(
-      (entry) => this.isRebuilt(entry) || source.selects(entry.path),
+      (entry) => this.isRebuilt(entry) || (this.takesNew && source.selects(entry.path)),
     );
     this.dueByHash = groupedBy(
       this.due.filter(({ state }) => state !== 'replace'),
@@ -74,11 +75,16 @@ export class Gathering {
       if (!ledger) throw new UserError(`It has more files than its Maximum Files, and a look-up needs them all.`);
       this.notes.push(`Maximum Files leaves ${counted(candidates.length - at, 'file')} for the next run.`);
     } else this.missDue();
-    const held = known.filter(({ state }) => state === 'held').length;
+    const held = (await ledger?.countHeld(db)) ?? 0;
     if (held > 0)
       this.notes.push(
         `Its ledger holds ${counted(held, 'file')} since a rollback, to be read again, replaced or rejected.`,
       );
+  }
+
+  /** A day's or a month's files are known by their names, so a new one belongs to it. Any other belongs to a later run. */
+  private get takesNew(): boolean {
+    return this.order.replacesId === null || isCalendar(this.order.table);
   }
 
   private isRebuilt({ recordsetId }: Entry): boolean {
@@ -110,7 +116,11 @@ export class Gathering {
   private async elsewhere(fresh: readonly SourceFile[]): Promise<Candidate[]> {
     const inPlace = new Set(fresh.map(versionOf));
     const idOf = (entry: Entry): number | null => (entry.state === 'replace' ? entry.replacementId : entry.managedId);
-    const away = this.due.filter((entry) => entry.state === 'replace' || !inPlace.has(versionOf(entry)));
+    const names = new Set(this.takesNew ? fresh.map(({ path }) => path) : []);
+    const isCorrected = (entry: Entry): boolean => this.isRebuilt(entry) && names.has(entry.path);
+    const away = this.due.filter(
+      (entry) => entry.state === 'replace' || !(inPlace.has(versionOf(entry)) || isCorrected(entry)),
+    );
     const managed = await this.source.managedFiles(away.map((entry) => ({ id: idOf(entry) ?? 0, path: entry.path })));
     const candidates: Candidate[] = [];
     for (const wantedFor of groupedBy(away, (entry) => `${idOf(entry) ?? entry.movedTo}`).values()) {
@@ -149,7 +159,7 @@ export class Gathering {
   private async judge(content: Content, { file, wantedFor }: Candidate, blockers: readonly Entry[]): Promise<void> {
     const standsFor = wantedFor?.filter(({ state, outcome }) => state === 'replace' || outcome === 'failed') ?? [];
     const again = this.dueByHash.get(content.hash) ?? [];
-    if (wantedFor && standsFor.length + again.length === 0) return;
+    if ((wantedFor || !this.takesNew) && standsFor.length + again.length === 0) return;
     const blocker = blockers.find(({ id }) => !standsFor.some((each) => each.id === id));
     const twin = this.hashes.get(content.hash);
     if (blocker) {

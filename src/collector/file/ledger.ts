@@ -72,6 +72,12 @@ export class Ledger {
     );
   }
 
+  async countHeld(db: Database): Promise<number> {
+    const { held } = await db.row<{ held: number }>(sql`select count(*)::integer as held from ${LEDGER}
+      where r.table_id = ${this.table.id} and r.status = 'rolledBack' and f.collector_id = ${this.collectorId} and ${FILE_STATE} = 'held'`);
+    return held;
+  }
+
   /** In the transaction that completes the recordset. It holds the table's lock, which a restore takes too. */
   async noteRead(db: Database, recordsetId: number, read: readonly Noted[]): Promise<void> {
     const ids = await this.add(db, 'read', read, recordsetId);

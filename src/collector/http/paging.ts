@@ -35,17 +35,18 @@ export class Pager {
       return undefined;
     }
     const isCounted = paging === 'page' || paging === 'offset';
-    if (page.records > 0 && this.isRepeat(page.hash)) {
-      const hint = isCounted ? ` The server may not know the parameter ${quoted(parameter)}.` : '';
-      throw new UserError(`Page ${this.pages} has the same records as an earlier one.${hint}`);
-    }
+    if (isCounted && page.records > 0 && this.isRepeat(page.hash))
+      throw new UserError(
+        `Page ${this.pages} has the same records as an earlier one. The server may not know the parameter ${quoted(parameter)}.`,
+      );
     // The empty page that ends a count is not one of the source's.
     if (isCounted && page.records === 0) return undefined;
     const step = paging === 'page' ? 1 : page.records;
     const next = isCounted ? String(Number(request.query?.[parameter]) + step) : await this.nextIn(page);
     if (this.pages > maximumPages)
       throw new UserError(`It has more than its Maximum Pages, ${counted(maximumPages, 'page')}.`);
-    if (!next) return undefined;
+    // Some servers end by giving an empty page the cursor that led to it.
+    if (!next || (page.records === 0 && next === request.query?.[parameter])) return undefined;
     if (this.isRepeat(`next ${next}`)) throw new UserError(`Page ${this.pages} leads back to an earlier page.`);
     if (isCounted || paging === 'cursor') return { ...request, query: { [parameter]: next } };
     if (!URL.canParse(next, page.location.href))

@@ -4,7 +4,7 @@ import { runValues } from '../../engine/analysis/user.js';
 import { Asker, type Ask, type AskerSettings } from '../../engine/collecting/ask.js';
 import { ownScope } from '../../engine/collecting/check-collectors.js';
 import type { Collector } from '../../engine/collecting/collector.js';
-import { collectorScope, mentions, slotsOf, useOf, type Slot } from '../../engine/collecting/slots.js';
+import { collectorScope, mentions, needsMore, slotsOf, useOf, type Slot } from '../../engine/collecting/slots.js';
 import type { Model } from '../../engine/model.js';
 import { checkExpression } from '../../expression/index.js';
 import { parseValue } from '../../formats/parse-value.js';
@@ -62,5 +62,5 @@ export function trialPieces(
 
 function ofRecords(model: Model, collector: Collector): Slot[] {
   const scope = collectorScope(model, collector, ownScope(model, collector, checkTable).given?._keyList);
-  return slotsOf(collector).filter((slot) => !checkExpression(slot.expression, scope, useOf(slot, scope)).expression);
+  return slotsOf(collector).filter((slot) => needsMore(slot, scope));
 }

@@ -1,4 +1,11 @@
-import { checkExpression, templateSpans, type Scope, type Span, type Use } from '../../expression/index.js';
+import {
+  checkExpression,
+  templateSpans,
+  variablesRead,
+  type Scope,
+  type Span,
+  type Use,
+} from '../../expression/index.js';
 import type { ValueType } from '../../platform/value-type.js';
 import { naturalUse } from '../analysis/evaluator.js';
 import { runScope } from '../analysis/scope.js';
@@ -85,5 +92,12 @@ export function collectorScope(model: Model, { collects }: Collector, keyType?: 
 export function dependentSlots(model: Model, collector: Collector, pipe: Pipe): Slot[] {
   if (collector.collects === 'file') return [];
   const scope = collectorScope(model, collector, keyTypeOf(collector, pipe));
-  return slotsOf(collector).filter((slot) => !checkExpression(slot.expression, scope, useOf(slot, scope)).expression);
+  return slotsOf(collector).filter((slot) => needsMore(slot, scope));
+}
+
+/** A variable that it does not set itself is the record's. */
+export function needsMore(slot: Slot, scope: Scope): boolean {
+  const { expression } = checkExpression(slot.expression, scope, useOf(slot, scope));
+  const assigned = expression?.events.flatMap((event) => ('assigns' in event ? event.assigns : [])) ?? [];
+  return !expression || variablesRead(expression.root).some((key) => !assigned.includes(key));
 }

@@ -3,6 +3,7 @@ import type { Database } from '../../platform/database/database.js';
 import { dryRun } from '../../platform/dry-run.js';
 import { sql } from '../../platform/sql.js';
 import { counted } from '../../platform/wording.js';
+import { heldWarnings } from '../collecting/held-files.js';
 import { sentWarnings } from '../exporting/sent-warnings.js';
 import type { Model, Table } from '../model.js';
 import { idArray } from '../storage/segment.js';
@@ -94,6 +95,7 @@ export async function takeOut<T>(
     const digest = digestOf([idsOf(removed), idsOf(revived), idsOf(inForce(outdated)), counts]);
     const warnings = [
       ...(await unrepeatable(locked.db, model, removed)),
+      ...(await heldWarnings(locked.db, model, idsOf(inForce(removed)))),
       ...(await sentWarnings(locked.db, model, idsOf(inForce(removed)))),
     ];
     return conclude(locked, { ...reach, tables, warnings, digest });
