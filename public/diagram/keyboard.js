@@ -27,8 +27,11 @@ export function listenToKeys(canvas) {
     scene.setCurrent(item.target ?? item);
     if (!target.matches(':focus-visible')) return;
     viewport.reveal(item.isNode ? item : { ...item.labelAt, width: 0, height: 0 });
+    if (!connector.isActive) canvas.hint(item.remark ?? '');
     if (item.isNode && !scene.selected.has(item)) scene.select([item]);
   });
+
+  viewport.stage.addEventListener('focusout', () => connector.isActive || canvas.hint(''));
 
   viewport.stage.addEventListener('keydown', (event) => {
     if (event.altKey || !act(canvas, event)) return;

@@ -6,8 +6,8 @@ const COLUMN_GAP = 104;
 /** A relationship has a mark at each end, and a longer name than a pipe. */
 const ERD_COLUMN_GAP = 168;
 const ROW_GAP = 40;
-/** Of the area that separate groups are packed into: about a laptop's. */
-const ASPECT = 1.6;
+/** Of the area that separate groups are packed into: wide, since rows are seldom full. */
+const ASPECT = 2.2;
 
 /**
  * Lays the graph out from left to right. It gives each node's corner and, for an edge that passes columns on its way,

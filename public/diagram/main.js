@@ -100,7 +100,7 @@ class DiagramCanvas extends HTMLElement {
     const { scene, viewport } = this;
     const [selected] = scene.selected;
     if (viewport.fits) viewport.fit(scene.boxes, selected);
-    else if (selected) viewport.reveal(selected);
+    else viewport.makeRoomFor(selected);
   }
 
   /** An unsaved diagram's positions stay in this browser. */
@@ -151,7 +151,7 @@ class DiagramCanvas extends HTMLElement {
     this.#storing = this.#storing.then(() => request(address, values));
   }
 
-  /** For a screen reader, and for anyone who is choosing where a pipe ends. */
+  /** A line above the diagram, which a screen reader also says. */
   hint(text) {
     this.querySelector('.diagram-hint').textContent = text;
   }

@@ -1,8 +1,10 @@
 // The curves that edges follow, and where their labels stand.
-import { centreOf, clamp } from './geometry.js';
+import { centreOf, clamp, overlaps } from './geometry.js';
 
 const ANCHOR_GAP = 14;
 const LOOP_REACH = 40;
+const CLEARANCE = 18;
+const SAMPLES = Array.from({ length: 39 }, (_, at) => (at + 1) / 40);
 const LABEL = { width: 56, height: 18, tries: [0.5, 0.68, 0.32, 0.8, 0.2] };
 
 /** A curve's four points. Each end leaves its node level, to the side that its `way` gives: 1 is right. */
@@ -24,32 +26,72 @@ function along([a, b, c, d], t) {
   return { x: mix('x'), y: mix('y') };
 }
 
-/** Gives each edge its `path` and `labelAt`. An edge has its `source` and `target` nodes, and the points that it `passes`. */
-export function route(edges) {
-  const arrivals = Map.groupBy(edges, ({ target }) => target);
-  const heightOf = ({ passes, source, target }) =>
-    source === target ? Number.MIN_SAFE_INTEGER : (passes.at(-1) ?? centreOf(source)).y;
+/**
+ * Gives each edge its `path` and `labelAt`. An edge has its `source` and `target` among the `boxes`, and the points that
+ * it `passes`, where the layout has kept a way free for it.
+ */
+export function route(edges, boxes) {
+  const fromLeft = boxes.toSorted((a, b) => a.x - b.x);
+  const pipes = edges.filter(({ fromRow }) => fromRow === undefined);
+  for (const pipe of pipes) pipe.stops = stopsOf(pipe, fromLeft);
+  const arrivals = Map.groupBy(pipes, ({ target }) => target);
+  const heightOf = ({ stops, source, target }) =>
+    source === target ? Number.MIN_SAFE_INTEGER : (stops.at(-1) ?? centreOf(source)).y;
   for (const list of arrivals.values()) list.sort((a, b) => heightOf(a) - heightOf(b));
   const labels = new Map();
   for (const edge of edges) {
-    const { curves, labelled } =
-      edge.fromRow === undefined ? pipeCurves(edge, arrivals.get(edge.target)) : relationCurves(edge);
+    const { curves, labelled } = edge.stops
+      ? pipeCurves(edge, arrivals.get(edge.target))
+      : relationCurves(edge, fromLeft);
     edge.path = pathOf(curves);
     edge.labelAt = placeLabel(labelled, labels);
   }
 }
 
+/** The two ends of each level stretch on a pipe's way. */
+function stopsOf({ source, target, passes }, boxes) {
+  if (passes.length > 0) return passes.flatMap((point) => levelWith(point, source.width));
+  const start = { x: source.x + source.width, y: centreOf(source).y, way: 1 };
+  return detours(start, { x: target.x, y: centreOf(target).y, way: -1 }, boxes);
+}
+
+function levelWith({ x, y }, width) {
+  return [-1, 1].map((way) => ({ x: x + (way * width) / 2, y, way }));
+}
+
+/** Leads a line from left to right over or under each box that it would run behind, since it would seem to end there. */
+function detours(start, end, boxes) {
+  const stops = [];
+  for (const box of boxes) {
+    const from = stops.at(-1) ?? start;
+    if (box.x < from.x + CLEARANCE || box.x + box.width > end.x - CLEARANCE) continue;
+    if (box.y > Math.max(from.y, end.y) || box.y + box.height < Math.min(from.y, end.y)) continue;
+    const points = curve(from, end);
+    const hits = SAMPLES.map((t) => along(points, t)).filter((point) =>
+      overlaps({ ...point, width: 0, height: 0 }, box, 4),
+    );
+    if (hits.length === 0) continue;
+    const isOver = hits[hits.length >> 1].y <= centreOf(box).y;
+    stops.push(
+      ...levelWith({ x: centreOf(box).x, y: isOver ? box.y - CLEARANCE : box.y + box.height + CLEARANCE }, box.width),
+    );
+  }
+  return stops;
+}
+
+function through(points) {
+  return points.flatMap((point, at) => (at % 2 === 0 ? [curve(point, points[at + 1])] : []));
+}
+
 /** A pipe leaves on the right and arrives on the left, beside its target's other inputs. */
 function pipeCurves(edge, arrivals) {
-  const { source, target, passes } = edge;
+  const { source, target, stops } = edge;
   const gap = Math.min(ANCHOR_GAP, (target.height - 12) / arrivals.length);
   const offset = (arrivals.indexOf(edge) - (arrivals.length - 1) / 2) * gap;
   const start = { x: source.x + source.width, y: centreOf(source).y, way: 1 };
   const end = { x: target.x, y: centreOf(target).y + offset, way: -1 };
   if (end.x < start.x + 8) return backwards(start, end, source, target);
-  const stops = passes.flatMap(({ x, y }) => [-1, 1].map((way) => ({ x: x + (way * source.width) / 2, y, way })));
-  const points = [start, ...stops, end];
-  const curves = points.flatMap((point, at) => (at % 2 === 0 ? [curve(point, points[at + 1])] : []));
+  const curves = through([start, ...stops, end]);
   return { curves, labelled: curves.at(-1) };
 }
 
@@ -64,7 +106,7 @@ function backwards(start, end, source, target) {
 }
 
 /** A relationship joins two rows, by the sides that face each other. */
-function relationCurves({ source, target, fromRow, toRow }) {
+function relationCurves({ source, target, fromRow, toRow }, boxes) {
   const isAfter = (a, b) => a.x > b.x + b.width + 24;
   const ways = isAfter(target, source) ? [1, -1] : isAfter(source, target) ? [-1, 1] : [1, 1];
   const [start, end] = [source, target].map((node, at) => ({
@@ -74,8 +116,9 @@ function relationCurves({ source, target, fromRow, toRow }) {
   }));
   // The marks of "one" and "many" need a straight piece to stand on.
   const [from, to] = [start, end].map((point) => ({ ...point, x: point.x + point.way * 14 }));
-  const labelled = curve(from, to);
-  return { curves: [straight(start, from), labelled, straight(to, end)], labelled };
+  const stops = ways[0] > 0 ? detours(from, to, boxes) : detours(to, from, boxes).reverse();
+  const curves = through([from, ...stops, to]);
+  return { curves: [straight(start, from), ...curves, straight(to, end)], labelled: curves.at(-1) };
 }
 
 /** `taken` holds the labels so far, by column. */

@@ -59,6 +59,7 @@ export class Scene {
       if (item.html !== data.html) item.element.firstElementChild.innerHTML = data.html;
       items.set(data.id, Object.assign(item, data));
       item.element.ariaLabel = data.label;
+      item.element.ariaDescription = data.remark;
       item.element.dataset.look = data.look;
     }
   }
@@ -123,7 +124,10 @@ export class Scene {
       ...{ edge, fromRow: edge.fromRow, toRow: edge.toRow, source: edge.source.drawn, target: edge.target.drawn },
       passes: (isArranged(edge.source) && isArranged(edge.target) && passes.get(edge.id)) || [],
     }));
-    route(routes);
+    route(
+      routes,
+      this.boxes.map(({ drawn }) => drawn),
+    );
     for (const { edge, path, labelAt } of routes) {
       if (path !== edge.path) for (const part of edge.line.children) part.setAttribute('d', path);
       Object.assign(edge, { path, labelAt });

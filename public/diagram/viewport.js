@@ -38,7 +38,7 @@ export class Viewport {
   }
 
   show({ x, y, zoom, fits = false }) {
-    Object.assign(this, { x, y, zoom, fits });
+    Object.assign(this, { x, y, zoom, fits, resting: null });
     this.world.style.transform = `translate(${Math.round(x)}px, ${Math.round(y)}px) scale(${zoom})`;
     this.world.style.setProperty('--zoom', zoom);
     this.world.classList.toggle('far', zoom < FAR_ZOOM);
@@ -84,6 +84,14 @@ export class Viewport {
     const across = shift(this.x + x * this.zoom, width * this.zoom, this.stage.clientWidth);
     const down = shift(this.y + y * this.zoom, height * this.zoom, this.stage.clientHeight);
     if (across !== 0 || down !== 0) this.show({ x: this.x + across, y: this.y + down, zoom: this.zoom, fits });
+  }
+
+  /** Keeps the box in view while the canvas is narrow, and goes back afterwards. */
+  makeRoomFor(box) {
+    const resting = this.resting ?? { x: this.x, y: this.y, zoom: this.zoom };
+    this.show(resting);
+    if (box) this.reveal(box);
+    this.resting = resting;
   }
 
   /** Brings the box to the middle, near enough to read. */

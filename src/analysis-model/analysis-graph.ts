@@ -73,18 +73,14 @@ function nodeOf(
   const step = runs.steps.get(id);
   const badge = UNDER_WAY[step ?? 'complete'] ?? badgeOf(table, state, runs.failures.get(id));
   const isPlain = table.kind === 'table';
-  const amount =
-    records === null
-      ? isPlain && 'In Memory'
-      : state.stale?.hasRun !== false || records > 0
-        ? counted(records, 'record')
-        : false;
+  const amount = amountOf(table, state);
   const canRun = isPlain ? isComputed(table) && records !== null : !table.holdsFiles;
   const canFeed = !isExporter(table) || records !== null;
   const hasStatic = fieldsOf(typeOfTable(table).declaration).some(({ property }) => property === 'static');
   const beyond = unseen > 0 && `${counted(unseen, 'input')} not shown`;
   return {
     ...{ id, name, isStatic, address: typeOfTable(table).address?.(table) },
+    remark: badge?.why ?? null,
     label: present(name, kind, amount, isStatic && 'Static', badge?.text, beyond).join(', '),
     look: present(
       isPlain && isComputed(table) ? 'computed' : isPlain || table.holdsFiles ? 'stored' : 'outside',
@@ -115,6 +111,14 @@ function nodeOf(
       isDone: step === 'complete',
     }),
   };
+}
+
+function amountOf(
+  { collects, exports }: TableDefinition,
+  { records, stale }: TableState & { stale?: Stale },
+): string | false {
+  if (records === null) return collects ? 'Read by a run' : exports ? 'Sent by a run' : 'In Memory';
+  return (records > 0 || stale?.hasRun !== false) && counted(records, 'record');
 }
 
 function badgeOf(

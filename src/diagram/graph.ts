@@ -8,6 +8,8 @@ interface Item {
   readonly name: string;
   /** What a screen reader says. */
   readonly label: string;
+  /** What its badge says when it is pointed at, for those who come by keyboard. */
+  readonly remark?: string | null;
   /** Words that the style sheet knows. */
   readonly look: string;
   /** The buttons of its hover bar. */

@@ -147,6 +147,7 @@ describe('a manual change', () => {
     expect(await refusal(remove(parent, { Id: 7 }))).toContain('while 2 records');
     expect(await refusal(remove(parent, { Id: 20_000 }))).toContain('while 1 record');
     expect(await refusal(insert(child, { Number: 0, Customer: 19_999 }))).toContain('has no record');
+    expect((await viewer.get(`/tables/${(await table(child)).id}`)).text).toContain('>Name 20000</a>');
     const found = await offers(child, '77');
     expect([found.offers[0], found.offers.length, found.hasMore]).toEqual([{ key: '77', name: 'Name 77' }, 20, true]);
   });
