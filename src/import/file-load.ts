@@ -68,7 +68,7 @@ export class FileLoad {
     before: Definitions,
     path: string,
     kept: StoredFile | Promise<StoredFile>,
-  ): Promise<Imported & { summary: string }> {
+  ): Promise<Imported & { summary: string; file: NotedFile }> {
     const { db } = context;
     const { tracker, request } = this;
     const { fileName } = request;

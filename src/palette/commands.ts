@@ -44,7 +44,6 @@ export const COMMANDS: readonly Entry[] = [
 
 export function commandsFor(table: TableDefinition): Entry[] {
   const { id, name: owner, computed, holdsFiles } = summaryOf(table);
-  if (table.collects) return collectorCommands(table).map((entry) => ({ ...entry, owner }));
   if (table.exports) return exporterCommands(table).map((entry) => ({ ...entry, owner }));
   const fill = computed
     ? command('Run Analysis', 'play', 'design', { post: `/tables/${id}/run` })
@@ -72,14 +71,5 @@ function exporterCommands({ id, kind, exports }: TableDefinition): Entry[] {
     command('Properties', 'settings-2', 'design', { tab: `/tabs/${kind}/${id}` }),
     command('Run Export', 'play', 'design', { post: `/tables/${id}/run` }),
     ...(exports === 'http' ? [command('Show Replies', 'sheet', 'view', { go: `/tables/${id}` })] : []),
-  ];
-}
-
-function collectorCommands({ id, kind, collects }: TableDefinition): Entry[] {
-  return [
-    command('Preview', 'eye', 'design', { go: `/collectors/${id}` }),
-    command('Properties', 'settings-2', 'design', { tab: `/tabs/${kind}/${id}` }),
-    command('Run Analysis', 'play', 'design', { post: `/tables/${id}/run` }),
-    ...(collects === 'file' ? [command('File Ledger', 'book-open', 'design', { go: `/collectors/${id}/ledger` })] : []),
   ];
 }
