@@ -32,7 +32,6 @@ const poll = <Value>(read: () => Promise<Value>) => expect.poll(read, { timeout:
 const button = (name: string) => centre.locator('.toolbar').getByRole('button', { name });
 const said = () => dialog.locator('.notice').allInnerTexts();
 const tick = (row: number) => centre.locator('[data-seen] .tick').nth(row).check();
-const shot = (name: string) => page.screenshot({ path: `/tmp/actions-${name}.png` });
 
 test('selected records are assigned through the form, once, and text stays text', async () => {
   expect(await button('Assign').isDisabled()).toBe(true);
@@ -47,13 +46,11 @@ test('selected records are assigned through the form, once, and text stays text'
   await page.keyboard.press('Enter');
   await poll(() => dialog.locator('.field-error').allInnerTexts()).toEqual([expect.stringContaining('Due: "soon"')]);
   await expectAccessible(page);
-  await shot('form');
   await dialog.getByLabel('Due').fill('2026-03-31');
   await dialog.getByRole('button', { name: 'Assign' }).dblclick();
   await poll(said).toEqual([`Assign: A,B to ${HOSTILE} at 1.5.`]);
   await poll(() => centre.locator('.data-grid').innerText()).toContain(`${HOSTILE}!`);
   await expectAccessible(page);
-  await shot('result');
   await page.keyboard.press('Enter');
   await dialog.waitFor({ state: 'detached' });
   expect(await portal.rows('select from millrace.action_run')).toHaveLength(1);
@@ -65,7 +62,6 @@ test('a refusal keeps the chosen file, and a form acts on its record', async () 
   await dialog.getByLabel('Files').setInputFiles({ name: 'é.txt', mimeType: 'text/plain', buffer: Buffer.from('x') });
   await dialog.getByRole('button', { name: 'Write off' }).click();
   await poll(said).toEqual([expect.stringContaining('Nothing was saved in Journal.')]);
-  await shot('refusal');
   expect(await dialog.getByLabel('Files').inputValue()).toContain('é.txt');
   await page.goto(`${portal.baseUrl}/views/${one}`);
   await button('Write off').click();
@@ -136,8 +132,6 @@ test('an action is made on its tab', async () => {
   ]);
   await settled();
   await expectAccessible(page);
-  await page.setViewportSize({ width: 1280, height: 1500 });
-  await shot('tab');
 });
 
 test('the editor checks and previews the fields of any type', async () => {
