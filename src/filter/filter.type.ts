@@ -88,6 +88,12 @@ export const FILTER_TYPE: ChildType<FilterDefinition> = {
       counted(conditionsOf(filter).length, 'condition') + (prompts.length > 0 ? `, asks for ${prompts.join(', ')}` : '')
     );
   },
-  tabData: (_context, model, { id, tableId }) =>
-    Promise.resolve({ decidesDeletion: namedIdOf(tableWithId(model, tableId).deleteFilter) === id }),
+  risks: (before, after, model, { id, tableId }) => {
+    const [table, [was, is]] = [
+      tableWithId(model, tableId),
+      [before, after].map(({ filter }) => filter && filterKind.summary(filter)),
+    ];
+    const message = `It is the Apply Delete Filter of ${table.name}, so this may let data be deleted that is kept now.`;
+    return namedIdOf(table.deleteFilter) === id && was !== is ? [{ key: 'filter', message }] : [];
+  },
 };

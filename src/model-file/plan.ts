@@ -4,6 +4,7 @@ import type { Definitions } from '../model/definitions.js';
 import type { Difference } from '../model/differences.js';
 import { documentOf } from '../model/documents.js';
 import { locate } from '../model/locate.js';
+import { risksOfChange } from '../model/object-type.js';
 
 interface Step {
   readonly action: Difference['action'];
@@ -66,8 +67,9 @@ export function planOf(
 
 function risksOf(before: Definitions, difference: Difference): string[] {
   const { action, type, object } = difference;
-  if (action !== 'change' || !type.declaration.risks) return [];
-  return type.declaration
-    .risks(documentOf(before, locate(before, object.id)), documentOf(before, difference))
-    .map(({ message }) => `${object.name}: ${message}`);
+  if (action !== 'change' || !(type.risks ?? type.declaration.risks)) return [];
+  const old = locate(before, object.id);
+  return risksOfChange(type, before, old.object, documentOf(before, old), documentOf(before, difference)).map(
+    ({ message }) => `${object.name}: ${message}`,
+  );
 }

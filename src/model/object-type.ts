@@ -2,7 +2,7 @@ import type { EntityTarget, ObjectLiteral } from 'typeorm';
 import type { Finding } from '../engine/model.js';
 import type { Scope } from '../expression/scope.js';
 import type { Context, Privilege } from '../platform/context.js';
-import { fieldsOf, type Declaration, type Document, type ValuePath } from '../property-tab/declaration.js';
+import { fieldsOf, type Declaration, type Document, type Remark, type ValuePath } from '../property-tab/declaration.js';
 import type { Definitions, ListKey, ModelObject } from './definitions.js';
 
 /**
@@ -30,6 +30,8 @@ export interface ObjectType<Definition extends ModelObject = ModelObject> {
   proposal?(siblings: readonly { readonly name: string }[]): Document;
   /** What is wrong with it. A tab saves it all the same, and a model file is refused. */
   problems?(model: Definitions, object: Definition): Omit<Finding, 'objectId'>[];
+  /** As its declaration's `risks`, for those that depend on what uses it. `object` is as it was before. */
+  risks?(before: Document, after: Document, model: Definitions, object: Definition): Remark[];
   /** What an expression in this field can name. Left out, it is the scope of its table's attributes. */
   scope?(model: Definitions, object: Definition, property: string, at: ValuePath): Scope | undefined;
   /** Every installation starts with it just as it is, so a model file leaves it out. */
@@ -56,6 +58,17 @@ export type ChildType<Definition extends ModelObject = ModelObject> = ObjectType
 export function defaultsOf(declaration: Declaration): object {
   const fields = fieldsOf(declaration).filter((field) => field.default !== undefined);
   return Object.fromEntries(fields.map(({ property, default: value }) => [property, value]));
+}
+
+/** What must be confirmed before an object's document changes. */
+export function risksOfChange(
+  type: ObjectType,
+  model: Definitions,
+  object: ModelObject,
+  before: Document,
+  after: Document,
+): Remark[] {
+  return [...(type.declaration.risks?.(before, after) ?? []), ...(type.risks?.(before, after, model, object) ?? [])];
 }
 
 export function privilegeFor({ privilege = 'design' }: ObjectType): Privilege {

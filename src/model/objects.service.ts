@@ -10,7 +10,7 @@ import { tableWithId, type Definitions, type ModelObject } from './definitions.j
 import { documentOf, referencesOf, tableDocument, tableIn } from './documents.js';
 import { locate, withObject, withoutObject } from './locate.js';
 import { ModelService } from './model.service.js';
-import type { ObjectType } from './object-type.js';
+import { risksOfChange, type ObjectType } from './object-type.js';
 import { newObject } from './object-types.js';
 import { newProblems, refusal } from './problems.js';
 import { SecretFieldsService } from './secret-fields.service.js';
@@ -127,7 +127,7 @@ export function edited(
     parent,
   );
   if (problems.length > 0) throw new InvalidDocumentError(problems);
-  const risks = (saved && declaration.risks?.(saved, document)) ?? [];
+  const risks = old && saved ? risksOfChange(type, model, old.object, saved, document) : [];
   if (risks.some(({ key }) => !confirmed.includes(key)))
     throw new UnconfirmedError(risks.map(({ key, message }) => ({ path: [key], message })));
   const object = {
