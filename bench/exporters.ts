@@ -151,7 +151,7 @@ async function toHttp(harness: Harness): Promise<void> {
       await (await fetch(`http://${host}`, { method: 'POST', body: JSON.stringify(records) })).text();
     }),
   );
-  await harness.millrace.command('config', 'set', 'allowedHosts', host);
+  await harness.millrace.command('config', 'allowedHosts', host);
   await apply(harness, {
     datasources: [{ name: 'Export HTTP', type: 'http', baseUrl: `http://${host}` }],
     httpExporters: [{ name: 'To HTTP', datasource: 'Export HTTP', pipes: PIPES, batchSize: BATCH }],

@@ -97,7 +97,7 @@ describe.each(['postgresql', 'mysql'] as const)('a Database Exporter to %s', (da
     };
     await model({ tables: [source] });
     await exporter('insert into once (n) values ({in.N})', { pipes: push(source.name) });
-    expect(await refusal(run(source.name))).toMatch(/^To \w+ failed\. \w+: Records? [\d, to]+: duplicate .*20000/i);
+    expect(await refusal(run(source.name))).toMatch(/^To \w+ failed\. \w+: (Record 20,000: )?duplicate .*20000/i);
     expect(await engine.statuses(source.name)).toEqual(['complete']);
     expect(await query('select n from once')).toEqual([{ n: 20000 }]);
     await query('delete from once');

@@ -1,6 +1,7 @@
 import { TABLE_WITH_ACTION } from './every-action-field.js';
 import { COLLECTORS } from './every-collector-field.js';
 import { DIAGRAMS, RELATED_TABLE } from './every-diagram-field.js';
+import { DATASOURCES_AND_EXPORTERS } from './every-exporter-field.js';
 import { PLANS_AND_MAIL } from './every-plan-field.js';
 import { FILE_TABLE_WITH_VIEW, TABLES_WITH_VIEWS } from './every-view-field.js';
 
@@ -169,6 +170,7 @@ export const EVERY_FIELD = {
     ...TABLES_WITH_VIEWS,
   ],
   ...COLLECTORS,
+  ...DATASOURCES_AND_EXPORTERS,
   ...DIAGRAMS,
   ...PLANS_AND_MAIL,
 };

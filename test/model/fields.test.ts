@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { childTypesOf, objectsOf, rootsOf } from '../../src/model/object-types.js';
 import { FILE_TYPES } from '../../src/model/registry.js';
 import { fieldsOf } from '../../src/property-tab/declaration.js';
+import { secretFieldsOf } from '../../src/property-tab/kinds/secret.js';
 import { expectAccessible, launchBrowser } from '../support/browser.js';
 import { testEngine } from '../support/engine.js';
 import { built, HTMX, signInOn, testPortal } from '../support/portal.js';
@@ -39,8 +40,10 @@ await original.apply(JSON.stringify(EVERY_FIELD));
 test('every declared field goes from a model file to the database', async () => {
   const objects = await original.objects();
   const neverSet = [...new Set(objects.map(({ type }) => type))].flatMap((type) =>
-    fieldsOf(type.declaration).filter((field) =>
-      objects.every((each) => each.type !== type || isDeepStrictEqual(each.object[field.property], field.default)),
+    fieldsOf(type.declaration).filter(
+      (field) =>
+        !secretFieldsOf(type.declaration).includes(field) &&
+        objects.every((each) => each.type !== type || isDeepStrictEqual(each.object[field.property], field.default)),
     ),
   );
   expect(neverSet.map(({ label }) => label)).toEqual([]);
@@ -58,9 +61,9 @@ test('every field survives a dump, applied to the same database or to another', 
 test('every field goes from its tab to the database', async () => {
   const page = await (await launchBrowser()).newPage();
   await page.goto(original.portal.baseUrl);
-  await signInOn(page, await original.portal.addUser('Designer'));
+  await signInOn(page, await original.portal.addUser('Administrator'));
   const copy = await installation();
-  const client = await copy.portal.signIn('Designer');
+  const client = await copy.portal.signIn('Administrator');
   const find = async (place: string) => (await copy.objects()).find((each) => each.place === place)?.object;
   const post = async (url: string, fields: [string, string][]) => {
     const { status, text } = await client.post(url, fields, HTMX);
