@@ -17,7 +17,9 @@ export interface Chosen {
 export function readChosen(body: unknown): Chosen {
   const fields = (body ?? {}) as Record<string, unknown>;
   const all = fields.all === 'true';
-  const seen = [(all ? fields.except : fields.selected) ?? []].flat().map((text) => readSeen(String(text)));
+  const seen = [(all ? fields.except : fields.selected) ?? []]
+    .flat()
+    .map((text) => readSeen(typeof text === 'string' ? text : ''));
   return { address: textParameter(fields, 'screen') ?? '', all, seen };
 }
 

@@ -17,7 +17,7 @@ export interface GridState extends Choices {
 
 type Query = Readonly<Record<string, unknown>>;
 
-export const [LEAST_WIDTH, MOST_WIDTH] = [48, 1200];
+const [LEAST_WIDTH, MOST_WIDTH] = [48, 1200];
 const MOST_SORTED = 16;
 const KEY = String.raw`\d{1,10}(?:-\d{1,10})?(?:-[a-z]{1,10})?`;
 

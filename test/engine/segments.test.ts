@@ -4,7 +4,7 @@ import { OWN_SEGMENT_RECORDS as LARGE } from '../../src/engine/recordsets/comple
 import { segmentsOf } from '../../src/engine/storage/segment.js';
 import { csv, refusal, testEngine } from '../support/engine.js';
 
-const { reading, db, pool, context, jobs, table, apply, load, run, read, values, rollback, recordsets, strays } =
+const { reading, db, pool, jobs, table, apply, load, run, read, values, rollback, recordsets, strays } =
   await testEngine();
 
 const WORDS = ['Z', 'é', null, 'a', 'B'];

@@ -10,7 +10,7 @@ export interface Conventions {
 }
 
 /** English with no country says nothing of the order of day and month. */
-export const NEUTRAL_LOCALE = 'en';
+const NEUTRAL_LOCALE = 'en';
 
 const ISO_DATES = { dateMark: '-' };
 const known = new Map<string, Conventions>([[NEUTRAL_LOCALE, { decimal: '.', group: ',', ...ISO_DATES }]]);

@@ -8,7 +8,7 @@ import {
   type ScopeAttribute,
 } from '../../expression/index.js';
 import type { TextRow } from '../../platform/database/database.js';
-import { join, sql } from '../../platform/sql.js';
+import { join, sql, type Sql } from '../../platform/sql.js';
 import { isNumber } from '../../platform/value-type.js';
 import { AGGREGATES } from '../analysis/aggregates.js';
 import { Columns, Names } from '../analysis/plan/columns.js';
@@ -101,7 +101,7 @@ export class Rules {
     const [layers, base] = [new Layers(names), new Columns(names, 'in')];
     const bindings = {
       ...aloneBindings({ user, rehearses: true }, layers, routines),
-      out: (id: number) => base.add(column(id)),
+      out: (id: number): Sql => base.add(column(id)),
     };
     const tests = checked.map(({ expression }) => layers.define(emitExpression(expression, bindings)));
     const listed = listedSql(
