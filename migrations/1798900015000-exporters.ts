@@ -65,10 +65,10 @@ export class Exporters1798900015000 implements MigrationInterface {
         retries integer not null
       );
 
-      -- It says what has been sent, and so outlives the activities that it names.
+      -- It says what has been sent, so it outlives its activities, and is still there for an exporter that is restored.
       create table millrace.export (
         id integer generated always as identity primary key,
-        exporter_id integer not null references millrace."table" on delete cascade,
+        exporter_id integer not null,
         status text not null,
         caused_by integer not null,
         activity_id integer not null,

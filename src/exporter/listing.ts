@@ -12,7 +12,7 @@ const BADGES: Record<Exclude<ExportStatus, 'merged'>, { label: string; tone?: st
 };
 
 export interface ListedExport extends Export {
-  readonly exporterName: string | undefined;
+  readonly exporterName: string;
   readonly badge: { readonly label: string; readonly tone?: string };
   /** It can be sent or dismissed. */
   readonly isOpen: boolean;
@@ -25,7 +25,7 @@ export async function listExports(db: Database, model: Model, condition: Sql, li
   return found.map((each) => ({
     ...each,
     outcome: each.status === 'held' ? 'Its run ended first. It goes when the exporter next runs.' : each.outcome,
-    exporterName: model.tables.get(each.exporterId)?.name,
+    exporterName: model.tables.get(each.exporterId)?.name ?? 'A deleted exporter',
     badge: BADGES[each.status],
     isOpen: each.status === 'held' || each.status === 'failed',
   }));

@@ -41,7 +41,8 @@ export async function* parcelsOf(
   for await (const batch of consignment.batches()) {
     for (const record of batch) {
       const path = await consignment.filled('url', record);
-      const given = { _url: client.shownUrl({ method, url: path }) };
+      const known = open && isDeepStrictEqual(open.address.url, path) ? open.url : undefined;
+      const given = { _url: known ?? client.shownUrl({ method, url: path }) };
       const address = { url: path, headers: await consignment.filled('headers', record, given) };
       if (open && (open.records.length >= (batchSize ?? 1) || !isDeepStrictEqual(open.address, address))) {
         yield close(open);
