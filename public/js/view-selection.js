@@ -16,3 +16,13 @@ document.addEventListener('click', ({ target }) => {
   dialog.close();
   field.focus();
 });
+
+// On a view's tab, the model's views are listed once, and not for each of its attributes until that one's list is needed.
+document.addEventListener('focusin', ({ target }) => {
+  if (!target.matches('[data-lists-views]')) return;
+  const { value } = target;
+  const every = target.closest('fieldset').querySelector('[data-every-view]').cloneNode(true);
+  const chosen = [...target.selectedOptions].filter((option) => option.value);
+  target.replaceChildren(target.options[0], ...chosen, ...[...every.options].filter((each) => each.value !== value));
+  target.value = value;
+});

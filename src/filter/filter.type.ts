@@ -1,6 +1,6 @@
-import { checkFilter, promptsOf } from '../engine/filter/check-filter.js';
+import { checkFilter, doubtfulValues, promptsOf } from '../engine/filter/check-filter.js';
 import { conditionsOf } from '../engine/filter/filter.js';
-import { readableAttributes } from '../engine/model.js';
+import { readableAttributes, type Finding } from '../engine/model.js';
 import { viewFilterScope } from '../engine/reading/applied-filter.js';
 import type { Scope } from '../expression/index.js';
 import { tableWithId, type Definitions, type Plain } from '../model/definitions.js';
@@ -60,9 +60,25 @@ const FILTER: Declaration = {
   ],
 };
 
-export function filterScope(model: Definitions, { formTableId }: Pick<FilterDefinition, 'formTableId'>): Scope {
+function filterScope(model: Definitions, { formTableId }: Pick<FilterDefinition, 'formTableId'>): Scope {
   const form = model.tables.get(formTableId ?? 0);
   return viewFilterScope(form && readableAttributes(form));
+}
+
+function filterProblems(model: Definitions, own: FilterDefinition): Omit<Finding, 'objectId'>[] {
+  const attributes = readableAttributes(tableWithId(model, own.tableId));
+  const faults = [
+    ...checkFilter(own.filter, attributes, filterScope(model, own)),
+    ...doubtfulValues(own.filter, attributes, model.system.locale),
+  ];
+  return faults.map(({ message, excerpt }) => {
+    const lacksForm = excerpt?.text.slice(excerpt.from).toLowerCase().startsWith('_form') && !own.formTableId;
+    return {
+      property: 'filter',
+      excerpt,
+      message: lacksForm ? 'Choose the Form Table that _form is a record of.' : message,
+    };
+  });
 }
 
 export const FILTER_TYPE: ChildType<FilterDefinition> = {
@@ -71,17 +87,7 @@ export const FILTER_TYPE: ChildType<FilterDefinition> = {
   collection: 'tables',
   list: { key: 'filters', most: 500 },
   scope: filterScope,
-  problems: (model, own) =>
-    checkFilter(own.filter, readableAttributes(tableWithId(model, own.tableId)), filterScope(model, own)).map(
-      ({ message, excerpt }) => {
-        const lacksForm = excerpt?.text.slice(excerpt.from).toLowerCase().startsWith('_form') && !own.formTableId;
-        return {
-          property: 'filter',
-          excerpt,
-          message: lacksForm ? 'Choose the Form Table that _form is a record of.' : message,
-        };
-      },
-    ),
+  problems: filterProblems,
   summary: (_model, { filter }) => {
     const prompts = promptsOf(filter);
     return (

@@ -80,7 +80,7 @@ export function readPair(value: string | undefined): [string, string] {
 }
 
 /** A chosen value that is not on offer stays in the list, so that a redraw never swaps it for another unseen. */
-export function withChosen(offered: readonly Omit<Option, 'selected'>[], chosen: Omit<Option, 'selected'>): Option[] {
+function withChosen(offered: readonly Omit<Option, 'selected'>[], chosen: Omit<Option, 'selected'>): Option[] {
   const options = offered.map((option) => ({ ...option, selected: nameKey(option.value) === nameKey(chosen.value) }));
   return options.some(({ selected }) => selected) ? options : [{ ...chosen, selected: true }, ...options];
 }

@@ -13,7 +13,6 @@ import {
   sourceIds,
   sourcesFromForm,
   sourceView,
-  withChosen,
   writeSource,
   type WrittenSource,
 } from '../sort-order/written-source.js';
@@ -105,26 +104,25 @@ function rowsFromForm(form: Form, key: string): Row[] {
   });
 }
 
-function rowsView(rows: readonly Row[], references: References): object[] {
-  const none = { value: '', label: 'None' };
-  const optionOf = (table: string, view: string): typeof none => ({
-    value: pairValue(table, view),
-    label: `${table} › ${view}`,
-  });
-  const views = references.tables.flatMap((table) =>
-    (references.table(table.id)?.list('views') ?? []).map((view) => optionOf(table.name, view.name)),
+function viewOption({ table, view }: NonNullable<Row['selectionView']>): object {
+  return { value: pairValue(table, view), label: `${table} › ${view}` };
+}
+
+function rowView(row: Row, references: References): object {
+  return {
+    ...row,
+    ...sourceView(row, references),
+    ownLabel: row.label,
+    chosen: describeOptions(row),
+    displays: DISPLAY_NAMES.map((value) => ({ value, label: DISPLAYS[value], selected: value === row.display })),
+    selectionView: row.selectionView && viewOption(row.selectionView),
+  };
+}
+
+function everyViewOption(references: References): object[] {
+  return references.tables.flatMap(({ id, name: table }) =>
+    (references.table(id)?.list('views') ?? []).map(({ name: view }) => viewOption({ table, view })),
   );
-  return rows.map((row) => {
-    const { display, selectionView: chosen } = row;
-    return {
-      ...row,
-      ...sourceView(row, references),
-      ownLabel: row.label,
-      chosen: describeOptions(row),
-      displays: DISPLAY_NAMES.map((value) => ({ value, label: DISPLAYS[value], selected: value === display })),
-      selectionViews: withChosen([none, ...views], chosen ? optionOf(chosen.table, chosen.view) : none),
-    };
-  });
 }
 
 function describeOptions({ label, format, display, width, quickFilter, selectionView: from }: Row): string {
@@ -159,7 +157,10 @@ export const viewAttributesKind: FieldKind<ViewAttribute[], Written[]> = {
   resolve: (list, references) => list.map((written) => resolveRow(rowOf(written), references)),
   write: (attributes, references) => attributes.map((attribute) => writeRow(attribute, references)),
   fromForm: (form, key) => unlessEmpty(rowsFromForm(form, key)),
-  view: (list = [], references) => ({ rows: rowsView(list.map(rowOf), references) }),
+  view: (list = [], references) => ({
+    rows: list.map((written) => rowView(rowOf(written), references)),
+    views: everyViewOption(references),
+  }),
   summary: (list) => list.map(rowOf).map(describeRow).join(', '),
   ids: (attributes) =>
     attributes.flatMap((each) => [...sourceIds(each), ...(each.selection ? [each.selection.viewId] : [])]),
