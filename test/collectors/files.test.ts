@@ -13,6 +13,7 @@ import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { ChangesService } from '../../src/changes/changes.service.js';
 import { matcherOf } from '../../src/collector/file/pattern.js';
 import { fileLineAt } from '../../src/engine/collecting/origin.js';
 import { restore } from '../../src/engine/rollback/restore.js';
@@ -333,6 +334,40 @@ describe('faults', () => {
     ]);
   });
 
+  test('a file that was read but never moved, as after a crash, is archived and not read again', async () => {
+    await setUp('Unmoved');
+    drop('Unmoved', { 'a.csv': amounts(1) });
+    await run('Unmoved');
+    await setUp('Unmoved', { archiveDirectory: 'unmoved-done' });
+    await run('Unmoved');
+    expect([await values('Unmoved', 'Amount'), listing('unmoved-done')]).toEqual([['1'], ['a.csv']]);
+  });
+
+  test('rebuilding for a correction reads the same files, and leaves a new one of their name', async () => {
+    await engine.apply({ name: 'Days off', attributes: attributes('N integer') });
+    await engine.load('Days off', 'N\n1\n');
+    const pipes = [
+      { name: 'in', from: 'Again files' },
+      { name: 'off', from: 'Days off', dataToRead: 'unread' },
+    ];
+    await setUp('Again', { archiveDirectory: 'again-done' }, [], {
+      pipes,
+      attributes: attributes('Amount decimal = in.Amount + off.N'),
+    });
+    drop('Again', { 'export.csv': amounts(10) });
+    await run('Again');
+    const tableId = await idOf('Days off');
+    const change = {
+      action: 'update',
+      version: 1,
+      values: new Map([[(await table('Days off')).attributes[0]!.id, '2']]),
+    } as const;
+    await engine.services.get(ChangesService).saveTable(context, { tableId, changes: [change] });
+    drop('Again', { 'export.csv': amounts(20) });
+    await run('Again');
+    expect([await values('Again', 'Amount'), listing('Again')]).toEqual([['10', '2'], ['export.csv']]);
+  });
+
   test('each table that reads a collector gets each file, which is archived after the last', async () => {
     await setUp('Shared', { archiveDirectory: 'shared-done' });
     await model({
@@ -387,7 +422,7 @@ describe('after a rollback', () => {
     await run('Back');
     await rollback('Back');
     drop('Back', { 'copy.csv': amounts(3) });
-    await run('Back');
+    expect((await run('Back')).join()).toContain('Its ledger holds 3 files since a rollback');
     expect(await states('Back files')).toEqual(['a.csv held', 'b.csv held', 'c.csv held', 'copy.csv duplicate']);
     await ledger.decide(context, id, [a], 'again');
     await ledger.replace(context, id, b, upload(amounts(20)));

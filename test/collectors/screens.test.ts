@@ -12,6 +12,7 @@ test('files are uploaded, previewed, made into a table, read, and decided about 
   await modelFile.apply(context, JSON.stringify({ millrace: 1, fileCollectors }), 'model.json');
   const id = await idOf('Statements');
   const { page, centre } = await browse('Designer', '/managed-files');
+  await page.waitForLoadState();
   const button = (name: string) => centre.getByRole('button', { name, exact: true });
   const look = async (name: string) => {
     await expectAccessible(page);
