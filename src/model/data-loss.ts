@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Problem } from '../engine/model.js';
+import { byId, type Problem } from '../engine/model.js';
 import { placeOf, ProblemsError } from '../engine/problem.js';
 import { consentOf, isConfirmed, noteConsent, tokenOf, type Confirmed } from '../engine/publishing/consent.js';
 import { findRecordsLost } from '../engine/publishing/deleted-tables.js';
@@ -12,7 +12,7 @@ import type { Context } from '../platform/context.js';
 import { UserError } from '../platform/user-error.js';
 import { counted, formatCount } from '../platform/wording.js';
 import { nounOf } from '../property-tab/declaration.js';
-import type { AttributeDefinition, Definitions, TableDefinition } from './definitions.js';
+import type { Definitions, TableDefinition } from './definitions.js';
 import type { Difference } from './differences.js';
 import { find } from './locate.js';
 import { usersOf } from './used-by.js';
@@ -70,8 +70,7 @@ export async function reviewChange(
   if (refused.length > 0) throw new ProblemsError(`${table.name} was not changed.`, refused, () => named);
   const agreed = losses.map((loss) => {
     const given = earlier?.losses.find(({ objectId }) => objectId === loss.objectId);
-    const attribute =
-      given?.attribute ?? (named.attributes.findLast(({ id }) => id === loss.objectId) as AttributeDefinition);
+    const attribute = given?.attribute ?? byId(named.attributes.toReversed(), loss.objectId);
     return {
       ...loss,
       attribute,

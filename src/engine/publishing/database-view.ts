@@ -42,7 +42,9 @@ export async function viewProblems(db: Database, table: Table): Promise<Problem[
   const [place] = await db.rows<{ schema: string; allowed: boolean }>(DEFAULT_SCHEMA);
   if (!place?.allowed) return at("Millrace's role may not create a view in the database's default schema.");
   const holder = await holderOf(db, viewName({ schema: found?.schema ?? place.schema, name }));
-  if (!holder || holder.deleted) return [];
+  if (!holder) return [];
+  const left = holder.deleted && holder.id !== null ? await findView(db, holder.id) : undefined;
+  if (left) return (await whyNotDropped(db, left)).flatMap((message) => at(message));
   return at(
     holder.id === null
       ? `The database already has something named ${name}, which Millrace did not make. Choose another name.`
@@ -79,9 +81,8 @@ export async function publishView(db: Database, table: Table): Promise<void> {
 /** Also for a table that has been deleted. Nothing that someone has built on the view is ever dropped with it. */
 export async function dropView(db: Database, table: Named): Promise<void> {
   const found = await findView(db, table.id);
-  if (found && !found.owned) throw new UserError(notOwned(found));
-  const users = found ? await dependants(db, found) : [];
-  if (found && users.length > 0) throw new UserError(inUse(found, users, 'be removed'));
+  const [obstacle] = found ? await whyNotDropped(db, found) : [];
+  if (obstacle) throw new UserError(obstacle);
   if (found) await withoutQueueing(db, table, sql`drop view ${viewName(found)}`);
   await db.execute(sql`
     drop function if exists ${unlistedFunction(table.id)};
@@ -142,6 +143,12 @@ async function dependants(db: Database, { oid }: FoundView): Promise<string[]> {
     where refclassid = 'pg_class'::regclass and refobjid = ${oid} and deptype = 'n' and ev_class is distinct from refobjid
     order by 1`);
   return rows.map(([name]) => name ?? '');
+}
+
+async function whyNotDropped(db: Database, found: FoundView): Promise<string[]> {
+  if (!found.owned) return [notOwned(found)];
+  const users = await dependants(db, found);
+  return users.length > 0 ? [inUse(found, users, 'be removed')] : [];
 }
 
 function notOwned({ name }: FoundView): string {
