@@ -14,10 +14,6 @@ test('files are uploaded, previewed, made into a table, read, and decided about 
   const { page, centre } = await browse('Designer', '/managed-files');
   await page.waitForLoadState();
   const button = (name: string) => centre.getByRole('button', { name, exact: true });
-  const look = async (name: string) => {
-    await expectAccessible(page);
-    await page.screenshot({ path: `/tmp/collectors-${name}.png` });
-  };
   await centre
     .locator('[type="file"]')
     .setInputFiles([
@@ -25,16 +21,16 @@ test('files are uploaded, previewed, made into a table, read, and decided about 
       csv('june.csv', 'Day,Payee,Amount\n13/06/2026,Rent,800\n'),
     ]);
   await centre.getByRole('link', { name: 'june.csv' }).waitFor();
-  await look('managed');
+  await expectAccessible(page);
 
   await page.goto(`${baseUrl}/collectors/${id}`);
   await centre.getByRole('button', { name: /Day first/ }).waitFor();
-  await look('doubt');
+  await expectAccessible(page);
   await centre.getByRole('button', { name: /Day first/ }).click();
   await centre.getByRole('cell', { name: '<script>alert(x)</script>' }).waitFor();
   await button('Properties').click();
   await page.locator('#tabs').getByLabel('Tag').waitFor();
-  await look('preview');
+  await expectAccessible(page);
   await centre.getByLabel('Table name').fill('Moves');
   await button('Make its table').click();
   await centre.getByRole('heading', { name: 'Moves', exact: true }).waitFor();
@@ -53,7 +49,7 @@ test('files are uploaded, previewed, made into a table, read, and decided about 
   await page.goto(`${baseUrl}/collectors/${id}/ledger`);
   await centre.getByText('has left 2 files held').waitFor();
   await page.emulateMedia({ colorScheme: 'dark' });
-  await look('ledger');
+  await expectAccessible(page);
   await centre
     .getByLabel('Replace june.csv')
     .setInputFiles(csv('fixed.csv', 'Day,Payee,Amount\n13/06/2026,Rent,850\n'));
