@@ -46,11 +46,15 @@ export class TabsController {
   @HttpCode(200)
   async draft(@Req() request: Request, @Acting() context: Context): Promise<string> {
     const address = await this.address(request, context);
-    const { posted, opened, domId } = postedTab(request, address);
+    const { posted, opened, domId, secrets = {} } = postedTab(request, address);
     return this.draw(
       context,
       address,
-      { document: editRows(address.type.declaration, posted, formField(request, '_rows')), opened },
+      {
+        document: editRows(address.type.declaration, posted, formField(request, '_rows')),
+        opened,
+        hasSecret: Object.keys(secrets).length > 0,
+      },
       domId,
     );
   }

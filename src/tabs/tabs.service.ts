@@ -27,6 +27,8 @@ export interface Draft {
   readonly document: Document;
   /** Absent where the draft is to start again from what is saved now, as after a conflict has been shown. */
   readonly opened?: Stamp;
+  /** A secret has been typed, which no document shows. */
+  readonly hasSecret?: boolean;
   readonly problems?: readonly FieldProblem[];
   /** Why a save was refused, where that is not about one of this tab's fields. */
   readonly refusal?: { readonly message: string; readonly details: readonly string[] };
@@ -90,7 +92,7 @@ export class TabsService {
       isComputed: table && isComputed(table),
       publication,
       opened,
-      isDirty: Object.keys(now).some((key) => now[key] !== opened[key]),
+      isDirty: draft?.hasSecret === true || Object.keys(now).some((key) => now[key] !== opened[key]),
       isDraft: draft !== undefined,
       secrets: located && (await this.secrets.states(context, located)),
       refusal: draft?.refusal,

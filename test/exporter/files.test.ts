@@ -278,6 +278,50 @@ describe('an export is due', () => {
     expect(contents('Unread')).toEqual(['1', '2', '5']);
   });
 
+  test('through an In Memory table, and with a look-up', async () => {
+    const attributes = [{ name: 'N', type: 'integer', expression: 'in.N * 10' }];
+    await model({
+      tables: [
+        numbers('Far In', { defaultDataRange: 'all' }),
+        { name: 'Between', storageType: 'inMemory', pipes: push('Far In'), attributes },
+      ],
+      fileExporters: [
+        {
+          name: 'Far',
+          directory: 'Far',
+          fileName: '${in.N} of ${countElements(all)}',
+          pipes: [...push('Between'), { name: 'all', from: 'Sales', type: 'lookup' }],
+        },
+      ],
+    });
+    await deliver('Far In', 'N\n1\n');
+    await deliver('Far In', 'N\n2\n');
+    expect([files('Far'), contents('Far'), (await listed('Far')).map(({ records }) => records)]).toEqual([
+      ['10 of 3.csv', '20 of 3.csv'],
+      ['10', '20'],
+      [1, 1],
+    ]);
+  });
+
+  test('and waits for the next run where its own fails first', async () => {
+    const pipes = [...push('Late In'), { name: 'rate', from: 'Rate', type: 'lookup' }];
+    const rate = (expression: string) => ({
+      name: 'Rate',
+      inputMultiplier: '[0]',
+      attributes: [{ name: 'R', type: 'decimal', expression }],
+    });
+    await model({
+      tables: [numbers('Late In'), rate('1 / _inputMultiplier')],
+      fileExporters: [{ name: 'Late', directory: 'Late', pipes }],
+    });
+    await deliver('Late In', 'N\n1\n');
+    await engine.exports.recover();
+    expect(await states('Late')).toEqual(['held']);
+    await model({ tables: [rate('1')] });
+    await run('Late');
+    expect([contents('Late'), await states('Late')]).toEqual([['1'], ['sent']]);
+  });
+
   test('unless the exporter is Static or disabled', async () => {
     await pushed('Still', {}, {}, { static: true });
     await deliver('Still In', 'N\n1\n');
