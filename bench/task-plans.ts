@@ -5,6 +5,8 @@ import { best, report, timed } from './timing.js';
 
 const LINES_EACH = 10;
 
+const COMMANDS = { 'A run alone': ['run', 'Planned'], 'The same run, in a task plan': ['task', 'Plan'] };
+
 const CONSOLE_PAGES = {
   'The console': '/console',
   'The console, searched for what nothing has': '/console?what=absent',
@@ -19,9 +21,8 @@ export async function taskPlans(harness: Harness): Promise<void> {
   const taskPlans = [{ name: 'Plan', tasks: [{ type: 'analysis', tables: ['Planned'] }] }];
   await writeFile(join(millrace.folder, 'plans.json'), JSON.stringify({ millrace: 1, tables, taskPlans }));
   await millrace.command('apply', 'plans.json');
-  const baseline = await harness.command(() => ['run', 'Planned']);
-  const milliseconds = await harness.command(() => ['task', 'Plan']);
-  report({ work: 'A task plan, beside its run alone', through: 'command line', milliseconds, baseline });
+  for (const [work, args] of Object.entries(COMMANDS))
+    report({ work, through: 'command line', milliseconds: await harness.command(() => args) });
 
   await millrace.psql(
     `insert into millrace.activity (kind, title, request, status, actor_name, finished_at)

@@ -31,7 +31,7 @@ export class TasksService {
     private readonly runs: RunsService,
   ) {}
 
-  async runAll(context: Context, tracker: Tracker, tasks: readonly Task[], { onLog }: Watcher): Promise<void> {
+  async runAll(context: Context, tracker: Tracker, tasks: readonly Task[], watcher: Watcher): Promise<void> {
     const model = await this.model.current(context);
     for (const [index, task] of tasks.entries()) {
       tracker.signal.throwIfAborted();
@@ -39,7 +39,7 @@ export class TasksService {
       const onProgress = (fraction: number): void => tracker.progress((index + fraction) / tasks.length);
       await tracker.log('info', `${title}, began.`);
       const cause = await this.attempt(
-        { context, tracker, watcher: { signal: tracker.signal, onLog, onProgress } },
+        { context, tracker, watcher: { ...watcher, signal: tracker.signal, onProgress } },
         task,
       );
       if (cause && task.mandatory) throw new LoggedError(`${title}, failed, so the plan stopped.`, cause);
