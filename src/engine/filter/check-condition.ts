@@ -11,7 +11,7 @@ const OPERANDS: Record<Comparator['takes'], { fits: (count: number) => boolean; 
   one: { fits: (count) => count === 1, wanted: 'needs one value or an expression' },
   two: {
     fits: (count) => count === 2,
-    wanted: 'needs two values. For expressions, use "is at least" and "is at most"',
+    wanted: 'needs two values, or two expressions',
   },
   many: { fits: (count) => count > 0, wanted: 'needs at least one value' },
 };
