@@ -46,7 +46,7 @@ export function draftOf(saved: Definitions, address: Address, form: Form): Draft
   if (unread && control === keyOf(field)) throw new UserError(unread.message);
 
   const start = old?.object ?? { ...newObject(type, { id }), name: '', ...(type.list && { tableId }) };
-  const object = { ...start, ...values } as ModelObject;
+  const object: ModelObject = { ...start, ...values };
   const ready =
     'index' in object ? withStandIns(object as Partial<Pipe>, tableId, field.property, unread ? text : null) : {};
   const model = withObject(saved, type, { ...object, ...ready });

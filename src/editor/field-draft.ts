@@ -87,7 +87,7 @@ function drafted(
     name: '',
     ...(owner && { tableId: owner.id }),
   };
-  const object = { ...start, ...values } as ModelObject;
+  const object: ModelObject = { ...start, ...values };
   const model = withObject(saved, type, object);
   const known = !problems.some(({ path }) => path[0] === keyOf(field));
   return { model, located: locate(model, object.id), isRead: known };

@@ -44,7 +44,11 @@ export const WRITE_OFF = {
 };
 
 /** Tables whose names end in `suffix`, so that each test has its own. */
-export function modelWith(actions: readonly { name: string }[], suffix = '', more: object = {}) {
+export function modelWith(
+  actions: readonly { name: string; [key: string]: unknown }[],
+  suffix = '',
+  more: object = {},
+) {
   const actionNames = actions.map(({ name }) => name);
   const text = JSON.stringify({
     millrace: 1,

@@ -47,7 +47,7 @@ function storedFiles() {
     : 0;
 }
 
-async function setUp(action: any, more = {}, records = ITEMS) {
+async function setUp(action: Parameters<typeof modelWith>[0][number], more = {}, records = ITEMS) {
   const suffix = ` ${++models}`;
   await apply(modelWith([action], suffix, more));
   const [items, journal] = [`Items${suffix}`, `Journal${suffix}`];

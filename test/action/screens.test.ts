@@ -24,6 +24,7 @@ const [northern, one, assignId] = [
 ];
 
 const { page, centre } = await portal.browse('Designer', `/views/${northern}`);
+const designer = await portal.signIn('Designer');
 const dialog = page.locator('dialog.action-dialog');
 const faults: string[] = [];
 page.on('pageerror', (error) => faults.push(error.message));
@@ -135,7 +136,6 @@ test('an action is made on its tab', async () => {
 });
 
 test('the editor checks and previews the fields of any type', async () => {
-  const designer = await portal.signIn('Designer');
   const ask = async (question: string, control: string, text: string, more = {}) => {
     const row = { 'steps.0.do': 'update', 'steps.0.set.attribute': 'Amount', 'steps.0.set.expression': '1' };
     const fields = { name: 'Assign', ...row, _control: control, [control]: text, ...more };
@@ -159,4 +159,14 @@ test('the editor checks and previews the fields of any type', async () => {
   expect(words((await ask('preview', 'resultMessage', '${_updated}', template)).html)).toContain(
     '_updated has a value only when',
   );
+});
+
+test.each([
+  ['database-collector', 'statement', "select '{x}' where a = {_usr.name}", 'sql', '_usr'],
+  ['task-plan', 'notifications.subject', '${_errors} ${_url}', 'text', '_url'],
+  ['task-plan', 'notifications.when', '_errors > 0 && _grid.x', '', '_grid'],
+])('the editor marks a mistake in a new %s, in %s', async (type, control, text, _template, marked) => {
+  const fields = { _control: control, [control]: text, _template };
+  const answer = await designer.post(`/tabs/${type}/new/expression/check`, fields, HTMX);
+  expect(JSON.parse(answer.text).mistakes.map(({ from, to }) => text.slice(from, to))).toEqual([marked]);
 });

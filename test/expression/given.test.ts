@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { Evaluator } from '../../src/engine/analysis/evaluator.js';
 import { GivenRows } from '../../src/engine/analysis/given-values.js';
+import type { Model } from '../../src/engine/model.js';
 import {
   checkExpression,
   mapTemplate,
@@ -13,7 +14,7 @@ import { sql } from '../../src/platform/sql.js';
 import { testEngine } from '../support/engine.js';
 
 const { context } = await testEngine();
-const model = { system: { timeZone: 'Europe/London' } } as any;
+const model = { system: { timeZone: 'Europe/London' } } as Model;
 const members = [
   { id: 1, name: 'Amount', type: 'decimal' },
   { id: 2, name: 'Due Date', type: 'date' },
