@@ -177,7 +177,8 @@ export class Gathering {
       if (standsFor.length === 0) await this.requireNotGrown(content);
       this.hashes.set(content.hash, content);
       this.files.add(file);
-      this.taken.push({ content, follows: [...again, ...standsFor] });
+      const problem = file.managed?.tag === null ? `A replacement, uploaded as ${file.managed.name}.` : undefined;
+      this.taken.push({ content, problem, follows: [...again, ...standsFor] });
     }
   }
 

@@ -101,7 +101,7 @@ export class HttpCollection implements Collection {
       timeoutSeconds,
       retries,
       signal: order.tracker.signal,
-      onRetry: (text: string) => this.log('info', text),
+      onRetry: (text: string): Promise<void> => this.log('info', text),
     };
     const pager = new Pager(collector, (message) => this.warn(message));
     for (let request: HttpRequest | undefined = firstRequest(collector, pieces); request;) {

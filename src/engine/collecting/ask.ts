@@ -70,7 +70,7 @@ export class Asker {
     const evaluator = new Evaluator(context, model, scope, values, {
       internals,
       rehearses: !tracker,
-      onMessage: (...message) => said.push(message),
+      onMessage: (...message): number => said.push(message),
     });
     try {
       const value = await evaluator.compute(`${collector.name}, ${slot.label}`, slot.expression, useOf(slot, scope));
