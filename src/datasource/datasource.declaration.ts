@@ -35,7 +35,7 @@ const CERTIFICATE = TEXT.refine(
 
 function isCertificate(text: string): boolean {
   try {
-    return Boolean(new X509Certificate(text)) && !text.includes('PRIVATE KEY');
+    return new X509Certificate(text).raw.length > 0 && !text.includes('PRIVATE KEY');
   } catch {
     return false;
   }

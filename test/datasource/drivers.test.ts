@@ -46,9 +46,8 @@ function driver(dialect: 'postgresql' | 'mysql') {
     timeZone: 'UTC',
     timeoutSeconds: 60,
   };
-  const using = (work, changes = {}, signal?) =>
-    withSession({ ...target, ...changes } as any, signal, work) as Promise<any>;
-  const read = (text: string, parameters: any[] = [], changes = {}, signal?) =>
+  const using = (work, changes = {}, signal?) => withSession({ ...target, ...changes }, signal, work);
+  const read = (text: string, parameters = [], changes = {}, signal?) =>
     using((session) => sample(session, { text: text.split('@'), parameters }, 100), changes, signal);
   const cell = (value) => value?.replace(/[\\\t\n\f]/g, (sign) => JSON.stringify(sign).slice(1, -1)) ?? '\\N';
   const write = (text: string, types: string[], rows: (string | null)[][]) =>

@@ -13,7 +13,7 @@ const client = (changes = {}) =>
   new HttpClient({
     ...{ name: 'Api', baseUrl: `${own.url}/v1/`, userName: 'ann', password: new Secret(PASSWORD) },
     ...{ authentication: 'basic', allowedHosts: [own.host, other.host], ...changes },
-  } as any);
+  });
 const send = (request = {}, options = {}, changes = {}) =>
   client(changes).send({ method: 'GET', url: [], ...request }, { timeoutSeconds: 30, retries: 0, ...options });
 const redirect = (status: number, to: (url: string) => string) => {

@@ -11,7 +11,7 @@ import { testDatabase } from '../support/database.js';
 export async function mariaDb(options: string[] = []) {
   const server = await startMariaDb(['--innodb-log-file-size=8M', '--innodb-flush-log-at-trx-commit=0', ...options]);
   afterFile(() => server.stop());
-  const query = async (statements: string) => (await server.connection.query(statements))[0] as any[];
+  const query = async (statements: string) => (await server.connection.query(statements))[0];
   return { login: server.login, password: server.password, query };
 }
 
