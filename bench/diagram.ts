@@ -78,6 +78,9 @@ function tableAt(at: number): { name: string; pipes: object[]; attributes: objec
 }
 
 async function drawn(page: Page): Promise<void> {
-  await page.waitForFunction(`document.querySelectorAll('.diagram-node').length === ${SHOWN}`);
-  await page.evaluate('new Promise((painted) => requestAnimationFrame(() => setTimeout(painted)))');
+  await page.evaluate(`new Promise((painted) => {
+    const look = () =>
+      document.querySelectorAll('.diagram-node').length === ${SHOWN} ? setTimeout(painted) : requestAnimationFrame(look);
+    requestAnimationFrame(look);
+  })`);
 }
