@@ -71,7 +71,9 @@ export function search(model: Definitions, actor: Actor, text: string, currentId
     }
   }
   const entries = ranks.flat();
-  return { entries: entries.slice(0, MOST_SHOWN), more: Math.max(0, entries.length - MOST_SHOWN) };
+  // With nothing typed, every command is listed.
+  const most = MOST_SHOWN + (words.length === 0 ? GENERAL.length : 0);
+  return { entries: entries.slice(0, most), more: Math.max(0, entries.length - most) };
 }
 
 function closeness(name: string, phrase: string, words: readonly string[]): number {
@@ -94,7 +96,7 @@ function indexOf(type: ObjectType, root: RootObject): RootIndex {
   const hasData = isTable(root) && type.address !== undefined;
   const views = isTable(root) ? listedViews(root) : [];
   const index = {
-    root: indexed(hasData ? { ...own, icon: summaryOf(root).icon, needs: 'view' } : own),
+    root: indexed(hasData ? { ...own, icon: root.exports ? own.icon : summaryOf(root).icon, needs: 'view' } : own),
     children: childTypesOf(type).flatMap((childType) =>
       objectsOf(childType, root)
         .filter(({ id }) => !views.some((view) => view.id === id))

@@ -56,7 +56,7 @@ export class RepositoryService {
             const { label, icon } = type.declaration;
             return {
               ...{ id: root.id, name: root.name, type, applicationId: root.applicationId ?? null, kind: label, icon },
-              ...(isTable(root) && hasData(type) && summaryOf(root)),
+              ...(isTable(root) && hasData(type) && !root.exports && summaryOf(root)),
               address: type.address?.(root),
               views: viewsOf(root),
               ...(!designs && { computed: false, kind: label, icon }),

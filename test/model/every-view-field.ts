@@ -12,7 +12,7 @@ export const TABLES_WITH_VIEWS = [
   {
     name: 'Loads',
     defaultView: 'List',
-    retention: { keepRecordsets: 3, deleteFilter: 'Heavy' },
+    retention: { keepDays: 3, deleteFilter: 'Heavy' },
     attributes: [{ name: 'Depot' }, { name: 'Town' }, { name: 'Tonnes', type: 'decimal' }],
     relationships: [{ name: 'Depot', foreignKey: 'Depot', refersTo: 'Depots', key: 'Code' }],
     actions: [{ name: 'Drop', steps: [{ do: 'delete' }] }],

@@ -34,7 +34,8 @@ test('the start page lists each table with its type and the records that it show
   await apply(reader(HOSTILE, 'Month 9'));
   const { text } = await viewer.get('/', HTMX);
   const time = expect.stringMatching(/^\d{4}-/);
-  expect(cells(text)).toEqual([
+  expect(cells(text)[1]).toEqual(['Month 9', '3', time]);
+  expect(cells((await designer.get('/', HTMX)).text)).toEqual([
     [HOSTILE, 'Calculate', '', 'Not run yet'],
     ['Month 9', 'Imported', '3', time],
     ['Month 10', 'Imported', '2', time],
@@ -52,7 +53,7 @@ test('the tree is searched by words in any case, and offers Properties to design
 
 test('error marks follow changes to other tables', async () => {
   await apply(reader('Step A', 'Month 9'), reader('Step B', 'Step A'), reader('Step C', 'Step B'));
-  const marks = async () => (await tree('Step')).match(/has errors/g)?.length ?? 0;
+  const marks = async () => (await designer.get('/repository?q=Step')).text.match(/has errors/g)?.length ?? 0;
   const first = await idOf('Step A');
   async function feedFirstFrom(name: string) {
     await rows('update millrace.pipe set source_id = $1 where table_id = $2', await idOf(name), first);
@@ -61,6 +62,7 @@ test('error marks follow changes to other tables', async () => {
   expect(await marks()).toBe(0);
   await feedFirstFrom('Step C');
   expect(await marks()).toBe(3);
+  expect(await tree('Step')).not.toContain('has errors');
   await feedFirstFrom('Month 9');
   expect(await marks()).toBe(0);
 });

@@ -39,7 +39,7 @@ test('every type of object is found, the closest first, whatever the case or acc
   expect(await found(designer, 'scans')).toEqual(['Scans File Table']);
   expect(await found(designer, 'run net')).toEqual(['Run Analysis Net sales Command']);
   for (const { declaration } of FILE_TYPES)
-    expect(await answer(designer, 'new')).toContain(`/tabs/${declaration.name}/new`);
+    expect(await answer(administrator, 'new')).toContain(`/tabs/${declaration.name}/new`);
 });
 
 test('a long list is cut with a count, and names stay text', async () => {

@@ -252,7 +252,12 @@ describe('the model', () => {
     );
 
     const { id } = (await engine.table('Loads')).filters[0];
-    const widened = await designer.post(`/tabs/filter/${id}`, { _opened: '{}', name: 'Heavy' }, HTMX);
+    const tab = (await designer.get(`/tabs/filter/${id}`, HTMX)).text;
+    const widened = await designer.post(
+      `/tabs/filter/${id}`,
+      { _opened: words(/name="_opened" value="([^"]*)"/.exec(tab)![1]), name: 'Heavy' },
+      HTMX,
+    );
     expect(words(widened.text)).toContain('Not saved yet. It is the Apply Delete Filter of Loads');
 
     await engine.editAttribute('Loads', 'Tonnes', { name: 'Mass' });
