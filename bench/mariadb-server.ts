@@ -1,6 +1,6 @@
 import { execFile, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp } from 'node:fs/promises';
 import { createServer, type AddressInfo } from 'node:net';
 import { tmpdir, userInfo } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -19,6 +19,9 @@ export interface MariaDbServer {
 /** Debian puts the server where an ordinary user's PATH does not look. */
 const ENV = { ...process.env, PATH: [process.env.PATH, '/usr/sbin', '/usr/libexec'].join(delimiter) };
 
+/** The input also ends if this process is killed, so no server or folder is left behind. */
+const UNTIL_INPUT_ENDS = `exec 3<&0; mariadbd "$@" & server=$!; (read -r _ <&3; kill -9 $server) & wait $server; rm -rf "$0"`;
+
 const PASSWORD = 'maria-Marker-7Qz';
 
 /** A MariaDB of the caller's own, on loopback, for the tests and the benchmark. */
@@ -31,12 +34,14 @@ export async function startMariaDb(options: readonly string[] = []): Promise<Mar
     env: ENV,
   });
   const listening = ['--bind-address=127.0.0.1', `--port=${port}`, `--socket=${socketPath}`, '--skip-name-resolve'];
-  const server = spawn('mariadbd', [...common, ...listening, '--character-set-server=utf8mb4', ...options], {
-    env: ENV,
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  const kill = (): boolean => server.kill('SIGKILL');
-  process.once('exit', kill);
+  const server = spawn(
+    'sh',
+    ['-c', UNTIL_INPUT_ENDS, folder, ...common, ...listening, '--character-set-server=utf8mb4', ...options],
+    {
+      env: ENV,
+      stdio: ['pipe', 'ignore', 'pipe'],
+    },
+  );
   const exited = once(server, 'exit');
   let log = '';
   await new Promise<void>((resolve, reject) => {
@@ -55,10 +60,8 @@ export async function startMariaDb(options: readonly string[] = []): Promise<Mar
     connection,
     stop: async (): Promise<void> => {
       connection.destroy();
-      process.off('exit', kill);
-      kill();
+      server.stdin.end();
       await exited;
-      await rm(folder, { recursive: true, force: true });
     },
   };
 }
