@@ -4,6 +4,7 @@ import { childTypesOf, objectsOf, rootsOf } from '../model/object-types.js';
 import { FILE_TYPES } from '../model/registry.js';
 import type { Actor } from '../platform/context.js';
 import { summaryOf } from '../records/table-summary.js';
+import { hasData } from '../repository/repository.service.js';
 import { listedViews, standsInForViews } from '../view/listed-views.js';
 import { COMMANDS, commandsFor } from './commands.js';
 import type { Entry } from './entry.js';
@@ -93,10 +94,10 @@ function indexOf(type: ObjectType, root: RootObject): RootIndex {
     return { name: object.name, kind: label, icon, needs: privilegeFor(of), action };
   };
   const own = entryOf(type, root);
-  const hasData = isTable(root) && type.address !== undefined;
+  const isData = isTable(root) && hasData(type);
   const views = isTable(root) ? listedViews(root) : [];
   const index = {
-    root: indexed(hasData ? { ...own, icon: root.exports ? own.icon : summaryOf(root).icon, needs: 'view' } : own),
+    root: indexed(isData ? { ...own, icon: summaryOf(root).icon, needs: 'view' } : own),
     children: childTypesOf(type).flatMap((childType) =>
       objectsOf(childType, root)
         .filter(({ id }) => !views.some((view) => view.id === id))
@@ -105,7 +106,7 @@ function indexOf(type: ObjectType, root: RootObject): RootIndex {
     views: views.map(({ name, icon, address: go }) =>
       indexed({ name, icon, kind: 'View', owner: root.name, needs: 'view', action: { go } }),
     ),
-    commands: hasData ? commandsFor(root).map(indexed) : [],
+    commands: isData ? commandsFor(root).map(indexed) : [],
   };
   indexes.set(root, index);
   return index;

@@ -2,16 +2,18 @@ import { Injectable } from '@nestjs/common';
 import { ringThrough } from '../engine/analysis/order.js';
 import { fitsShape } from '../engine/storage/shape.js';
 import type { StoredTable } from '../engine/storage/stored-table.js';
+import { FILE_TABLE_TYPE } from '../file-table/file-table.type.js';
 import { byName, isTable, type Definitions, type RootObject } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import { privilegeFor, type ObjectType } from '../model/object-type.js';
-import { isKindOfTable, rootsOf } from '../model/object-types.js';
+import { rootsOf } from '../model/object-types.js';
 import { isTouched, problemsIn } from '../model/problems.js';
 import { FILE_TYPES } from '../model/registry.js';
 import type { Context } from '../platform/context.js';
 import { nameKey } from '../platform/names.js';
 import { sql } from '../platform/sql.js';
 import { summaryOf } from '../records/table-summary.js';
+import { TABLE_TYPE } from '../table/table.type.js';
 import { everyView, standsInForViews, type ListedView } from '../view/listed-views.js';
 
 export interface Listed {
@@ -56,7 +58,7 @@ export class RepositoryService {
             const { label, icon } = type.declaration;
             return {
               ...{ id: root.id, name: root.name, type, applicationId: root.applicationId ?? null, kind: label, icon },
-              ...(isTable(root) && hasData(type) && !root.exports && summaryOf(root)),
+              ...(isTable(root) && hasData(type) && summaryOf(root)),
               address: type.address?.(root),
               views: viewsOf(root),
               ...(!designs && { computed: false, kind: label, icon }),
@@ -86,6 +88,7 @@ export function matching(search: string): (object: { readonly name: string }) =>
   return ({ name }) => words.every((word) => nameKey(name).includes(word));
 }
 
+/** Collectors and exporters are kinds of table too, but part of the modelling. */
 export function hasData(type: ObjectType): boolean {
-  return isKindOfTable(type) && type.address !== undefined;
+  return type === TABLE_TYPE || type === FILE_TABLE_TYPE;
 }

@@ -2,7 +2,13 @@ import { z } from 'zod';
 import { RULE_STYLES, type FormattingRule, type RuleStyle } from '../engine/reading/screen.js';
 import type { FieldKind } from '../property-tab/declaration.js';
 import { postedList } from '../property-tab/kinds/posted.js';
-import { attributeId, attributeName, attributeOptions, editList, unlessEmpty } from '../property-tab/kinds/references.js';
+import {
+  attributeId,
+  attributeName,
+  attributeOptions,
+  editList,
+  unlessEmpty,
+} from '../property-tab/kinds/references.js';
 import { TEXT } from '../property-tab/kinds/simple.js';
 
 interface Row {

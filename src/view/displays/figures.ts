@@ -24,13 +24,17 @@ export interface Figure {
 /** A summary's headings and figures as people read them. */
 export class Figures {
   private readonly showings: ReadonlyMap<Field, (value: string) => string>;
+  private readonly allRecords: string;
+  private readonly parameters = new Map<Category, string>();
 
   constructor(
     { system }: Definitions,
-    private readonly reading: Reading,
+    reading: Reading,
     readonly summary: Summary,
   ) {
     this.showings = new Map(reading.fields.map((field) => [field, showing(field.type, system, field.format)]));
+    const choices = { ...reading.choices, ungrouped: true, sort: undefined, sortOrderId: undefined };
+    this.allRecords = gridAddress(screenPath(reading.screen), choices);
   }
 
   label({ field, isOther, value, name }: Heading): Label {
@@ -41,18 +45,22 @@ export class Figures {
 
   /** One for each measure. Null where no record is in both. */
   at(row: Category, column: Category): (Figure | null)[] {
-    const { summary, reading } = this;
+    const { summary } = this;
     const values = summary.cell(row, column);
     if (!values) return summary.measures.map(() => null);
-    const conditions = [...(reading.choices.conditions ?? []), ...row.conditions, ...column.conditions];
-    const address = gridAddress(screenPath(reading.screen), {
-      ...reading.choices,
-      ...{ ungrouped: true, conditions, sort: undefined, sortOrderId: undefined },
-    });
+    const address = this.allRecords + this.parametersOf(row) + this.parametersOf(column);
     return summary.measures.map((measure, at) => {
       const value = values[at] ?? null;
       return { value, text: value === null ? 'null' : this.shown(measure, value), address };
     });
+  }
+
+  /** Written once for a row or a column, and not for each of its cells. */
+  private parametersOf(category: Category): string {
+    const known =
+      this.parameters.get(category) ?? gridAddress('', { conditions: category.conditions }).replace('?', '&');
+    this.parameters.set(category, known);
+    return known;
   }
 
   private shown(field: Field, value: string): string {

@@ -1,14 +1,24 @@
+import Handlebars from 'handlebars';
 import { TOTAL, type Category } from '../../engine/summaries/summarise.js';
-import type { Figures } from './figures.js';
+import type { Figure, Figures, Label } from './figures.js';
+
+const escape = Handlebars.escapeExpression;
 
 /** What `view/pivot-table` shows. It stands under a chart too, for the exact figures and the keyboard. */
 export function pivotView(figures: Figures): object {
   const { down, across, measures, rows, columns } = figures.summary;
   const withTotal = [...columns, TOTAL];
-  const cellsOf = (row: Category): object[] =>
-    withTotal.flatMap((column) =>
-      figures.at(row, column).map((figure) => ({ ...figure, isTotal: column === TOTAL && across !== null })),
-    );
+  const cellsOf = (row: Category): string => {
+    let html = '';
+    for (const column of withTotal) {
+      const isGrand = row === TOTAL && column === TOTAL;
+      for (const [at, figure] of figures.at(row, column).entries())
+        html += cellHtml(figure, column === TOTAL && across !== null, isGrand && at === 0);
+    }
+    return html;
+  };
+  const rowOf = (row: Category): string =>
+    `<tr>${row.headings.map((heading) => headingHtml(figures.label(heading))).join('')}${cellsOf(row)}</tr>`;
   const namesMeasures = !across || measures.length > 1;
   return {
     down: down.map(({ field }) => field.label),
@@ -19,7 +29,19 @@ export function pivotView(figures: Figures): object {
       measures: measures.length,
     },
     measures: namesMeasures ? withTotal.flatMap(() => measures.map(({ label }) => label)) : [],
-    rows: rows.map((row) => ({ headings: row.headings.map((heading) => figures.label(heading)), cells: cellsOf(row) })),
+    rows: rows.map(rowOf).join(''),
     totals: cellsOf(TOTAL),
   };
+}
+
+function headingHtml({ label, isMuted }: Label): string {
+  return `<th scope="row"${isMuted ? ' class="null"' : ''}>${escape(label)}</th>`;
+}
+
+/** A template would cost several calls for each of thousands of cells. An address is percent-encoded, so it has no quotes. */
+function cellHtml(figure: Figure | null, isTotal: boolean, isTabStop: boolean): string {
+  const link =
+    figure &&
+    `<a href="${figure.address.replaceAll('&', '&amp;')}" tabindex="${isTabStop ? 0 : -1}"${figure.value === null ? ' class="null"' : ''}>${escape(figure.text)}</a>`;
+  return `<td class="number${isTotal ? ' total' : ''}">${link ?? ''}</td>`;
 }
