@@ -19,7 +19,7 @@ export interface MariaDbServer {
 /** Debian puts the server where an ordinary user's PATH does not look. */
 const ENV = { ...process.env, PATH: [process.env.PATH, '/usr/sbin', '/usr/libexec'].join(delimiter) };
 
-/** The input also ends if this process is killed, so no server or folder is left behind. */
+/** The input also ends if this process is killed, so no server is left running. */
 const UNTIL_INPUT_ENDS = `exec 3<&0; mariadbd "$@" & server=$!; (read -r _ <&3; kill -9 $server) & wait $server; rm -rf "$0"`;
 
 const PASSWORD = 'maria-Marker-7Qz';
