@@ -95,7 +95,7 @@ test('every field goes from its tab to the database', async () => {
     await post(url, [
       ...wanted.filter((pair) => !isOwn(pair)),
       ...bare.filter(isOwn),
-      ['_confirmed', 'keepDays keepSupersededDays auditManualChanges'],
+      ['_confirmed', 'filter keepDays keepSupersededDays auditManualChanges'],
     ]);
   }
   expect(await copy.dump()).toBe(await original.dump());
