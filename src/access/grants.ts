@@ -1,4 +1,4 @@
-import type { Actor } from '../platform/context.js';
+import type { Actor, Barred } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
 import { sql, type Sql } from '../platform/sql.js';
 
@@ -15,11 +15,19 @@ export async function hasAdministrator(db: Database): Promise<boolean> {
 
 /** The user whose `account` matches, with what they hold now. Null if there is none, or it is disabled. */
 export async function actorWhere(db: Database, condition: Sql): Promise<Actor | null> {
-  const [actor] = await db.rows<Actor>(sql`
+  const [found] = await db.rows<Omit<Actor, 'barred'> & { bars: [keyof Barred, number[]][] | null }>(sql`
     select id, trim(first_name || ' ' || family_name) as name,
       array(select distinct privilege from ${GRANTS} where user_id = account.id) as privileges,
-      array(select group_id from millrace.group_member where user_id = account.id) as "groupIds"
-    from millrace.user_account account
+      groups.ids as "groupIds",
+      (select json_agg(json_build_array(bar, object_ids)) from millrace.restriction
+        where bar <> 'part' and not group_ids && groups.ids) as bars
+    from millrace.user_account account,
+      lateral (select array(select group_id from millrace.group_member where user_id = account.id) as ids offset 0) groups
     where enabled and ${condition}`);
-  return actor ?? null;
+  if (!found) return null;
+  const { bars, ...actor } = found;
+  if (actor.privileges.includes('administer')) return actor;
+  const barred = { view: new Set<number>(), change: new Set<number>(), inputs: new Set<number>() };
+  for (const [bar, ids] of bars ?? []) for (const id of ids) barred[bar].add(id);
+  return { ...actor, barred };
 }

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { PRIVILEGES, requirePrivilege, type Context, type Privilege } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
+import { LOCK_SPACE } from '../platform/database/locks.js';
 import { findNamed } from '../platform/names.js';
 import { identifier, join, sql } from '../platform/sql.js';
 import { UserError } from '../platform/user-error.js';
@@ -48,6 +49,7 @@ export class GroupsService {
     return changeAccounts(context, { subject: 'group', id, stamp }, async (db) => {
       const isFixed = await isFixedIn(db, 'group', id);
       const saved = isFixed && id !== null ? id : await saveName(db, 'group', id, group.name);
+      await tellModel(db);
       if (!isFixed) await relink(db, 'group_role', ['group_id', saved], ['role_id', group.roleIds]);
       await relink(db, 'group_member', ['group_id', saved], ['user_id', group.userIds]);
       return saved;
@@ -69,10 +71,27 @@ export class GroupsService {
   async remove(context: Context, subject: Subject, id: number): Promise<void> {
     await changeAccounts(context, { subject, id }, async (db) => {
       if (await isFixedIn(db, subject, id)) throw new UserError(`A ready-made ${subject} cannot be deleted.`);
+      if (subject === 'group') await requireUnused(db, id);
       await db.execute(sql`delete from ${TABLES[subject]} where id = ${id}`);
       return id;
     });
   }
+}
+
+/** The model holds the groups' names. Its lock keeps anyone from choosing a group that is about to go. */
+async function tellModel(db: Database): Promise<void> {
+  await db.execute(sql`select pg_advisory_xact_lock(${LOCK_SPACE.model}, 0)`);
+  await db.execute(sql`update millrace.model set revision = nextval('millrace.revision')`);
+}
+
+async function requireUnused(db: Database, groupId: number): Promise<void> {
+  await tellModel(db);
+  const users = await db.rows<{ name: string }>(sql`
+    select distinct unnest(set_by) as name from millrace.restriction
+    where not is_deleted and ${groupId} = any (group_ids) order by 1`);
+  const names = users.map(({ name }) => name);
+  if (names.length > 0)
+    throw new UserError('The group cannot be deleted while the Access Permissions of these name it:', names);
 }
 
 async function isFixedIn(db: Database, subject: Subject, id: number | null): Promise<boolean> {

@@ -1,3 +1,4 @@
+import { ACTION_PERMISSIONS } from '../permissions/sections.js';
 import {
   AUDIT_SUMMARY,
   DESCRIPTION,
@@ -132,6 +133,7 @@ export const ACTION: Declaration = {
     },
     ERRORS,
     USED_BY,
+    ACTION_PERMISSIONS,
     AUDIT_SUMMARY,
   ],
 };

@@ -1,5 +1,6 @@
 import { Column, Entity, ForeignKey, Index } from 'typeorm';
 import type { Action, ActionStep, ContextParameter, InputField } from '../engine/actions/action.js';
+import type { Audience } from '../permissions/audience.js';
 import { TableChild } from '../table/table-child.js';
 import { TableEntity } from '../table/table.entity.js';
 
@@ -37,4 +38,10 @@ export class ActionEntity extends TableChild implements Action {
 
   @Column('text', { name: 'result_message', nullable: true })
   resultMessage!: string | null;
+
+  @Column('jsonb', { name: 'viewed_by' })
+  viewedBy!: Audience;
+
+  @Column('jsonb', { name: 'changed_by' })
+  changedBy!: Audience;
 }

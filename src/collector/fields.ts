@@ -2,6 +2,7 @@ import { mapStatement } from '../engine/analysis/statement.js';
 import { MAX_FOOTER_ROWS, MAX_HEADER_LINE } from '../formats/limits.js';
 import { datePattern } from '../formats/values/date-pattern.js';
 import { TimeZone } from '../formats/values/time-zone.js';
+import { DATA_PERMISSIONS } from '../permissions/sections.js';
 import { UserError } from '../platform/user-error.js';
 import {
   AUDIT_SUMMARY,
@@ -102,6 +103,7 @@ export function collectorSections(...own: Section[]): Section[] {
     { title: 'Attributes', partial: 'collector/attributes' },
     ERRORS,
     USED_BY,
+    DATA_PERMISSIONS,
     AUDIT_SUMMARY,
   ];
 }

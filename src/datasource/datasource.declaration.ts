@@ -1,5 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
+import { DATASOURCE_PERMISSIONS } from '../permissions/sections.js';
 import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, IN_APPLICATION, nameField, USED_BY } from '../property-tab/common.js';
 import type { Declaration, Field } from '../property-tab/declaration.js';
 import { secretField } from '../property-tab/kinds/secret.js';
@@ -176,6 +177,7 @@ export const DATASOURCE: Declaration = {
     },
     ERRORS,
     USED_BY,
+    DATASOURCE_PERMISSIONS,
     AUDIT_SUMMARY,
   ],
 };

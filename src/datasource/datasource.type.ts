@@ -17,6 +17,7 @@ export const DATASOURCE_TYPE: ObjectType<Datasource> = {
   declaration: DATASOURCE,
   entity: DatasourceEntity,
   collection: 'datasources',
+  blank: { changedBy: 'all' },
   privilege: 'administer',
   problems: (_model, datasource) => missingFrom(datasource),
   summary: (_model, { type }) => DATASOURCE_TYPES[type].label,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { OBJECT_PERMISSIONS } from '../permissions/sections.js';
 import { formatCount } from '../platform/wording.js';
 import { AUDIT_SUMMARY, DESCRIPTION, IN_APPLICATION, nameField } from '../property-tab/common.js';
 import type { Declaration, FieldKind } from '../property-tab/declaration.js';
@@ -94,6 +95,7 @@ export function diagramDeclaration(
           },
         ],
       },
+      OBJECT_PERMISSIONS,
       AUDIT_SUMMARY,
     ],
     toObject: (values) => ({

@@ -1,3 +1,4 @@
+import { DATA_PERMISSIONS } from '../permissions/sections.js';
 import {
   AUDIT_SUMMARY,
   DESCRIPTION,
@@ -49,6 +50,7 @@ export function exporterSections(own: readonly Section[], advanced: readonly Sec
     },
     ...advanced,
     USED_BY,
+    DATA_PERMISSIONS,
     AUDIT_SUMMARY,
   ];
 }

@@ -5,6 +5,7 @@ import { viewFilterScope } from '../engine/reading/applied-filter.js';
 import type { Scope } from '../expression/index.js';
 import { tableWithId, type Definitions, type Plain } from '../model/definitions.js';
 import type { ChildType } from '../model/object-type.js';
+import { AS_ITS_TABLE } from '../permissions/sections.js';
 import { counted } from '../platform/wording.js';
 import {
   AUDIT_SUMMARY,
@@ -56,6 +57,7 @@ const FILTER: Declaration = {
     },
     ERRORS,
     USED_BY,
+    AS_ITS_TABLE,
     AUDIT_SUMMARY,
   ],
 };

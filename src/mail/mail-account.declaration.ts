@@ -1,6 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
 import { TAG } from '../managed-files/managed-file.js';
+import { MAIL_PERMISSIONS } from '../permissions/sections.js';
 import {
   AUDIT_SUMMARY,
   DESCRIPTION,
@@ -225,6 +226,7 @@ export const MAIL_ACCOUNT: Declaration = {
     },
     ERRORS,
     USED_BY,
+    MAIL_PERMISSIONS,
     AUDIT_SUMMARY,
   ],
   check(own): Remark[] {

@@ -8,6 +8,7 @@ export const MAIL_ACCOUNT_TYPE: ObjectType<MailAccount> = {
   declaration: MAIL_ACCOUNT,
   entity: MailAccountEntity,
   collection: 'mailAccounts',
+  blank: { changedBy: 'all' },
   privilege: 'administer',
   problems: (_model, { smtpHost, imapHost }) =>
     smtpHost === null && imapHost === null

@@ -78,6 +78,8 @@ export interface Definitions {
   readonly mailAccounts: ReadonlyMap<number, MailAccount>;
   readonly taskPlans: ReadonlyMap<number, TaskPlan>;
   readonly system: SystemDefinition;
+  /** By name. They belong to the accounts, and are here for Access Permissions to name. */
+  readonly groups: readonly ModelObject[];
 }
 
 const BY_NAME = new Intl.Collator('en', { numeric: true });

@@ -50,6 +50,7 @@ function references(
   return {
     tables: tablesByName(model),
     roots: (name): readonly Named[] => {
+      if (name === 'group') return model.groups;
       const type = FILE_TYPES.find((each) => each.declaration.name === name);
       return type ? byName(rootsOf(type, model)) : [];
     },

@@ -35,7 +35,8 @@ async function refreshed(db: Database, known: Definitions | undefined): Promise<
     return sql`(select array_agg(array[id, revision]) from ${table}) as ${identifier(collection)}`;
   });
   const revisions = await db.row<Record<string, Revisions>>(sql`select ${join(lists)}`);
-  const model: Record<string, unknown> = {};
+  const groups = await db.rows(sql`select id, name from millrace.user_group order by name`);
+  const model: Record<string, unknown> = { groups };
   for (const type of COLLECTIONS) {
     const { collection } = type;
     const had = known && (collection === 'system' ? new Map([[SYSTEM_ID, known.system]]) : known[collection]);

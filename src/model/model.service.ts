@@ -1,9 +1,12 @@
 import { Injectable } from '@nestjs/common';
 import type { ModelSource } from '../engine/publishing/with-published.js';
+import { requireNoSilentOpening, requirePermitted } from '../permissions/review.js';
+import { storeRestrictions } from '../permissions/stored.js';
 import { audit } from '../platform/audit/audit.js';
 import { inTransaction, requirePrivilege, type Context } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
 import { LOCK_SPACE } from '../platform/database/locks.js';
+import { requirePermission } from '../platform/permissions.js';
 import { sql } from '../platform/sql.js';
 import { followConsequences } from './consequences.js';
 import { withoutGone } from './dangling.js';
@@ -45,7 +48,9 @@ export class ModelService {
   }
 
   async table(context: Context, id: number): Promise<TableDefinition> {
-    return tableWithId(await this.current(context), id);
+    const table = tableWithId(await this.current(context), id);
+    requirePermission(context, 'view', table);
+    return table;
   }
 
   /** Checks, stores, audits and publishes a change, all or nothing, and gives what it changed. */
@@ -55,14 +60,17 @@ export class ModelService {
       await locked.db.execute(sql`select pg_advisory_xact_lock(${LOCK_SPACE.model}, 0)`);
       const before = await this.source(locked.db);
       const edited = await change.edit(before, locked.db);
+      requirePermitted(context, before, edited.model);
       const released = withoutGone(edited.model);
       requireIntegrity(before, released);
       const verbatim = edited.verbatim ?? new Set();
       const after = await followConsequences(locked.db, before, followRenames(before, released, verbatim), verbatim);
+      await requireNoSilentOpening(locked.db, before, after);
       change.review?.(before, after);
       const differences = differencesBetween(before, after);
       for (const { type } of differences) requirePrivilege(context, privilegeFor(type));
       await storeDifferences(locked.db, differences);
+      await storeRestrictions(locked.db, before, after, differences);
       if (!change.quiet) await audit(locked, ...differences.filter(isVisible).map(auditEntryOf));
       await publishChanges(locked, before, differences, change);
       for (const { type, action, object } of differences) {

@@ -15,7 +15,7 @@ export interface ObjectType<Definition extends ModelObject = ModelObject> {
   /** A second entity with the table's id, for the properties that a plain table lacks. */
   readonly extension?: EntityTarget<ObjectLiteral>;
   /** The part of the model that holds it, or its table. */
-  readonly collection: keyof Definitions;
+  readonly collection: Exclude<keyof Definitions, 'groups'>;
   /** The table's list that holds it, and that list's limit. */
   readonly list?: { readonly key: ListKey; readonly most: number };
   /** The values of a new one that no field sets. */

@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Confirmed } from '../engine/publishing/consent.js';
 import { inTransaction, type Context } from '../platform/context.js';
+import { requirePermission } from '../platform/permissions.js';
 import { UserError } from '../platform/user-error.js';
 import { keyOf, type Document } from '../property-tab/declaration.js';
 import { asMeant, readDocument, summaryOf, type DocumentProblem } from '../property-tab/document.js';
@@ -65,6 +66,9 @@ export class ObjectsService {
   async save(context: Context, address: Address, edit: Edit): Promise<number> {
     const id = address.id ?? (await newObjectId(context.db));
     await inTransaction(context, async (saving) => {
+      // A conflict would quote what is saved.
+      const rootId = address.id === null ? address.tableId : locate(await this.model.current(saving), id).root.id;
+      for (const each of [rootId ?? id, id]) requirePermission(saving, 'view', each);
       await this.model.change(saving, {
         publish: 'later',
         confirmed: edit.confirmed,

@@ -1,4 +1,5 @@
 import { Column, PrimaryColumn } from 'typeorm';
+import type { Audience } from '../permissions/audience.js';
 
 /** The columns of whatever stands by itself in the repository. */
 export abstract class RootEntity {
@@ -17,4 +18,10 @@ export abstract class RootEntity {
 
   @Column('integer', { name: 'application_id', nullable: true })
   applicationId!: number | null;
+
+  @Column('jsonb', { name: 'viewed_by' })
+  viewedBy!: Audience;
+
+  @Column('jsonb', { name: 'changed_by' })
+  changedBy!: Audience;
 }

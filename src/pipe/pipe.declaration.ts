@@ -1,6 +1,7 @@
 import type { DataToRead, Table } from '../engine/model.js';
 import { isReservedName } from '../expression/index.js';
 import { ownOrNamedFilterKind } from '../filter/own-or-named-kind.js';
+import { AS_ITS_TABLE } from '../permissions/sections.js';
 import { findNamed } from '../platform/names.js';
 import {
   AUDIT_SUMMARY,
@@ -289,6 +290,7 @@ export const PIPE: Declaration = {
     },
     ERRORS,
     USED_BY,
+    AS_ITS_TABLE,
     AUDIT_SUMMARY,
   ],
   implications: [

@@ -17,6 +17,16 @@ export interface Actor {
   readonly name: string;
   readonly privileges: readonly Privilege[];
   readonly groupIds?: readonly number[];
+  /** Every user has it but an administrator. What Millrace does by itself, such as a task plan's work, has none. */
+  readonly barred?: Barred;
+}
+
+/** The ids of the objects whose Access Permissions keep an actor from each thing. */
+export interface Barred {
+  readonly view: ReadonlySet<number>;
+  readonly change: ReadonlySet<number>;
+  /** Tables that read one which the actor may not view. Their previews and messages can quote it. */
+  readonly inputs: ReadonlySet<number>;
 }
 
 export const CLI_ACTOR: Actor = { id: null, name: 'cli', privileges: ['view', 'edit', 'design', 'administer'] };

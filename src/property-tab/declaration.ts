@@ -18,7 +18,7 @@ export interface Named {
 export interface References {
   /** Of every kind, by name. */
   readonly tables: readonly Named[];
-  /** The root objects of one type, such as `sequence`, by name. */
+  /** The root objects of one type, such as `sequence`, or with `group` the users' groups, by name. */
   roots(type: string): readonly Named[];
   table(id: number): Source | undefined;
   /** The table whose attributes it may name, where it has one. */

@@ -2,6 +2,7 @@ import { tableOf } from '../engine/model.js';
 import { resolve } from '../engine/relations/links.js';
 import type { RelationshipDefinition } from '../model/definitions.js';
 import type { ChildType } from '../model/object-type.js';
+import { AS_ITS_TABLE } from '../permissions/sections.js';
 import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, nameField, PARENT_DETAILS, USED_BY } from '../property-tab/common.js';
 import type { Declaration } from '../property-tab/declaration.js';
 import { namedKind, tableKind } from '../property-tab/kinds/references.js';
@@ -49,6 +50,7 @@ const RELATIONSHIP: Declaration = {
     },
     ERRORS,
     USED_BY,
+    AS_ITS_TABLE,
     AUDIT_SUMMARY,
   ],
 };

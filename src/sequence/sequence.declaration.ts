@@ -1,3 +1,4 @@
+import { OBJECT_PERMISSIONS } from '../permissions/sections.js';
 import { AUDIT_SUMMARY, DESCRIPTION, IN_APPLICATION, USED_BY } from '../property-tab/common.js';
 import type { Declaration } from '../property-tab/declaration.js';
 import { longNumberKind, nameKind, wholeNumberKind } from '../property-tab/kinds/simple.js';
@@ -36,6 +37,7 @@ export const SEQUENCE: Declaration = {
     },
     { title: 'Current Value', partial: 'sequence/current-value' },
     USED_BY,
+    OBJECT_PERMISSIONS,
     AUDIT_SUMMARY,
   ],
 };

@@ -1,5 +1,6 @@
 import { tableWithId, type Plain } from '../model/definitions.js';
 import type { ChildType } from '../model/object-type.js';
+import { AS_ITS_TABLE } from '../permissions/sections.js';
 import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, nameField, PARENT_DETAILS, USED_BY } from '../property-tab/common.js';
 import { sortOrderKind } from './sort-order-kind.js';
 import { SortOrderEntity } from './sort-order.entity.js';
@@ -27,6 +28,7 @@ export const SORT_ORDER_TYPE: ChildType<Plain<SortOrderEntity>> = {
       },
       ERRORS,
       USED_BY,
+      AS_ITS_TABLE,
       AUDIT_SUMMARY,
     ],
   },

@@ -1,4 +1,5 @@
 import { isAbsolute } from 'node:path';
+import { ADMINISTRATORS_ONLY } from '../permissions/sections.js';
 import { AUDIT_SUMMARY } from '../property-tab/common.js';
 import type { Declaration } from '../property-tab/declaration.js';
 import { linesKind, TEXT, textKind, wholeNumberKind } from '../property-tab/kinds/simple.js';
@@ -125,6 +126,7 @@ export const SYSTEM: Declaration = {
         },
       ],
     },
+    ADMINISTRATORS_ONLY,
     AUDIT_SUMMARY,
   ],
 };

@@ -1,3 +1,4 @@
+import { AS_ITS_TABLE } from '../permissions/sections.js';
 import {
   AUDIT_SUMMARY,
   DESCRIPTION,
@@ -227,6 +228,7 @@ export const ATTRIBUTE: Declaration = {
     },
     ERRORS,
     USED_BY,
+    AS_ITS_TABLE,
     AUDIT_SUMMARY,
   ]),
   check: (own) =>

@@ -1,5 +1,6 @@
 import { ANALYSIS_MODELS, ERDS, RELATIONS } from '../diagram/table-sections.js';
 import { TABLE_TYPES } from '../engine/analysis/table-types.js';
+import { TABLE_PERMISSIONS } from '../permissions/sections.js';
 import {
   AUDIT_SUMMARY,
   childList,
@@ -147,6 +148,7 @@ export const TABLE: Declaration = {
     ANALYSIS_MODELS,
     ADVANCED,
     USED_BY,
+    TABLE_PERMISSIONS,
     AUDIT_SUMMARY,
   ],
   implications: [

@@ -101,4 +101,7 @@ export class TableEntity extends RootEntity {
 
   @Column('integer', { name: 'default_view_id', nullable: true })
   defaultViewId!: number | null;
+
+  @Column('boolean', { name: 'follows_inputs' })
+  followsInputs!: boolean;
 }

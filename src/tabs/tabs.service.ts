@@ -13,7 +13,9 @@ import { isKindOfTable, objectsOf, typeOfTable } from '../model/object-types.js'
 import type { Address } from '../model/objects.service.js';
 import { problemsIn } from '../model/problems.js';
 import { SecretFieldsService } from '../model/secret-fields.service.js';
+import { inheritedBy } from '../permissions/inherited.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
+import { requirePermission } from '../platform/permissions.js';
 import { fieldsOf, keyOf, nounOf, type Declaration, type Document } from '../property-tab/declaration.js';
 import { asMeant } from '../property-tab/document.js';
 import { stampOf, type Stamp } from '../property-tab/form.js';
@@ -64,6 +66,7 @@ export class TabsService {
     requirePrivilege(context, privilegeFor(type));
     const located = address.id === null ? null : locate(model, address.id);
     const root = address.id === null && type.list ? tableWithId(model, address.tableId ?? 0) : located?.root;
+    for (const each of [root, located?.object]) if (each) requirePermission(context, 'view', each);
     const table = tableIn(root);
     const saved = located ? documentOf(model, located) : (type.proposal?.(objectsOf(type, table)) ?? {});
     const parent = table && type.list ? tableDocument(table) : {};
@@ -99,6 +102,7 @@ export class TabsService {
       confirmation: draft?.confirmation,
       sections: sectionViews(withListed(model, type, located, all), content),
       errors: (isWholeTable ? all : own).map((problem) => ({ ...problem, place: placeIn(model, problem) })),
+      inherited: located && inheritedBy(model, located),
       audit: located && (await configurationEntries(context, idsIn(located))),
       ...(table && isWholeTable && tableLists(model, table, all)),
       lastRun: table && isWholeTable && isComputed(table) && (await lastRunOf(context.db, table.id)),

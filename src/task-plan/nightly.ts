@@ -8,6 +8,8 @@ const NIGHTLY: TaskPlan = {
   name: 'Nightly Housekeeping',
   description: 'Applies retention, and removes what has outlived the limits in the System Configuration.',
   applicationId: null,
+  viewedBy: 'all',
+  changedBy: 'all',
   enabled: true,
   suspendOnFailure: false,
   tasks: [

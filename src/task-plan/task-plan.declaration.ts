@@ -1,3 +1,4 @@
+import { PLAN_PERMISSIONS } from '../permissions/sections.js';
 import {
   AUDIT_SUMMARY,
   DESCRIPTION,
@@ -83,6 +84,7 @@ export const TASK_PLAN: Declaration = {
     { title: 'Recent Runs', partial: 'task-plan/runs' },
     ERRORS,
     USED_BY,
+    PLAN_PERMISSIONS,
     AUDIT_SUMMARY,
   ],
 };

@@ -1,3 +1,4 @@
+import { VIEW_PERMISSIONS } from '../permissions/sections.js';
 import {
   AUDIT_SUMMARY,
   DESCRIPTION,
@@ -142,6 +143,7 @@ export const VIEW: Declaration = {
     },
     ERRORS,
     USED_BY,
+    VIEW_PERMISSIONS,
     AUDIT_SUMMARY,
   ],
 };

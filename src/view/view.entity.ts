@@ -1,6 +1,7 @@
 import { Column, Entity, ForeignKey, Index } from 'typeorm';
 import type { DataRange } from '../engine/model.js';
 import type { FormattingRule, ScreenColumn } from '../engine/reading/screen.js';
+import type { Audience } from '../permissions/audience.js';
 import { TableChild } from '../table/table-child.js';
 import { TableEntity } from '../table/table.entity.js';
 import type { DisplayType } from './display-types.js';
@@ -53,4 +54,10 @@ export class ViewEntity extends TableChild {
 
   @Column('integer', { name: 'action_ids', array: true })
   actionIds!: number[];
+
+  @Column('jsonb', { name: 'viewed_by' })
+  viewedBy!: Audience;
+
+  @Column('jsonb', { name: 'changed_by' })
+  changedBy!: Audience;
 }

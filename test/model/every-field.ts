@@ -2,13 +2,14 @@ import { TABLE_WITH_ACTION } from './every-action-field.js';
 import { COLLECTORS } from './every-collector-field.js';
 import { DIAGRAMS, RELATED_TABLE } from './every-diagram-field.js';
 import { DATASOURCES_AND_EXPORTERS } from './every-exporter-field.js';
+import { withPermissions } from './every-permission-field.js';
 import { PLANS_AND_MAIL } from './every-plan-field.js';
 import { FILE_TABLE_WITH_VIEW, TABLES_WITH_VIEWS } from './every-view-field.js';
 
 const described = { description: 'A note\non two lines' };
 
 /** A sound model that sets every field that a model file can hold. */
-export const EVERY_FIELD = {
+export const EVERY_FIELD = withPermissions({
   millrace: 1,
   applications: [{ name: 'Finance', ...described }],
   sequences: [{ name: 'Tickets', application: 'Finance', startValue: 1000, blockSize: 10, ...described }],
@@ -173,4 +174,4 @@ export const EVERY_FIELD = {
   ...DATASOURCES_AND_EXPORTERS,
   ...DIAGRAMS,
   ...PLANS_AND_MAIL,
-};
+});
