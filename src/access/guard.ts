@@ -11,11 +11,15 @@ import { Reflector } from '@nestjs/core';
 import type { Request } from 'express';
 import { requirePrivilege, type Context, type Privilege } from '../platform/context.js';
 import { Database } from '../platform/database/database.js';
+import { requirePermission } from '../platform/permissions.js';
 import { ForbiddenError } from '../platform/user-error.js';
 
 export const ACCESS_RULE = 'millrace:access';
 
 type AccessRule = Privilege | 'public';
+
+/** The services check too. This stands in front, so that a new screen of an object is safe whatever it reads. */
+const OBJECT_ROUTE = /^\/(tables|views|files|actions|collectors|exporters|task-plans|tabs\/[^/]+)\/:id\b/;
 
 const contexts = new WeakMap<Request, Context>();
 
@@ -53,6 +57,8 @@ export class AccessGuard implements CanActivate {
     if (!request.user) throw new UnauthorizedException();
     const context = { actor: request.user, db: this.db };
     requirePrivilege(context, rule);
+    if (OBJECT_ROUTE.test((request.route as { path: string }).path))
+      requirePermission(context, 'view', Number(request.params.id));
     contexts.set(request, context);
     return true;
   }

@@ -1,4 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { may } from '../platform/permissions.js';
 import { Views } from '../platform/web/views.js';
 import { ScreenParts, type OpenScreen } from '../records/screen-parts.js';
 import { viewWithId } from '../view/resolve.js';
@@ -23,6 +24,7 @@ export class ActionButtons implements OnModuleInit {
     const isGrid = screen.display === 'grid' || choices.ungrouped;
     const actions = view.actionIds
       .flatMap((id) => table.actions.find((action) => action.id === id) ?? [])
+      .filter((action) => may(context.actor, 'view', action))
       .filter(({ actsOn }) => actsOn !== 'selected' || showsRecords)
       .map((action) => ({ ...action, needsSelection: action.actsOn === 'selected' && isGrid }));
     return actions.length > 0 ? this.views.fragment('action/buttons', { actions }) : '';

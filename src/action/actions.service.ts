@@ -13,6 +13,7 @@ import { ModelService } from '../model/model.service.js';
 import { refusal } from '../model/problems.js';
 import { audit } from '../platform/audit/audit.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
+import { requirePermission } from '../platform/permissions.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
 import { counted } from '../platform/wording.js';
 import { RunsService } from '../run/runs.service.js';
@@ -92,6 +93,7 @@ export class ActionsService {
   async result(context: Context, run: RunKey): Promise<ActionResult> {
     requirePrivilege(context, 'edit');
     const model = await this.model.current(context);
+    requirePermission(context, 'view', run.actionId);
     const receipt = await receiptOf(context, run);
     if (!receipt) throw new NotFoundError('You have not run that action with that key.');
     return resultOf(context, model, checkedAction(model, actionWithId(model, run.actionId)), run.key, receipt);
@@ -101,7 +103,7 @@ export class ActionsService {
     requirePrivilege(context, 'edit');
     const checked = checkedAction(model, actionWithId(model, actionId));
     const { action, findings } = checked;
-    for (const id of tableIdsOf(action)) await this.model.table(context, id);
+    requirePermission(context, 'view', action);
     if (findings.length === 0) return checked;
     const problems = findings.map((finding) => ({ ...finding, tableId: action.tableId }));
     throw refusal(`${action.name} cannot run until a Designer corrects its errors.`, problems, model);

@@ -73,7 +73,7 @@ export async function messageOf(
 
 /** The action's own messages and uploads count with those of what it started. */
 async function resultValues(
-  { db }: Context,
+  { db, actor }: Context,
   model: Definitions,
   action: CheckedAction['action'],
   receipt: Receipt,
@@ -82,7 +82,9 @@ async function resultValues(
   const plan = model.taskPlans.get(action.taskPlanId ?? 0);
   const suspended = plan && Boolean((await stateOf(db, plan.id))?.suspendedAt);
   const later =
-    activityIds.length > 0 ? await outcomeVariables(db, activityIds, { taskPlan: plan?.name, suspended }) : {};
+    activityIds.length > 0
+      ? await outcomeVariables(db, activityIds, { taskPlan: plan?.name, suspended, readers: [actor] })
+      : {};
   const table = model.tables.get(action.tableId)?.name;
   const logged = (wanted: Logged['level']): GivenRecord[] =>
     log.kept.filter(({ level }) => level === wanted).map(({ message, time }) => ({ message, table, time }));

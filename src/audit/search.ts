@@ -1,4 +1,6 @@
+import { idArray } from '../engine/storage/segment.js';
 import { OBJECT_TYPES } from '../model/registry.js';
+import { barredManagedFiles } from '../permissions/managed.js';
 import type { AuditEntry, AuditKind } from '../platform/audit/audit-entry.entity.js';
 import { requirePrivilege, type Actor, type Context, type Privilege } from '../platform/context.js';
 import { join, sql, type Sql } from '../platform/sql.js';
@@ -79,7 +81,7 @@ function entriesWhere(context: Context, conditions: readonly Sql[], limits: Limi
   const { actor, db } = context;
   const visible = actor.privileges.includes('administer')
     ? sql`true`
-    : sql`kind in (${join(kindsFor(actor))}) and object_type not in (${join(ADMINISTERED)})`;
+    : sql`kind in (${join(kindsFor(actor))}) and object_type not in (${join(ADMINISTERED)}) and ${isPermitted(actor)}`;
   const changes = limits.changes
     ? sql`jsonb_path_query_array(changes, ${`$[0 to ${limits.changes - 1}]`}) as changes,
         greatest(jsonb_array_length(changes) - ${limits.changes}, 0)`
@@ -91,6 +93,15 @@ function entriesWhere(context: Context, conditions: readonly Sql[], limits: Limi
     from millrace.audit_entry entry
     where ${join([visible, ...conditions], sql` and `)}
     order by entry.id desc limit ${limits.entries}`);
+}
+
+/** The stored restrictions also have deleted objects, and the children of hidden tables. */
+function isPermitted(actor: Actor): Sql {
+  if (!actor.barred) return sql`true`;
+  const hidden = sql`select unnest(object_ids) from millrace.restriction
+    where bar in ('view', 'part') and not group_ids && ${idArray(actor.groupIds ?? [])}`;
+  return sql`case object_type when 'managed-file' then object_id not in (${barredManagedFiles(actor, 'view')})
+    else coalesce(object_id, 0) not in (${hidden}) end`;
 }
 
 function contains(name: Sql, part: string): Sql {

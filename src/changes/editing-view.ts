@@ -7,6 +7,7 @@ import {
 } from '../engine/changes/editable.js';
 import type { Attribute, Model, Table } from '../engine/model.js';
 import type { Actor } from '../platform/context.js';
+import { may } from '../platform/permissions.js';
 import { targetsAddress } from '../relationship/addresses.js';
 import { typeName } from '../table/attribute-types.js';
 
@@ -38,7 +39,7 @@ export function editingView(
   actor: Actor,
   attributes: readonly Attribute[],
 ): EditingView | null {
-  if (!actor.privileges.includes('edit') || whyReadOnly(table)) return null;
+  if (!actor.privileges.includes('edit') || !may(actor, 'change', table) || whyReadOnly(table)) return null;
   const fixed = fixedAttributes(model, table);
   return {
     name: table.name,

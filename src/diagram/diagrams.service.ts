@@ -6,6 +6,7 @@ import { withObject } from '../model/locate.js';
 import { ModelService } from '../model/model.service.js';
 import { ObjectsService } from '../model/objects.service.js';
 import { inTransaction, requirePrivilege, type Context } from '../platform/context.js';
+import { requirePermission, viewable } from '../platform/permissions.js';
 import { UserError } from '../platform/user-error.js';
 import { formatCount } from '../platform/wording.js';
 import { MOST_SHOWN, positionsFor } from './diagram.declaration.js';
@@ -30,7 +31,15 @@ export class DiagramsService {
   ): Promise<Picture & { model: Definitions; others: readonly DiagramDefinition[] }> {
     requirePrivilege(context, 'design');
     const model = await this.model.current(context);
-    return { ...pictureOf(model, choice), model, others: byName(choice.kind.diagrams(model)) };
+    const picture = pictureOf(model, choice);
+    if (picture.saved) requirePermission(context, 'view', picture.saved);
+    const { actor } = context;
+    return {
+      ...picture,
+      tables: viewable(actor, picture.tables),
+      model,
+      others: viewable(actor, byName(choice.kind.diagrams(model))),
+    };
   }
 
   async graph(context: Context, choice: Choice, watching: Watching, draw: Draw): Promise<Graph & { title: string }> {

@@ -1,9 +1,11 @@
 import { Controller, HttpCode, Post, Req } from '@nestjs/common';
 import type { Request } from 'express';
 import { Acting, Requires } from '../access/guard.js';
+import { locate } from '../model/locate.js';
 import { ModelService } from '../model/model.service.js';
 import { privilegeFor } from '../model/object-type.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
+import { requirePermission } from '../platform/permissions.js';
 import { Views } from '../platform/web/views.js';
 import type { Form } from '../property-tab/declaration.js';
 import { addressOf } from '../tabs/address.js';
@@ -50,6 +52,8 @@ export class EditorController {
     const model = await this.model.current(context);
     const [address, form] = [addressOf(request, model), (request.body ?? {}) as Form];
     requirePrivilege(context, privilegeFor(address.type));
+    const ids = address.id === null ? [address.tableId ?? 0] : [locate(model, address.id).root.id, address.id];
+    for (const id of ids) requirePermission(context, 'view', id);
     return fieldDraftOf(model, address, form) ?? draftOf(model, address, form);
   }
 }

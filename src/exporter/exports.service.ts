@@ -8,6 +8,7 @@ import { idArray } from '../engine/storage/segment.js';
 import { ModelService } from '../model/model.service.js';
 import { inTransaction, requirePrivilege, type Context } from '../platform/context.js';
 import { Database } from '../platform/database/database.js';
+import { requirePermission } from '../platform/permissions.js';
 import { sql } from '../platform/sql.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
 import { Work } from '../worker/work.js';
@@ -40,6 +41,7 @@ export class ExportsService {
   async ofExporter(context: Context, id: number): Promise<{ exporter: Exporter; exports: ListedExport[] }> {
     requirePrivilege(context, 'design');
     const exporter = await this.exporter(context, id);
+    requirePermission(context, 'inspect', exporter);
     const latest = sql`select id from millrace.export where exporter_id = ${id} and status <> 'merged' order by id desc limit ${MOST_LISTED}`;
     const condition = sql`exporter_id = ${id} and (${OUTSTANDING} or id in (${latest}))`;
     return {
@@ -53,6 +55,7 @@ export class ExportsService {
     requirePrivilege(context, 'design');
     return inTransaction(context, async (locked) => {
       const { exporterId, status } = await lockedExport(locked.db, id);
+      requirePermission(context, 'run', exporterId);
       if (status === 'due') throw new UserError('It is already on its way.');
       const exporter = await this.exporter(locked, exporterId);
       walkOf(await this.model.current(locked), sendingDue(exporterId));
@@ -73,6 +76,7 @@ export class ExportsService {
     requirePrivilege(context, 'design');
     return inTransaction(context, async ({ db, actor }) => {
       const { exporterId, status, outcome } = await lockedExport(db, id);
+      requirePermission(context, 'change', exporterId);
       if (status !== 'failed' && status !== 'held')
         throw new UserError('Only an export that failed or waits can be dismissed.');
       await settle(db, id, 'dropped', `Dismissed by ${actor.name}. ${outcome ?? ''}`.trim());

@@ -3,6 +3,7 @@ import { UID, type Attribute, type Table } from '../engine/model.js';
 import type { Definitions } from '../model/definitions.js';
 import type { Context } from '../platform/context.js';
 import type { TextRow } from '../platform/database/database.js';
+import { may } from '../platform/permissions.js';
 import { counted } from '../platform/wording.js';
 import { filePath, linkTo, type FileKey } from './addresses.js';
 import { countFiles } from './file-records.js';
@@ -23,7 +24,8 @@ export async function fileCells(
   const cells: (FileCell | null)[] = [];
   for (const [at, { id, type, holds, fileTableId, display = 'text' }] of attributes.entries()) {
     const tableId = id === UID.id && table.holdsFiles ? table.id : type === 'integer' && fileTableId;
-    if (tableId && holds === 'files') {
+    if (tableId && !may(context.actor, 'view', tableId)) cells.push(null);
+    else if (tableId && holds === 'files') {
       const counts = await countFiles(
         context,
         tableId,

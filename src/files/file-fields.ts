@@ -1,6 +1,7 @@
 import type { Attribute, Table } from '../engine/model.js';
 import type { Definitions } from '../model/definitions.js';
 import type { Actor } from '../platform/context.js';
+import { may } from '../platform/permissions.js';
 import { linkTo } from './addresses.js';
 import { dropZone } from './file-views.js';
 
@@ -12,7 +13,7 @@ export function fileField(
   isEditable: boolean,
 ): object {
   const files = type === 'integer' && fileTableId && model.tables.get(fileTableId);
-  if (files) {
+  if (files && may(actor, 'view', files)) {
     const widget = {
       name,
       tableId: files.id,

@@ -6,6 +6,7 @@ import { pin } from '../engine/storage/pin.js';
 import { recordsSql } from '../engine/storage/records.js';
 import { tableWithId, type Definitions, type TableDefinition } from '../model/definitions.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
+import { requirePermission } from '../platform/permissions.js';
 import { NOTHING, sql, type Sql } from '../platform/sql.js';
 import { NotFoundError } from '../platform/user-error.js';
 
@@ -43,6 +44,7 @@ function of({ id }: Attribute): Sql {
 
 async function activeFiles(context: Context, tableId: number): Promise<Sql> {
   requirePrivilege(context, 'view');
+  requirePermission(context, 'view', tableId);
   return recordsSql(await pin(context.db, tableId, 'all'), [UID, ...Object.values(FILE)]);
 }
 

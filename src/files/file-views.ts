@@ -2,6 +2,7 @@ import { previewTable, type Preview } from '../formats/preview-table.js';
 import type { Definitions, TableDefinition } from '../model/definitions.js';
 import type { Actor } from '../platform/context.js';
 import { sizeInWords, tooLarge } from '../platform/files/receive-file.js';
+import { may } from '../platform/permissions.js';
 import { NotFoundError } from '../platform/user-error.js';
 import { contentPath, filePath } from './addresses.js';
 import type { FileRecord } from './file-records.js';
@@ -12,7 +13,7 @@ const COLUMNS_SHOWN = 30;
 
 /** What `files/zone` needs to take files. Null for someone who may not upload. */
 export function dropZone({ system }: Definitions, table: TableDefinition, actor: Actor): object | null {
-  if (!actor.privileges.includes('edit')) return null;
+  if (!actor.privileges.includes('edit') || !may(actor, 'change', table)) return null;
   const mostBytes = system.maxUploadMegabytes * 1024 ** 2;
   const { name, enabled } = table;
   return { name, enabled, mostBytes, most: sizeInWords(mostBytes), tooLarge: tooLarge(mostBytes) };

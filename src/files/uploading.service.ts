@@ -10,6 +10,7 @@ import { ModelService } from '../model/model.service.js';
 import { inTransaction, requirePrivilege, type Context } from '../platform/context.js';
 import { newFileKey, type FileStore } from '../platform/files/file-store.js';
 import type { Received } from '../platform/files/receive-file.js';
+import { requirePermission } from '../platform/permissions.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';
 import { UserError } from '../platform/user-error.js';
 import { contentPath } from './addresses.js';
@@ -75,6 +76,7 @@ export class UploadingService {
     work: (add: Adding) => Promise<T>,
   ): Promise<T> {
     requirePrivilege(context, 'edit');
+    requirePermission(context, 'change', tableId);
     const model = await this.model.current(context);
     const { fileLocation } = takingUploads(model, tableId);
     const [places, files] = [[] as Place[], [] as Arrived[]];

@@ -3,7 +3,7 @@ import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { sql } from '../platform/sql.js';
 import { hasData, RepositoryService, type Listed } from '../repository/repository.service.js';
-import { foldersOf, type Folder } from '../view/listed-views.js';
+import { foldersFor, type Folder } from '../view/listed-views.js';
 
 interface Holding {
   readonly id: number;
@@ -22,7 +22,7 @@ export class HomeService {
   ) {}
 
   async folders(context: Context): Promise<readonly Folder[]> {
-    return foldersOf(await this.model.current(context));
+    return foldersFor(await this.model.current(context), context.actor);
   }
 
   async tables(context: Context): Promise<(Listed & Partial<Holding>)[]> {

@@ -4,6 +4,7 @@ import { enabledPipes, isComputed, readableAttributes, type Attribute, type Tabl
 import { tablesByName, type Definitions, type TableDefinition } from '../model/definitions.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { findNamed, suggestion } from '../platform/names.js';
+import { requirePermission } from '../platform/permissions.js';
 import { UserError } from '../platform/user-error.js';
 import { quoted } from '../platform/wording.js';
 import { NAME } from '../property-tab/kinds/simple.js';
@@ -20,6 +21,7 @@ export function destination(context: Context, model: Definitions, choices: Impor
     );
   }
   requirePrivilege(context, table?.attributes.length ? 'edit' : 'design');
+  if (table) requirePermission(context, 'change', table);
   if (table) requireSuitable(table, choices);
   return table;
 }

@@ -17,6 +17,7 @@ import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { dryRun } from '../platform/dry-run.js';
 import { dataFiles } from '../platform/files/folder-store.js';
+import { requirePermission } from '../platform/permissions.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';
 import { UserError } from '../platform/user-error.js';
 import { keyAttributesNamed } from './destination.js';
@@ -66,6 +67,7 @@ export class PreviewsService {
     const { fileName } = upload;
     const model = await this.model.current(context);
     const table = model.tables.get(upload.choices.chosenId ?? 0);
+    if (table) requirePermission(context, 'change', table);
     const choices = { ...upload.choices, key: table ? stillThere(table, upload.choices) : [] };
     const reading = await tableReading(db, this.settings, model, table, choices);
     const file = await previewTable({ ...reading, path, fileName, rejectsBadRows: false });

@@ -10,6 +10,7 @@ import { Database } from '../platform/database/database.js';
 import type { FileStore } from '../platform/files/file-store.js';
 import { dataFiles } from '../platform/files/folder-store.js';
 import { findNamed, nameKey } from '../platform/names.js';
+import { may } from '../platform/permissions.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';
 import { sql } from '../platform/sql.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
@@ -162,7 +163,9 @@ export function mostUploadBytes({ system }: Definitions): number {
 
 export function offeredTables({ actor }: Context, model: Definitions): TableDefinition[] {
   const designs = actor.privileges.includes('design');
-  return tablesByName(model).filter((table) => takesFiles(table) && (designs || table.attributes.length > 0));
+  return tablesByName(model).filter(
+    (table) => takesFiles(table) && may(actor, 'change', table) && (designs || table.attributes.length > 0),
+  );
 }
 
 async function isUnderWay({ db }: Context, { activityId }: Upload): Promise<boolean> {

@@ -4,12 +4,14 @@ import type { FileCollectorDefinition } from '../collector/file/file-collector.t
 import { mostUploadBytes } from '../import/uploads.service.js';
 import { tablesByName, type ModelObject } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
+import { barredManagedFiles } from '../permissions/managed.js';
 import { audit } from '../platform/audit/audit.js';
 import { inTransaction, requirePrivilege, type Context } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
 import { newFileKey, type FileStore, type StoredFile } from '../platform/files/file-store.js';
 import { dataFiles } from '../platform/files/folder-store.js';
 import type { Received } from '../platform/files/receive-file.js';
+import { may, requirePermission } from '../platform/permissions.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';
 import { sql, type Sql } from '../platform/sql.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
@@ -74,6 +76,7 @@ export class ManagedFilesService {
   ): Promise<void> {
     const known = (await this.tags(context)).find((each) => each.tag.toLowerCase() === tag?.toLowerCase());
     if (tag !== null && !known?.collectors.length) throw new UserError(`No File Collector has the tag ${quoted(tag)}.`);
+    for (const collector of known?.collectors ?? []) requirePermission(context, 'change', collector);
     const mostBytes = mostUploadBytes(await this.model.current(context));
     const { file, fileName } = await receive(this.store, newFileKey(MANAGED_DIRECTORY), mostBytes);
     await inTransaction(context, async (inner) => {
@@ -99,7 +102,7 @@ export class ManagedFilesService {
       if (!tags.has(key))
         tags.set(key, { tag, collectors: collectors.filter((each) => each.tag?.toLowerCase() === key) });
     }
-    return [...tags.values()];
+    return [...tags.values()].filter((tag) => tag.collectors.every(({ id }) => may(context.actor, 'view', id)));
   }
 
   /** Newest first. */
@@ -112,13 +115,15 @@ export class ManagedFilesService {
     return context.db.rows(sql`
       select ${MANAGED_FILE_COLUMNS}, ${noted(sql`outcome = 'read'`)} as "wasRead", ${noted(sql`true`)} as "isNoted"
       from millrace.managed_file where lower(tag) = lower(${tag}) and ${beforeId ? sql`id < ${beforeId}` : true}
+        and id not in (${barredManagedFiles(context.actor, 'view')})
       order by id desc limit ${limit}`);
   }
 
   async open(context: Context, id: number): Promise<{ file: ManagedFile; content: Readable }> {
     requirePrivilege(context, 'edit');
     const [file] = await context.db.rows<ManagedFile>(
-      sql`select ${MANAGED_FILE_COLUMNS} from millrace.managed_file where id = ${id}`,
+      sql`select ${MANAGED_FILE_COLUMNS} from millrace.managed_file
+        where id = ${id} and id not in (${barredManagedFiles(context.actor, 'view')})`,
     );
     if (!file) throw new NotFoundError('There is no such file. It may have been removed.');
     return { file, content: await this.store.get(file.key) };
@@ -130,6 +135,7 @@ export class ManagedFilesService {
     return inTransaction(context, async (inner) => {
       const [file] = await inner.db.rows<ManagedFile>(sql`
         delete from millrace.managed_file where id = ${id} and tag is not null and not ${noted(sql`outcome = 'read'`)}
+          and id not in (${barredManagedFiles(context.actor, 'change')})
         returning ${MANAGED_FILE_COLUMNS}`);
       if (!file) throw new UserError('That file has been read or removed meanwhile. One that was read is kept.');
       const summary = `Removed ${file.name}, unread.`;

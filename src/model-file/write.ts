@@ -7,6 +7,8 @@ import type { Located } from '../model/locate.js';
 import { fileKeyOf } from '../model/object-type.js';
 import { childTypesOf, objectsOf, rootsOf } from '../model/object-types.js';
 import { FILE_TYPES } from '../model/registry.js';
+import type { Actor } from '../platform/context.js';
+import { viewable } from '../platform/permissions.js';
 import { fieldsOf, keyOf, type Document } from '../property-tab/declaration.js';
 import { without, withoutImplied } from '../property-tab/document.js';
 import { auditsByDefault } from '../table/audit-manual-changes.js';
@@ -14,9 +16,9 @@ import { ATTRIBUTE_TYPE, TABLE_TYPE } from '../table/table.type.js';
 import { nested } from './nesting.js';
 import { FORMAT_VERSION } from './read.js';
 
-export function writeModel(model: Definitions): string {
+export function writeModel(model: Definitions, actor: Pick<Actor, 'barred'> = {}): string {
   const collections = FILE_TYPES.map((type): List => {
-    const roots = byName(rootsOf(type, model)).filter((root) => !type.isAsInstalled?.(root));
+    const roots = viewable(actor, byName(rootsOf(type, model))).filter((root) => !type.isAsInstalled?.(root));
     return [fileKeyOf(type), roots.map((root) => entryOf(model, { type, root, object: root }))];
   });
   return stringify(

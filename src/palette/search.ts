@@ -3,6 +3,7 @@ import { privilegeFor, type ObjectType } from '../model/object-type.js';
 import { childTypesOf, objectsOf, rootsOf } from '../model/object-types.js';
 import { FILE_TYPES } from '../model/registry.js';
 import type { Actor } from '../platform/context.js';
+import { may, viewable } from '../platform/permissions.js';
 import { summaryOf } from '../records/table-summary.js';
 import { hasData } from '../repository/repository.service.js';
 import { listedViews, standsInForViews } from '../view/listed-views.js';
@@ -15,6 +16,8 @@ const MOST_WORDS = 12;
 /** An entry with its words folded, ready to match. */
 interface Indexed {
   readonly entry: Entry;
+  /** Of a child, which may have Access Permissions of its own. */
+  readonly id?: number;
   readonly name: string;
   /** Its name and its other words. */
   readonly own: string;
@@ -45,7 +48,8 @@ export function search(model: Definitions, actor: Actor, text: string, currentId
   const words = folded(text).split(/\s+/).filter(Boolean).slice(0, MOST_WORDS);
   const phrase = words.join(' ');
   const ranks: Entry[][] = [];
-  const consider = ({ entry, name, own, all }: Indexed, nearness: number): void => {
+  const consider = ({ entry, name, own, all, id }: Indexed, nearness: number): void => {
+    if (id !== undefined && !may(actor, 'view', id)) return;
     if (!actor.privileges.includes(entry.needs) || !words.every((word) => all.includes(word))) return;
     // Or a table's name would bring up everything in it.
     if (entry.owner && words.length > 0 && !words.some((word) => own.includes(word))) return;
@@ -55,7 +59,7 @@ export function search(model: Definitions, actor: Actor, text: string, currentId
   const designs = actor.privileges.includes('design');
   for (const command of GENERAL) consider(command, 1);
   for (const type of FILE_TYPES) {
-    for (const object of byName(rootsOf(type, model))) {
+    for (const object of viewable(actor, byName(rootsOf(type, model)))) {
       const { root, children, views, commands } = indexOf(type, object);
       const isCurrent = object.id === currentId;
       if (!designs || words.length > 0) for (const view of views) consider(view, 0);
@@ -101,11 +105,12 @@ function indexOf(type: ObjectType, root: RootObject): RootIndex {
     children: childTypesOf(type).flatMap((childType) =>
       objectsOf(childType, root)
         .filter(({ id }) => !views.some((view) => view.id === id))
-        .map((child) => indexed({ ...entryOf(childType, child), owner: root.name })),
+        .map((child) => ({ ...indexed({ ...entryOf(childType, child), owner: root.name }), id: child.id })),
     ),
-    views: views.map(({ name, icon, address: go }) =>
-      indexed({ name, icon, kind: 'View', owner: root.name, needs: 'view', action: { go } }),
-    ),
+    views: views.map(({ id, name, icon, address: go }) => ({
+      ...indexed({ name, icon, kind: 'View', owner: root.name, needs: 'view', action: { go } }),
+      id,
+    })),
     commands: isData ? commandsFor(root).map(indexed) : [],
   };
   indexes.set(root, index);

@@ -34,6 +34,15 @@ export function barredIn(model: Definitions, { groupIds = [] }: Pick<Actor, 'gro
   return barred;
 }
 
+/** Stand-ins for all who may view an object: for each group of its narrowest list, someone in that group alone. */
+export function viewersOf(model: Definitions, id: number): Pick<Actor, 'barred'>[] {
+  const lists = restrictionsOf(model).flatMap(({ bar, objectIds, groupIds }) =>
+    bar === 'view' && objectIds.has(id) ? [groupIds] : [],
+  );
+  const [narrowest] = lists.sort((a, b) => a.length - b.length);
+  return (narrowest?.map((group) => [group]) ?? [[]]).map((groupIds) => ({ barred: barredIn(model, { groupIds }) }));
+}
+
 /** Whether all whom these restrictions let view the object are also in one of the groups. */
 export function keepsTo(restrictions: readonly Restriction[], id: number, groupIds: readonly number[]): boolean {
   return restrictions.some(

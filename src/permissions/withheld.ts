@@ -1,3 +1,4 @@
+import type { Activity } from '../engine/activity/activity.entity.js';
 import { withParts } from '../engine/activity/tally.js';
 import type { Actor } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
@@ -9,6 +10,12 @@ export const WITHHELD = 'The messages are withheld, since they may quote a table
 /** As an array of SQL. */
 export function barredIds(actor: Pick<Actor, 'barred'>, permission: Permission): Sql {
   return sql`${`{${barredFrom(actor, permission).join()}}`}::integer[]`;
+}
+
+/** The id of the table, the task plan or the mail account that an activity is about. */
+export function subjectOf({ tableId, request }: Activity): number {
+  const { planId, accountId } = request as { planId?: number; accountId?: number };
+  return tableId ?? planId ?? accountId ?? 0;
 }
 
 /** For a row `a` of activities: whether the actor may view what it is about. */

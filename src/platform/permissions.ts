@@ -24,7 +24,7 @@ export function requirePermission({ actor }: Pick<Context, 'actor'>, permission:
   throw new ForbiddenError(`Access Permissions do not allow you to ${words} ${name}.`);
 }
 
-export function viewable<T extends { readonly id: number }>(actor: Actor, objects: readonly T[]): T[] {
+export function viewable<T extends { readonly id: number }>(actor: Pick<Actor, 'barred'>, objects: readonly T[]): T[] {
   return objects.filter(({ id }) => may(actor, 'view', id));
 }
 

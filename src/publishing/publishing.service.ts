@@ -11,9 +11,11 @@ import { tableWithId, type Definitions, type TableDefinition } from '../model/de
 import { partsOf } from '../model/locate.js';
 import { ModelService } from '../model/model.service.js';
 import { typeOfTable } from '../model/object-types.js';
+import { restrictedAgain } from '../permissions/stored.js';
 import { audit } from '../platform/audit/audit.js';
 import { inTransaction, requirePrivilege, type Context } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
+import { may, requirePermission } from '../platform/permissions.js';
 import { sql } from '../platform/sql.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
 import { counted } from '../platform/wording.js';
@@ -37,9 +39,9 @@ export class PublishingService {
   }
 
   /** Newest first. */
-  deletedTables(context: Context): Promise<TempTable<TableDefinition>[]> {
+  async deletedTables(context: Context): Promise<TempTable<TableDefinition>[]> {
     requirePrivilege(context, 'design');
-    return deletedTables(context.db);
+    return (await deletedTables(context.db)).filter(({ tableId }) => may(context.actor, 'view', tableId));
   }
 
   /** Where newer values do not fit the old type, that loss must be `confirmed` in its turn. */
@@ -49,6 +51,7 @@ export class PublishingService {
       const { db } = locked;
       const [temp] = await tempTablesWhere(db, sql`id = ${tempTableId}`);
       if (!temp) throw gone();
+      requirePermission(context, 'change', temp.tableId);
       let notes: PutBack['notes'] = [];
       await this.model.change(locked, {
         publish: 'later',
@@ -83,6 +86,7 @@ export class PublishingService {
     requirePrivilege(context, 'design');
     return inTransaction(context, async (locked) => {
       const table = await this.model.table(locked, tableId);
+      requirePermission(context, 'change', table);
       const losses = await reviewChange(locked, await this.model.current(locked), table, confirmed);
       if (losses.some((loss) => !loss.confirmed)) throw new DataLossError(losses);
       await auditLosses(locked, [table], losses);
@@ -98,7 +102,12 @@ export class PublishingService {
     const locked = await db.rows(sql`select from millrace.temp_table where id = ${temp.id} for update`);
     if (locked.length === 0) throw gone();
     const restorable = new Map((await deletedTables(db)).map(({ tableId, definition }) => [tableId, definition.name]));
-    if (temp.kind === 'table') return withOldTable(model, table, restorable);
+    if (temp.kind === 'table') {
+      const back = withOldTable(model, table, restorable);
+      const closed = await restrictedAgain(db, back.model, table.id);
+      const note = 'What restricted it no longer does, so it now has the same groups under Access Permissions.';
+      return closed ? { model: closed, notes: [...back.notes, note] } : back;
+    }
     const listed = (await listOldValues(db, table)).find(({ id }) => id === temp.id);
     if (listed?.isCovered) throw new UserError(`${listed.name} has lost more values since. Restore those first.`);
     const grown = (await storedTable(db, table.id)).lastVersion > temp.lastVersion;

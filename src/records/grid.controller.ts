@@ -6,6 +6,7 @@ import type { Screen } from '../engine/reading/screen.js';
 import type { Definitions } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
+import { may } from '../platform/permissions.js';
 import { NotFoundError } from '../platform/user-error.js';
 import { Views } from '../platform/web/views.js';
 import { DISPLAY_TYPES } from '../view/display-types.js';
@@ -30,7 +31,7 @@ export class GridController {
   @Requires('view')
   async show(@Req() request: Request, @Res() response: Response, @Acting() context: Context): Promise<void> {
     const model = await this.model.current(context);
-    const { place, state } = withDefaultView(model, request.originalUrl);
+    const { place, state } = withDefaultView(context, model, request.originalUrl);
     const { exports } = ('tableId' in place && model.tables.get(place.tableId)) || {};
     if ('tableId' in place && exports && exports !== 'http')
       return response.redirect(303, `/exporters/${place.tableId}`);
@@ -51,7 +52,7 @@ export class GridController {
       path: screenPath(screen),
       viewId: screen.viewId,
       viewIcon: screen.viewId !== null && DISPLAY_TYPES[viewWithId(model, screen.viewId).view.displayType].icon,
-      switcher: viewSwitcher(model, table, screen.viewId),
+      switcher: viewSwitcher(context.actor, table, screen.viewId),
       table: summaryOf(table),
       hasAttributes: table.attributes.length > 0,
       failure: contents instanceof ProblemsError && { message: contents.message, problems: problemLinks(contents) },
@@ -62,9 +63,9 @@ export class GridController {
 }
 
 /** A table's bare address opens its Default View. Any other must not become bare as its state is cleared. */
-function withDefaultView(model: Definitions, address: string): ReturnType<typeof readAddress> {
+function withDefaultView({ actor }: Context, model: Definitions, address: string): ReturnType<typeof readAddress> {
   const { place, state } = readAddress(address);
   const viewId = 'tableId' in place ? model.tables.get(place.tableId)?.defaultViewId : null;
-  if (viewId == null) return { place, state };
+  if (viewId == null || !may(actor, 'view', viewId)) return { place, state };
   return address.includes('?') ? { place, state: { ...state, all: true } } : { place: { viewId }, state };
 }

@@ -3,6 +3,7 @@ import { linksFrom } from '../engine/relations/links.js';
 import { displayNames } from '../engine/relations/targets.js';
 import { parseValue } from '../formats/parse-value.js';
 import type { Context } from '../platform/context.js';
+import { may } from '../platform/permissions.js';
 import { targetsAddress } from './addresses.js';
 
 export { relatedAddress } from './addresses.js';
@@ -25,7 +26,7 @@ export async function keyFields(
   values: ReadonlyMap<number, string | null | undefined>,
 ): Promise<Map<number, KeyField>> {
   const fields = new Map<number, KeyField>();
-  for (const link of linksFrom(model, table)) {
+  for (const link of linksFrom(model, table).filter(({ target }) => may(context.actor, 'view', target))) {
     const { foreignKey, target, key } = link;
     const text = values.get(foreignKey.id);
     const parsed = text ? parseValue(text, foreignKey, model.system.timeZone) : undefined;

@@ -9,6 +9,7 @@ import { displayNames } from '../engine/relations/targets.js';
 import { tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
+import { may } from '../platform/permissions.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
 import { isNumber } from '../platform/value-type.js';
 
@@ -57,7 +58,9 @@ export class RelatedService {
     page?: { relationshipId: number; skip: number },
   ): Promise<RelatedList[]> {
     const model = await this.model.current(context);
-    const links = linksTo(model, tableWithId(model, tableId)).filter(({ id }) => !page || id === page.relationshipId);
+    const links = linksTo(model, tableWithId(model, tableId)).filter(
+      ({ id, table }) => may(context.actor, 'view', table) && (!page || id === page.relationshipId),
+    );
     const lists: RelatedList[] = [];
     for (const link of links) {
       const attributeIds = columnsOf(link).map(({ id }) => id);

@@ -8,7 +8,7 @@ import type { Context } from '../platform/context.js';
 import { queryField } from '../platform/web/fields.js';
 import { Views } from '../platform/web/views.js';
 import { nounOf } from '../property-tab/declaration.js';
-import { foldersOf } from '../view/listed-views.js';
+import { foldersFor } from '../view/listed-views.js';
 import { matching, RepositoryService } from './repository.service.js';
 import { treeOf } from './tree.js';
 
@@ -28,7 +28,7 @@ export class RepositoryController {
     const model = await this.model.current(context);
     const folders = actor.privileges.includes('design')
       ? []
-      : foldersOf(model).map((folder) => ({ ...folder, views: folder.views.filter(matching(search)) }));
+      : foldersFor(model, actor).map((folder) => ({ ...folder, views: folder.views.filter(matching(search)) }));
     return this.views.fragment('repository/tree', {
       actor,
       search,

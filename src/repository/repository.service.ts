@@ -11,6 +11,7 @@ import { isTouched, problemsIn } from '../model/problems.js';
 import { FILE_TYPES } from '../model/registry.js';
 import type { Context } from '../platform/context.js';
 import { nameKey } from '../platform/names.js';
+import { viewable } from '../platform/permissions.js';
 import { sql } from '../platform/sql.js';
 import { summaryOf } from '../records/table-summary.js';
 import { TABLE_TYPE } from '../table/table.type.js';
@@ -47,10 +48,12 @@ export class RepositoryService {
     const matches = matching(search);
     const designs = context.actor.privileges.includes('design');
     const viewsOf = (root: RootObject): ListedView[] =>
-      designs && isTable(root) ? everyView(root).filter((view) => matches(root) || matches(view)) : [];
+      designs && isTable(root)
+        ? viewable(context.actor, everyView(root)).filter((view) => matches(root) || matches(view))
+        : [];
     return FILE_TYPES.filter((type) => hasData(type) || context.actor.privileges.includes(privilegeFor(type))).flatMap(
       (type) =>
-        byName(rootsOf(type, model))
+        viewable(context.actor, byName(rootsOf(type, model)))
           .filter((root) => designs || standsInForViews(model, root.applicationId))
           .filter((root) => matches(root) || viewsOf(root).length > 0)
           .map((root) => {

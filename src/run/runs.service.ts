@@ -9,6 +9,7 @@ import { ExportersService } from '../exporter/exporters.service.js';
 import { tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import { requirePrivilege, type Context, type Privilege } from '../platform/context.js';
+import { requirePermission } from '../platform/permissions.js';
 import { sql } from '../platform/sql.js';
 import { UserError } from '../platform/user-error.js';
 
@@ -74,7 +75,11 @@ export class RunsService {
     requirePrivilege(context, privilege);
     const model = await this.model.current(context);
     const table = tableWithId(model, request.tableId);
-    walkOf(model, request);
+    if (!request.byAction) requirePermission(context, 'run', table);
+    const walk = walkOf(model, request);
+    // Otherwise its inputs are only brought up to date, as any reader's run would do.
+    const rebuilt = request.force || request.from ? walk.needing(walk.starts) : walk.starts;
+    for (const each of request.byAction ? [] : rebuilt) requirePermission(context, 'change', each);
     return { kind: 'run', title: table.name, tableId: table.id, request };
   }
 }

@@ -5,6 +5,7 @@ import { finish } from '../engine/activity/perform.js';
 import { Evaluator } from '../engine/analysis/evaluator.js';
 import { OutboxService } from '../mail/outbox.service.js';
 import { ModelService } from '../model/model.service.js';
+import { viewersOf } from '../permissions/restrictions.js';
 import type { Context } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
 import { sql } from '../platform/sql.js';
@@ -56,7 +57,11 @@ export class ConclusionService {
       await addToLog(db, id, 'info', `${plan.name} is suspended, and will not run until someone clears that.`);
     }
     if (plan.notifications.length === 0) return;
-    const values = await outcomeVariables(db, [id], { taskPlan: plan.name, suspended });
+    const values = await outcomeVariables(db, [id], {
+      taskPlan: plan.name,
+      suspended,
+      readers: viewersOf(model, plan.id),
+    });
     const evaluator = new Evaluator(context, model, notificationScope(model), values);
     const link = model.system.systemUrl ? `${model.system.systemUrl}/console/${id}` : '';
     await db.execute(sql`set local statement_timeout = ${RULE_SECONDS * 1000}`);

@@ -8,6 +8,7 @@ import { ModelService } from '../model/model.service.js';
 import { audit } from '../platform/audit/audit.js';
 import { inTransaction, requirePrivilege, type Actor, type Context } from '../platform/context.js';
 import { Database } from '../platform/database/database.js';
+import { requirePermission } from '../platform/permissions.js';
 import { sql } from '../platform/sql.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
 import { faultLog } from '../platform/web/fault-log.js';
@@ -44,6 +45,7 @@ export class TaskPlansService {
   /** Leaves the plan to a worker. */
   queue(context: Context, planId: number): Promise<Activity> {
     requirePrivilege(context, 'design');
+    requirePermission(context, 'run', planId);
     return this.open(context, planId, queueActivity);
   }
 
@@ -56,6 +58,7 @@ export class TaskPlansService {
   /** Runs the plan and sends its notifications in this process, so it needs no worker. `context.db` is the pool. */
   async run(context: Context, planId: number, watcher: Watcher = {}): Promise<void> {
     requirePrivilege(context, 'design');
+    requirePermission(context, 'run', planId);
     const { db } = context;
     try {
       await endAbandonedActivities(db);
@@ -70,6 +73,7 @@ export class TaskPlansService {
 
   clearSuspension(context: Context, planId: number): Promise<void> {
     requirePrivilege(context, 'design');
+    requirePermission(context, 'run', planId);
     return inTransaction(context, async (inner) => {
       const { name } = await this.plan(inner, planId);
       if (!(await lockState(inner.db, planId))?.suspendedAt) throw new UserError(`${name} is not suspended.`);

@@ -1,4 +1,6 @@
 import { byName, tablesByName, type Definitions, type TableDefinition } from '../model/definitions.js';
+import type { Actor } from '../platform/context.js';
+import { viewable } from '../platform/permissions.js';
 import { DISPLAY_TYPES } from './display-types.js';
 import { formTablesOf } from './resolve.js';
 
@@ -45,10 +47,16 @@ export function listedViews(table: TableDefinition): ListedView[] {
 const known = new WeakMap<Definitions, readonly Folder[]>();
 
 /** The applications that have views. Those who cannot design see these views there, and none of their tables. */
-export function foldersOf(model: Definitions): readonly Folder[] {
+function foldersOf(model: Definitions): readonly Folder[] {
   const folders = known.get(model) ?? gathered(model);
   known.set(model, folders);
   return folders;
+}
+
+export function foldersFor(model: Definitions, actor: Actor): Folder[] {
+  return foldersOf(model)
+    .map((folder) => ({ ...folder, views: viewable(actor, folder.views) }))
+    .filter(({ views }) => views.length > 0);
 }
 
 function gathered(model: Definitions): Folder[] {

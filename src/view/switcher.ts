@@ -1,9 +1,11 @@
-import type { Definitions, TableDefinition } from '../model/definitions.js';
+import type { TableDefinition } from '../model/definitions.js';
+import type { Actor } from '../platform/context.js';
+import { viewable } from '../platform/permissions.js';
 import { listedViews, type ListedView } from './listed-views.js';
 
 /** What `view/switcher` shows: the table's views, if it has any. */
-export function viewSwitcher(_model: Definitions, table: TableDefinition, viewId: number | null): object | undefined {
-  const views = listedViews(table).map((view): ListedView & { current: boolean } => ({
+export function viewSwitcher(actor: Actor, table: TableDefinition, viewId: number | null): object | undefined {
+  const views = viewable(actor, listedViews(table)).map((view): ListedView & { current: boolean } => ({
     ...view,
     current: view.id === viewId,
   }));

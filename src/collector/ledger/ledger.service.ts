@@ -5,6 +5,7 @@ import { ManagedFilesService, type Receive } from '../../managed-files/managed-f
 import { ModelService } from '../../model/model.service.js';
 import { audit } from '../../platform/audit/audit.js';
 import { inTransaction, requirePrivilege, type Context } from '../../platform/context.js';
+import { requirePermission, type Permission } from '../../platform/permissions.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError, UserError } from '../../platform/user-error.js';
 import { counted } from '../../platform/wording.js';
@@ -88,7 +89,7 @@ export class LedgerService {
 
   /** The next run reads the received file in the entry's stead. */
   async replace(context: Context, id: number, entryId: number, receive: Receive): Promise<void> {
-    await this.collector(context, id);
+    await this.collector(context, id, 'change');
     await this.managed.receive(context, null, receive, (inner, file) =>
       this.note(inner, id, [entryId], 'replace', file.id),
     );
@@ -101,7 +102,7 @@ export class LedgerService {
     decision: keyof typeof DEEDS,
     replacementId: number | null,
   ): Promise<number> {
-    const { name, kind } = await this.collector(context, id);
+    const { name, kind } = await this.collector(context, id, 'change');
     const chosen: Sql =
       entryIds === 'held'
         ? sql`${FILE_STATE} = 'held'`
@@ -123,9 +124,10 @@ export class LedgerService {
     return decided.length;
   }
 
-  private async collector(context: Context, id: number): Promise<CollectorDefinition> {
+  private async collector(context: Context, id: number, permission: Permission = 'view'): Promise<CollectorDefinition> {
     requirePrivilege(context, 'design');
     const collector = collectorWithId(await this.model.current(context), id);
+    requirePermission(context, permission, collector);
     if (collector.collects !== 'file')
       throw new NotFoundError(`${collector.name} reads no files, so it has no ledger.`);
     return collector;

@@ -12,6 +12,7 @@ import { refusal } from '../../model/problems.js';
 import { nameMistake } from '../../new-table/new-table.service.js';
 import { requirePrivilege, type Context } from '../../platform/context.js';
 import { nameKey } from '../../platform/names.js';
+import { requirePermission } from '../../platform/permissions.js';
 import { SETTINGS, type Settings } from '../../platform/settings.js';
 import { UserError } from '../../platform/user-error.js';
 import { quoted } from '../../platform/wording.js';
@@ -44,6 +45,7 @@ export class CollectorPreviewsService {
     const model = await this.model.current(context);
     const collector = collectorWithId(model, id);
     const signal = AbortSignal.timeout(MOST_SECONDS * 1000);
+    requirePermission(context, 'view', collector);
     try {
       return await this.see(context, model, collector, trial, signal);
     } catch (error) {

@@ -2,6 +2,7 @@ import { requirePrivilege, type Context } from '../../platform/context.js';
 import type { Database } from '../../platform/database/database.js';
 import { LOCK_SPACE } from '../../platform/database/locks.js';
 import { enqueue } from '../../platform/jobs/enqueue.js';
+import { requirePermission } from '../../platform/permissions.js';
 import { sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
 import { Recordset } from '../recordsets/recordset.entity.js';
@@ -17,6 +18,9 @@ export function isCancellable({ kind, finishedAt }: Pick<Activity, 'kind' | 'fin
 /** A queued activity ends at once; a running one when its process next checks in. */
 export async function cancelActivity(context: Context, activity: Activity): Promise<void> {
   requirePrivilege(context, activity.kind === 'import' && activity.actorId === context.actor.id ? 'edit' : 'design');
+  const { tableId, actorId, request } = activity;
+  if (actorId !== context.actor.id)
+    requirePermission(context, 'change', tableId ?? (request as { planId?: number }).planId ?? 0);
   if (!isCancellable(activity)) throw new UserError('It can no longer be cancelled.');
   await context.db.transaction(async (db) => {
     const { status } = await db.row<Pick<Activity, 'status'>>(

@@ -2,6 +2,7 @@ import { describeFailure } from '../../expression/index.js';
 import { requirePrivilege, type Context } from '../../platform/context.js';
 import type { Database, TextRow } from '../../platform/database/database.js';
 import { sqlState } from '../../platform/database/sql-state.js';
+import { requirePermission } from '../../platform/permissions.js';
 import { sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
 import { collectorPipes } from '../collecting/collections.js';
@@ -42,6 +43,10 @@ export async function previewExpression(
   owner: Attribute | Table,
 ): Promise<Preview> {
   requirePrivilege(context, 'design');
+  requirePermission(context, 'inspect', table);
+  // A draft may have pipes that the saved table lacks.
+  for (const source of table.pipes.flatMap(({ sourceId }) => model.tables.get(sourceId) ?? []))
+    requirePermission(context, source.storageType === 'inMemory' ? 'inspect' : 'view', source);
   const checked = checkTable(model, table);
   const obstacle = obstacleTo(checked, owner);
   if (obstacle !== null) return { rows: [], obstacle };

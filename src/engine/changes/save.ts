@@ -1,5 +1,6 @@
 import { audit } from '../../platform/audit/audit.js';
 import { requirePrivilege, type Context } from '../../platform/context.js';
+import { requirePermission } from '../../platform/permissions.js';
 import { sql } from '../../platform/sql.js';
 import { NotFoundError, UserError } from '../../platform/user-error.js';
 import { counted, formatCount } from '../../platform/wording.js';
@@ -32,6 +33,7 @@ interface Ready extends Prepared {
  */
 export async function saveChanges(context: Context, source: ModelSource, save: Save): Promise<Saved[]> {
   requirePrivilege(context, 'edit');
+  for (const { tableId } of save.tables) requirePermission(context, 'change', tableId);
   const note = save.note?.trim() || null;
   if (note && note.length > MOST_NOTE_LENGTH)
     throw new UserError(`A note can have up to ${counted(MOST_NOTE_LENGTH, 'character')}.`);

@@ -1,4 +1,5 @@
 import type { Context } from '../../platform/context.js';
+import { may } from '../../platform/permissions.js';
 import { identifier, join, sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError } from '../../platform/user-error.js';
 import { isNumber, storageType, type ValueType } from '../../platform/value-type.js';
@@ -63,6 +64,9 @@ export async function pinLinks(
     const isUsed = ({ relationshipId, attributeId }: ColumnSource): boolean =>
       relationshipId == null ? attributeId === link.foreignKey.id : relationshipId === link.id;
     if (!columns.some(isUsed)) continue;
+    // A foreign key is then shown as it is stored.
+    if (!may(context.actor, 'view', link.target) && !columns.some(({ relationshipId }) => relationshipId === link.id))
+      continue;
     const selection = await select(context, link.target, {});
     const ends = [byId(attributes, link.foreignKey.id), byId(selection.attributes, link.key.id)];
     // While a change of type waits to be published, the two ends may not be comparable.

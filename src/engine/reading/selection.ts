@@ -1,4 +1,5 @@
 import { requirePrivilege, type Context } from '../../platform/context.js';
+import { requirePermission } from '../../platform/permissions.js';
 import { NotFoundError } from '../../platform/user-error.js';
 import { storesNothing } from '../collecting/collector.js';
 import { keepsNothing } from '../exporting/exporter.js';
@@ -28,6 +29,7 @@ export async function select(
   given?: Pin,
 ): Promise<Selection> {
   requirePrivilege(context, 'view');
+  requirePermission(context, 'view', table);
   if (table.collects) throw new NotFoundError(storesNothing(table));
   if (table.exports && table.exports !== 'http') throw new NotFoundError(keepsNothing(table));
   const pinned = given ?? (await pin(context.db, table.id, range ?? table.defaultDataRange, history));

@@ -1,5 +1,6 @@
 import { In, IsNull, LessThan } from 'typeorm';
 import { requirePrivilege, type Context } from '../../platform/context.js';
+import { requirePermission, may } from '../../platform/permissions.js';
 import { Recordset } from './recordset.entity.js';
 
 export interface Listing {
@@ -16,6 +17,7 @@ export function listRecordsets(
   { beforeId, limit, deleted = false }: Listing = {},
 ): Promise<Recordset[]> {
   requirePrivilege(context, 'view');
+  requirePermission(context, 'view', tableId);
   const where = {
     tableId,
     ...(beforeId === undefined ? {} : { id: LessThan(beforeId) }),
@@ -24,8 +26,9 @@ export function listRecordsets(
   return context.db.manager.find(Recordset, { where, order: { id: 'DESC' }, take: limit });
 }
 
-/** Newest first, whatever their tables. */
-export function recordsetsWithIds(context: Context, ids: readonly number[]): Promise<Recordset[]> {
+/** Newest first, whatever their tables, of those that the actor may view. */
+export async function recordsetsWithIds(context: Context, ids: readonly number[]): Promise<Recordset[]> {
   requirePrivilege(context, 'view');
-  return context.db.manager.find(Recordset, { where: { id: In([...ids]) }, order: { id: 'DESC' } });
+  const found = await context.db.manager.find(Recordset, { where: { id: In([...ids]) }, order: { id: 'DESC' } });
+  return found.filter(({ tableId }) => may(context.actor, 'view', tableId));
 }

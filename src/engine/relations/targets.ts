@@ -1,5 +1,6 @@
 import type { Context } from '../../platform/context.js';
 import type { TextRow } from '../../platform/database/database.js';
+import { may } from '../../platform/permissions.js';
 import { join, sql } from '../../platform/sql.js';
 import { byId, readableAttributes, UID, type Attribute, type Model, type Table } from '../model.js';
 import { select } from '../reading/selection.js';
@@ -33,13 +34,14 @@ export async function readTargets(
   return { attributes, records: new Map(rows.map(([at, ...values]) => [wanted[Number(at)] ?? '', values])) };
 }
 
-/** By stored key. A key that names no active record has no entry. */
+/** By stored key. A key that names no active record, or none that the actor may view, has no entry. */
 export async function displayNames(
   context: Context,
   model: Model,
   link: Link,
   keys: readonly (string | null | undefined)[],
 ): Promise<Map<string, Target>> {
+  if (!may(context.actor, 'view', link.target)) return new Map();
   const ids = [UID, link.key, ...displayAttributes(link.target)].map(({ id }) => id);
   const { attributes, records } = await readTargets(context, link, keys, ids);
   const [, key = link.key, ...display] = attributes;

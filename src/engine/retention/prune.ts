@@ -1,6 +1,7 @@
 import { describeFailure } from '../../expression/index.js';
 import { requirePrivilege, type Context } from '../../platform/context.js';
 import type { Database } from '../../platform/database/database.js';
+import { requirePermission } from '../../platform/permissions.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
 import { counted, formatCount } from '../../platform/wording.js';
@@ -37,6 +38,7 @@ export interface Pruning extends Omit<Loss, 'id'> {
 /** What `prune` would delete. It takes no lock, and the settings need not be those that are saved. */
 export async function previewPrune(context: Context, model: Model, table: Table): Promise<Pruning> {
   requirePrivilege(context, 'design');
+  requirePermission(context, 'change', table);
   if (table.retainAll) return pruningOf([]);
   return context.db.snapshot(async (db) => {
     const { expiry, spared } = await prepare(db, model, table, await storedTable(db, table.id));
@@ -51,6 +53,7 @@ export async function previewPrune(context: Context, model: Model, table: Table)
 /** Applies the table's retention settings, all or nothing. `previewed` is the digest that the user confirmed. */
 export async function prune(context: Context, model: Model, table: Table, previewed?: string): Promise<Pruning> {
   requirePrivilege(context, 'design');
+  requirePermission(context, 'change', table);
   if (table.retainAll) return pruningOf([]);
   return whileUnpinned(context.db, table, async (db, stored) => {
     const { expiry, spared } = await prepare(db, model, table, stored);

@@ -1,4 +1,5 @@
 import type { Context } from '../../platform/context.js';
+import { requirePermission } from '../../platform/permissions.js';
 import { NotFoundError } from '../../platform/user-error.js';
 import type { Model, Table } from '../model.js';
 import { lockStoredTable } from '../storage/stored-table.js';
@@ -28,11 +29,14 @@ export async function withTablesLocked<T>(
     [...new Set(ids)].map((id) => {
       const table = model.tables.get(id);
       if (!table) throw new NotFoundError('A table has been made or deleted meanwhile. Try again.');
+      requirePermission(context, 'view', table);
       return table;
     });
   const claim: Claim = (tableIds) => {
     if (!tableIds.every((id) => held.has(id))) throw new NeedsMore(tableIds);
-    return tablesWith(tableIds);
+    const tables = tablesWith(tableIds);
+    for (const table of tables) requirePermission(context, 'change', table);
+    return tables;
   };
   for (;;) {
     try {

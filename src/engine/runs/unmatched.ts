@@ -1,5 +1,6 @@
 import { requirePrivilege, type Context } from '../../platform/context.js';
 import type { TextRow } from '../../platform/database/database.js';
+import { requirePermission } from '../../platform/permissions.js';
 import { join, sql } from '../../platform/sql.js';
 import { NotFoundError } from '../../platform/user-error.js';
 import type { Attribute, Table } from '../model.js';
@@ -27,6 +28,7 @@ export async function unmatchedRecords(
   pipeId: number,
 ): Promise<Unmatched> {
   requirePrivilege(context, 'view');
+  requirePermission(context, 'view', table);
   const { db } = context;
   const recordset = await db.manager.findOneBy(Recordset, { id: recordsetId, tableId: table.id });
   const count = recordset?.pipeCounts.find((each) => each.pipeId === pipeId);

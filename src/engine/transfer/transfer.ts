@@ -1,6 +1,7 @@
 import { requirePrivilege, type Context } from '../../platform/context.js';
 import type { Database } from '../../platform/database/database.js';
 import { dryRun } from '../../platform/dry-run.js';
+import { requirePermission } from '../../platform/permissions.js';
 import { sql } from '../../platform/sql.js';
 import { NotFoundError, UserError } from '../../platform/user-error.js';
 import { counted, quoted } from '../../platform/wording.js';
@@ -55,6 +56,8 @@ export function transfer(
   { preview = false, previewed }: { preview?: boolean; previewed?: string } = {},
 ): Promise<Transfer> {
   requirePrivilege(context, 'design');
+  requirePermission(context, 'view', request.tableId);
+  requirePermission(context, 'change', request.targetId);
   const choose = (model: Model): Table[] =>
     [request.tableId, request.targetId].map((id) => {
       const table = model.tables.get(id);

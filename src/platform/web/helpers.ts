@@ -1,5 +1,6 @@
 import Handlebars, { type HelperOptions } from 'handlebars';
 import type { Actor, Privilege } from '../context.js';
+import { may } from '../permissions.js';
 import { counted, formatCount } from '../wording.js';
 import { iconSvg } from './icons.js';
 
@@ -39,10 +40,12 @@ function duration(value: number | string | Absent): string {
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
-function can(privilege: Privilege, options: HelperOptions): boolean {
-  const { actor } = (options.data as { root: { actor?: Actor } }).root;
+/** With an object's id after the privilege, its Access Permissions must allow a change too. */
+function can(privilege: Privilege, ...rest: unknown[]): boolean {
+  const [id] = given(rest);
+  const { actor } = ((rest.at(-1) as HelperOptions).data as { root: { actor?: Actor } }).root;
   if (!actor) throw new Error('The "can" helper needs "actor" in the data');
-  return actor.privileges.includes(privilege);
+  return actor.privileges.includes(privilege) && (typeof id !== 'number' || may(actor, 'change', id));
 }
 
 /** docs/screens.md describes each. */
