@@ -5,7 +5,7 @@ import { UserError } from '../platform/user-error.js';
 import { formField } from '../platform/web/fields.js';
 
 const NOT_UNDERSTOOD = 'Millrace could not understand the changes. Reload the page and try again.';
-const SEEN_TEXT = /^(\d{1,15})(?:\.(\d{1,10}))?$/;
+export const SEEN_TEXT = /^(\d{1,15})(?:\.(\d{1,10}))?$/;
 
 /** How a page names the record that it shows. */
 export function writeSeen({ version, stamp }: Seen): string {

@@ -11,7 +11,7 @@ const logged = (level: 'error' | 'warning'): Sql => sql`a.id in (
   select unnest(array[own.id, own.parent_id]) from millrace.activity own
   where own.id in (select activity_id from millrace.log_entry where level = ${level}))`;
 
-const STATES = {
+export const STATES = {
   unfinished: { label: 'Queued or running', condition: sql`finished_at is null` },
   complete: { label: 'Complete', condition: sql`status = 'complete'` },
   failed: { label: 'Failed', condition: sql`status = 'failed'` },

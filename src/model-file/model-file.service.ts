@@ -11,10 +11,9 @@ import type { Publishing } from '../model/publish-changes.js';
 import { newObjectId } from '../model/store.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { dryRun } from '../platform/dry-run.js';
-import { UserError } from '../platform/user-error.js';
 import { fieldsOf, keyOf } from '../property-tab/declaration.js';
 import { pathTo } from './nesting.js';
-import { parseModelFile, type ParsedFile, type Path } from './parse.js';
+import { MistakesError, parseModelFile, type ParsedFile, type Path } from './parse.js';
 import { readModel, type ReadModel } from './read.js';
 import { writeModel } from './write.js';
 
@@ -31,9 +30,18 @@ export class ModelFileService {
   /** Creates or updates the file's objects and publishes them, all or nothing. */
   async apply(context: Context, text: string, fileName: string, options: ApplyOptions = {}): Promise<Difference[]> {
     const file = parseModelFile(text, fileName);
+    return this.applyMade(context, () => file, options);
+  }
+
+  /** For a file that depends on the model: it is made under the model's lock. */
+  applyMade(
+    context: Context,
+    make: (current: Definitions) => ParsedFile,
+    options: ApplyOptions,
+  ): Promise<Difference[]> {
     return options.dryRun
-      ? dryRun(context, (undone) => this.change(undone, file, options))
-      : this.change(context, file, options);
+      ? dryRun(context, (undone) => this.change(undone, make, options))
+      : this.change(context, make, options);
   }
 
   async dump(context: Context): Promise<string> {
@@ -43,9 +51,10 @@ export class ModelFileService {
 
   private async change(
     context: Context,
-    file: ParsedFile,
+    make: (current: Definitions) => ParsedFile,
     { allowDataLoss, onLosses }: ApplyOptions,
   ): Promise<Difference[]> {
+    let file: ParsedFile | undefined;
     let read: ReadModel | undefined;
     try {
       return await this.model.change(context, {
@@ -53,6 +62,7 @@ export class ModelFileService {
         confirmed: allowDataLoss ? 'any' : [],
         onLosses,
         edit: async (current, db) => {
+          file = make(current);
           read = await readModel(file, current, () => newObjectId(db));
           return { model: read.model, verbatim: new Set(read.paths.keys()) };
         },
@@ -61,15 +71,19 @@ export class ModelFileService {
     } catch (error) {
       const lineOf = (problem: Problem): string => {
         const path = read && pathOf(read, problem);
-        return path ? `${file.placeOf(path)}: ` : '';
+        const place = path && file?.placeOf(path);
+        return place ? `${place}: ` : '';
       };
       if (error instanceof DataLossError) {
         const losses = error.losses.map((loss) => ({ ...loss, place: lineOf(loss) + loss.place }));
         throw new DataLossError(losses, error.differences);
       }
       if (!(error instanceof ProblemsError)) throw error;
-      const details = error.problems.map((problem, position) => `${lineOf(problem)}${error.details[position]}`);
-      throw new UserError('The model file cannot be applied. Nothing was changed.', details);
+      const mistakes = error.problems.map((problem, position) => ({
+        path: read && pathOf(read, problem),
+        text: `${lineOf(problem)}${error.details[position]}`,
+      }));
+      throw new MistakesError('The model file cannot be applied. Nothing was changed.', mistakes);
     }
   }
 }

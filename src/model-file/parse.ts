@@ -10,6 +10,19 @@ export interface ParsedFile {
   lineOf(path: Path): number;
 }
 
+/** A refusal that also says where in the file each of its `details` stands, if it does. */
+export class MistakesError extends UserError {
+  constructor(
+    message: string,
+    readonly mistakes: readonly { readonly path?: Path; readonly text: string }[],
+  ) {
+    super(
+      message,
+      mistakes.map(({ text }) => text),
+    );
+  }
+}
+
 export function parseModelFile(text: string, fileName: string): ParsedFile {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false });

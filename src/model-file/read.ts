@@ -19,7 +19,7 @@ import { NAME } from '../property-tab/kinds/simple.js';
 import { auditsByDefault, isAuditAttribute } from '../table/audit-manual-changes.js';
 import { ATTRIBUTE_TYPE, TABLE_TYPE } from '../table/table.type.js';
 import { flattened, isDocument, pathTo } from './nesting.js';
-import type { ParsedFile, Path } from './parse.js';
+import { MistakesError, type ParsedFile, type Path } from './parse.js';
 
 export const FORMAT_VERSION = 1;
 
@@ -79,10 +79,7 @@ class FileReader {
     }
     if (this.mistakes.length === 0) return { model, paths: this.paths };
     const inOrder = this.mistakes.toSorted((a, b) => this.file.lineOf(a.path) - this.file.lineOf(b.path));
-    throw new UserError(
-      'The model file has errors. Nothing was changed.',
-      inOrder.map(({ text }) => text),
-    );
+    throw new MistakesError('The model file has errors. Nothing was changed.', inOrder);
   }
 
   private root(): Document {

@@ -57,7 +57,7 @@ async function countPast(reading: Reading, limit: number): Promise<number | null
 }
 
 /** In JSON, the second of two columns with one label would replace the first. */
-function headings({ shown }: Reading): ExportAttribute[] {
+export function headings({ shown }: Reading): ExportAttribute[] {
   const attributes: ExportAttribute[] = [];
   for (const { label, type } of shown) {
     let name = label;

@@ -13,7 +13,9 @@ export class TimeZoneInterceptor implements NestInterceptor {
   ) {}
 
   async intercept(execution: ExecutionContext, next: CallHandler): Promise<ReturnType<CallHandler['handle']>> {
-    if (execution.switchToHttp().getRequest<Request>().user) {
+    const request = execution.switchToHttp().getRequest<Request>();
+    // The API has no session, and draws no template.
+    if (request.user && request.session) {
       const { zone } = await this.db.row<{ zone: string }>(sql`select time_zone as zone from millrace.system`);
       this.views.timeZone = zone;
     }

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ActionsService } from '../../action/actions.service.js';
+import { conditionsMatching } from '../../action/matching.js';
 import { actionNamed } from '../../action/resolve.js';
-import { valuesOf } from '../../changes/changes.service.js';
 import { tableIdsOf } from '../../engine/actions/action.js';
 import { Activity } from '../../engine/activity/activity.entity.js';
-import type { ExactCondition } from '../../engine/reading/screen.js';
 import { OutboxService } from '../../mail/outbox.service.js';
 import { ModelService } from '../../model/model.service.js';
 import { UserError } from '../../platform/user-error.js';
@@ -37,11 +36,7 @@ export function runAction(tableName: string, name: string, options: ActionOption
       throw new UserError(
         isChosen ? `${action.name} acts on no records.` : 'Say which records, with --where or --all.',
       );
-    const conditions = [...valuesOf(table, pairsOf(table, where))].map(([id, text]): ExactCondition => ({
-      key: String(id),
-      comparator: text === null ? 'isNull' : 'equals',
-      values: text === null ? [] : [text],
-    }));
+    const conditions = conditionsMatching(table, pairsOf(table, where));
     let result = await actions.run(context, {
       actionId: action.id,
       viewId:

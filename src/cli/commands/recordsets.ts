@@ -4,6 +4,7 @@ import { describeOutcome } from '../../engine/rollback/outcome.js';
 import { transfer } from '../../engine/transfer/transfer.js';
 import { ModelService } from '../../model/model.service.js';
 import { counted, formatCount } from '../../platform/wording.js';
+import { recordsetAsJson } from '../../recordsets/as-json.js';
 import { withApplication } from '../application.js';
 import { inColumns } from '../columns.js';
 import { print, say } from '../terminal.js';
@@ -11,7 +12,7 @@ import { print, say } from '../terminal.js';
 export function recordsets(name: string, { json, deleted }: { json?: boolean; deleted?: boolean }): Promise<void> {
   return withApplication(async ({ context, table }) => {
     const found = await listRecordsets(context, (await table(name)).id, { deleted });
-    print(json ? JSON.stringify(found.map(asJson), null, 2) : asColumns(found));
+    print(json ? JSON.stringify(found.map(recordsetAsJson), null, 2) : asColumns(found));
   });
 }
 
@@ -41,15 +42,6 @@ function copyOrMove(name: string, { recordset, to, dryRun }: TransferOptions, mo
     if (outdated.length > 0)
       say(`warning: that leaves ${counted(outdated.length, 'recordset')} downstream out of date.`);
   });
-}
-
-function asJson(recordset: Recordset): object {
-  const { id, activityId, kind, status, records, fromDate, toDate, actorName, fileName } = recordset;
-  const { note, outOfDate, replacedBy, deletedRecords, deletedAt } = recordset;
-  return {
-    ...{ id, run: activityId, kind, status, records, fromDate, toDate, by: actorName, file: fileName },
-    ...{ note, outOfDate, replacedBy, deletedRecords, deletedAt },
-  };
 }
 
 function asColumns(found: readonly Recordset[]): string {

@@ -61,6 +61,8 @@ export interface Objection {
   readonly index: number;
   readonly attributeId: number | null;
   readonly message: string;
+  /** The record has been changed or deleted since it was seen. */
+  readonly isStale?: boolean;
   /** For a stale change, the record as it now is. */
   readonly current?: Seen;
 }

@@ -73,7 +73,8 @@ async function draft(
     objections.push(...enter(made));
     return made;
   });
-  if (stale.length > 0) objections.push(...(await explainStale(db, editing, stale)));
+  if (stale.length > 0)
+    objections.push(...(await explainStale(db, editing, stale)).map((each) => ({ ...each, isStale: true })));
   return { drafts, objections };
 }
 

@@ -28,6 +28,8 @@ export interface Applying {
   readonly model: Model;
   readonly selection: Selection;
   readonly prompts: Readonly<Record<string, string>>;
+  /** Of the answers, if it is not the system's. */
+  readonly locale?: string;
   readonly form?: FormValues;
 }
 
@@ -57,7 +59,7 @@ export async function applyFilter(applying: Applying, name: string, filter: Filt
     const label = barePrompt(condition);
     if (!label) return condition;
     const [text = '', { type }] = [answers.get(nameKey(label)), byId(attributes, condition.attributeId)];
-    const { locale } = model.system;
+    const { locale = model.system.locale } = applying;
     const texts = COMPARATORS[condition.comparator].takes === 'many' ? splitList(text, type, locale) : [text];
     const values = readValues(texts, type, locale);
     if (!('message' in values)) return { ...condition, values, expression: null };

@@ -72,7 +72,7 @@ export async function readMarked(
   const narrowed = narrow(known, choices, { locale: model.system.locale, isIndexed });
   const [narrowings, marks]: [Narrowing[], Mark[]] = [[...narrowed.narrowings], [...narrowed.marks]];
   const filter = chosenFilter(screen, choices);
-  const applying = { context, model, selection, prompts, form: given.form };
+  const applying = { context, model, selection, prompts, locale: choices.promptLocale, form: given.form };
   for (const applied of [
     await applyFilter(applying, screen.title, screen.backgroundFilter),
     await applyFilter(applying, filter?.name ?? '', filter?.filter ?? null),

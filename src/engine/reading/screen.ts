@@ -90,6 +90,8 @@ export interface Choices {
   readonly filterId?: number | 'none';
   /** By label. */
   readonly prompts?: Readonly<Record<string, string>>;
+  /** How the prompts' answers are spelt, if not as in the system's Locale. */
+  readonly promptLocale?: string;
   readonly quickFilters?: Readonly<Record<string, string>>;
   readonly search?: string;
   readonly conditions?: readonly ExactCondition[];
