@@ -1,8 +1,9 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { publicationOf } from '../../src/engine/publishing/status.js';
 import { readRows } from '../../src/engine/reading/page.js';
 import { streamRows } from '../../src/engine/reading/stream.js';
 import { ObjectsService } from '../../src/model/objects.service.js';
+import { behindTheModel } from '../support/behind-the-model.js';
 import { csv, EVENTUALLY, refusal, testEngine } from '../support/engine.js';
 
 const engine = await testEngine();
@@ -25,6 +26,10 @@ test.each([
   ['string', '-42', 'integer', '-42'],
   ['string', '1.50', 'decimal', '1.50'],
   ['string', '0.1', 'float', '0.1'],
+  ['string', '1.5e+20', 'float', '1.5e+20'],
+  ['string', '1e-07', 'decimal', '0.0000001'],
+  ['decimal', '1.00', 'trueFalse', 't'],
+  ['string', '1800-01-01T00:00:00-00:01:15', 'datetime', '1800-01-01 00:01:15+00'],
   ['string', '2024-02-29', 'date', '2024-02-29'],
   ['string', '2026-03-01T10:00:00.25+01:00', 'datetime', '2026-03-01 09:00:00.25+00'],
   ['string', 'TRUE', 'trueFalse', 't'],
@@ -56,6 +61,9 @@ test.each([
 test.each([
   ['string', '007', 'integer'],
   ['string', 'NaN', 'decimal'],
+  ['string', '12E5', 'float'],
+  ['string', '1e+999', 'float'],
+  ['decimal', '0.5', 'trueFalse'],
   ['string', '2026-02-30', 'date'],
   ['string', '2026-03-01 junk', 'datetime'],
   ['string', 'maybe', 'trueFalse'],
@@ -78,6 +86,20 @@ test.each([
   const before = [await table(name), await values(name, 'X')];
   expect(await refusal(define(to))).toContain(`${name}, attribute X: This change would lose 1 stored value, such as`);
   expect([await table(name), await values(name, 'X')]).toEqual(before);
+});
+
+test('text that names a time which the clocks skip cannot become a Datetime', async () => {
+  const zone = (name) =>
+    engine.pool.query(
+      behindTheModel(`update millrace.system set time_zone = $1, revision = nextval('millrace.revision')`),
+      [name],
+    );
+  const [skipped, real] = [await holding('string', '2026-03-29 01:30'), await holding('string', '2026-03-29 02:30')];
+  await zone('Europe/London');
+  onTestFinished(async () => void (await zone('UTC')));
+  expect(await refusal(skipped.define('datetime'))).toContain('would lose 1 stored value');
+  await real.define('datetime');
+  expect(await values(real.name, 'X')).toEqual(['2026-03-29 01:30:00+00', null]);
 });
 
 test('a reader that publishing overtakes reads on for a minute, and is then told to try again', async () => {

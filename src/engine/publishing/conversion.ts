@@ -1,11 +1,14 @@
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { SCALAR_TYPES, storageType, type ScalarType, type ValueType } from '../../platform/value-type.js';
 
-/** Only spellings that come back the same: "007" and "+7" are not numbers here. */
-const NUMBER = '^(?!-0(\\.0*)?$)-?(0|[1-9][0-9]{0,254})(\\.[0-9]{1,255})?$';
+const PLAIN = '(?!-0(\\.0*)?$)-?(0|[1-9][0-9]{0,254})(\\.[0-9]{1,255})?';
+const AS_A_FLOAT_IS_WRITTEN = '-?[1-9](\\.[0-9]{1,16})?e[+-][0-9]{2,3}';
+/** Only spellings that come back the same: "007", "+7" and "12E5" are not numbers here. */
+const NUMBER = `^(${PLAIN}|${AS_A_FLOAT_IS_WRITTEN})$`;
 const PLAIN_DIGITS = 18;
 const DAY = '(?!0000)[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])';
-const TIME = '[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\\.[0-9]{1,6})?)?(Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9])?)?';
+const TIME = '[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\\.[0-9]{1,6})?)?';
+const OFFSET = 'Z|[+-](0[0-9]|1[0-4])(:[0-5][0-9]){0,2}';
 
 /**
  * A stored value in another type, or null where it would not survive unchanged. PostgreSQL's casts round, or fail
@@ -32,6 +35,7 @@ function convert(value: Sql, from: ScalarType, to: ValueType): Sql | null {
     }
     case 'truth': {
       if (SCALAR_TYPES[from].family === 'time') return null;
+      if (SCALAR_TYPES[from].family === 'number') return when(sql`${value} in (0, 1)`, sql`${value} = 1`);
       return sql`case when lower(${value}::text) in ('true', '1') then true when lower(${value}::text) in ('false', '0') then false end`;
     }
   }
@@ -107,5 +111,8 @@ function asInstant(value: Sql, from: ScalarType): Sql | null {
   if (family !== 'text') return null;
   const day = sql`substr(${value}, 9, 2)::integer`;
   const monthHasDay = sql`extract(day from (left(${value}, 8) || '01')::date + (${day} - 1)) = ${day}`;
-  return when(sql`${value} ~ ${`^${DAY}(${TIME})?$`}`, when(monthHasDay, sql`${value}::timestamptz`));
+  // A time that the clocks skip would move by an hour.
+  const exists = sql`${value} !~ ${`${TIME}$`} or ${value}::timestamptz::timestamp = ${value}::timestamp`;
+  const isWellFormed = sql`${value} ~ ${`^${DAY}(${TIME}(${OFFSET})?)?$`}`;
+  return when(isWellFormed, when(monthHasDay, when(exists, sql`${value}::timestamptz`)));
 }
