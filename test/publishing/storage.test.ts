@@ -5,8 +5,10 @@ import { OWN_SEGMENT_RECORDS } from '../../src/engine/recordsets/complete.js';
 import { indexedValue } from '../../src/engine/storage/indexed-value.js';
 import { column, segmentTable } from '../../src/engine/storage/physical.js';
 import { segmentsOf } from '../../src/engine/storage/segment.js';
+import { MOST_LISTED } from '../../src/engine/storage/view-listing.js';
 import { CopyService } from '../../src/model-file/copy.service.js';
 import { UserError } from '../../src/platform/user-error.js';
+import { daily } from '../history/support.js';
 import { csv, refusal } from '../support/engine.js';
 import { testPublishing } from './support.js';
 
@@ -77,6 +79,18 @@ describe('a Database View', () => {
     const [{ definition }] = await rows("select pg_get_viewdef('v_busy') as definition");
     expect(definition).toContain(`millrace_data.s${(await segments('Busy'))[1].id} `);
     expect([await exists(first), await viewed('v_busy')]).toEqual([false, 'b:5 c:3']);
+  });
+
+  test('names only so many partitions, and reads them all', async () => {
+    const days = MOST_LISTED + 5;
+    await apply(daily('Days', days, { storageType: 'partitioned', defaultDataRange: 'all', databaseView: 'v_days' }));
+    await run('Days');
+    await jobs.tidy();
+    const [{ definition }] = await rows("select pg_get_viewdef('v_days') as definition");
+    expect(new Set(definition.match(/millrace_data\.s\d+/g)).size).toBe(MOST_LISTED);
+    const wanted = await engine.values('Days', 'Day');
+    expect(wanted.length).toBeGreaterThan(MOST_LISTED);
+    expect((await rows('select "Day"::text from v_days order by 1')).map(({ Day }) => Day)).toEqual(wanted);
   });
 
   test('follows names and types, and keeps its grants', async () => {

@@ -10,6 +10,9 @@ import { unlistedFunction, viewSql, type Listed, type ViewColumn } from './view-
 /** New readers of the view queue behind a refresh that is waiting, so it hardly waits. */
 const REFRESH_PATIENCE_MS = 5;
 
+/** Each query plans every listed segment, and a view of thousands is too deep to parse. The largest gain the most. */
+export const MOST_LISTED = 100;
+
 /** A table's Database View, as PostgreSQL's catalogue has it. */
 export interface FoundView {
   readonly oid: number;
@@ -52,11 +55,15 @@ export async function writeView(
   const rows = await db.rows<{ segment: Listed; signature: string }>(sql`
     select ${SEGMENT_JSON} as segment, signature from millrace.shown_segment shown join millrace.segment s using (id)
     where shown.table_id = ${tableId} order by id`);
-  const listed = rows.map(({ segment, signature }) => ({ ...segment, signature }));
+  const shown = rows.map(({ segment, signature }) => ({ ...segment, signature }));
+  // The shared segment can be read only as a listed one.
+  const size = ({ own }: Listed): number => own?.records ?? Infinity;
+  const largest = shown.toSorted((a, b) => size(b) - size(a)).slice(0, MOST_LISTED);
+  const listed = shown.filter((each) => largest.includes(each));
   await db.execute(sql`
     create or replace view ${name} as ${viewSql(tableId, shape, columns, listed)};
     insert into millrace.database_view (table_id, attribute_ids, listed)
-    values (${tableId}, ${idArray(columns.map(({ id }) => id))}, array[${join(listed.map(({ signature }) => signature))}])
+    values (${tableId}, ${idArray(columns.map(({ id }) => id))}, array[${join(shown.map(({ signature }) => signature))}])
     on conflict (table_id) do update set attribute_ids = excluded.attribute_ids, listed = excluded.listed`);
 }
 
