@@ -62,6 +62,22 @@ describe('a manual change', () => {
     },
   );
 
+  test('deletes nothing and changes no key while the relationship cannot be checked', async () => {
+    const { parent, child } = await pair();
+    await engine.editAttribute(parent, 'Id', { type: 'string' });
+    expect(await refusal(remove(parent, { Id: 1 }))).toContain(
+      `cannot be deleted while the relationship Buyer of ${child} has an error: Customer has the type Integer`,
+    );
+    expect(await refusal(update(parent, { Id: 1 }, { Id: 9 }))).toContain('Its key cannot be changed while');
+    await update(parent, { Id: 1 }, { Town: 'York' });
+    await engine.editAttribute(child, 'Customer', { type: 'string' });
+    expect(await refusal(remove(parent, { Id: 1 }))).toContain(`${child}, which refers to it, has not been published.`);
+    await portal.work();
+    expect(await refusal(remove(parent, { Id: 1 }))).toContain(`while 1 record of ${child} refers to it`);
+    await remove(parent, { Id: 2 });
+    expect(await values(parent, 'Id')).toEqual(['1']);
+  });
+
   test('is judged as a whole, across its tables', async () => {
     const { parent, child } = await pair();
     const [customers, orders] = [await table(parent), await table(child)];

@@ -1,14 +1,16 @@
 import type { Database } from '../../platform/database/database.js';
 import { NOTHING, sql, type Sql } from '../../platform/sql.js';
+import { storageType } from '../../platform/value-type.js';
 import { counted } from '../../platform/wording.js';
 import type { Objection } from '../changes/change.js';
 import { changesValue, wordValue, type Draft, type Editing } from '../changes/draft.js';
 import { arrayText, listedSql, WHOLE } from '../changes/listed.js';
 import { UID, type Attribute, type Model, type Table } from '../model.js';
 import { pin } from '../storage/pin.js';
+import { storedColumn } from '../storage/records.js';
 import { holdAndLock } from '../storage/stored-table.js';
 import { recordsHavingSql } from './having.js';
-import { linksFrom, linksTo, type Link } from './links.js';
+import { faultsInto, linksFrom, linksTo, type Link } from './links.js';
 
 /** One table's share of a save, not yet written. */
 export interface Part {
@@ -31,10 +33,31 @@ export async function lockRelated(db: Database, model: Model, tableIds: readonly
 /** The part's changes that would leave a foreign key naming no record, once all the save's parts are written. */
 export async function relationObjections(db: Database, part: Part, parts: readonly Part[]): Promise<Objection[]> {
   const { model, table } = part.editing;
-  const found: Objection[][] = [];
+  const found = [await uncheckable(db, part)];
   for (const link of linksFrom(model, table)) found.push(await namingNothing(db, link, part, parts));
   for (const link of linksTo(model, table)) found.push(await stillReferredTo(db, link, part, parts));
   return found.flat();
+}
+
+/** While nothing can tell what refers to the table's records, none is deleted or given another primary key. */
+async function uncheckable(db: Database, { editing, drafts }: Part): Promise<Objection[]> {
+  const { model, table, attributes } = editing;
+  const changesKey = (draft: Draft): boolean =>
+    attributes.some(({ primaryKey }, at) => primaryKey && changesValue(draft, at));
+  const leaving = drafts.filter((draft) => draft.old && (!isLiving(draft) || changesKey(draft)));
+  if (leaving.length === 0) return [];
+  const reasons = faultsInto(model, table);
+  for (const { table: referrer, foreignKey } of linksTo(model, table)) {
+    const stored = storedColumn(await pin(db, referrer.id, referrer.defaultDataRange), foreignKey);
+    if (storageType(stored).text !== storageType(foreignKey).text)
+      reasons.push(`${referrer.name}, which refers to it, has not been published.`);
+  }
+  if (reasons.length === 0) return [];
+  return leaving.map((draft) => ({
+    index: draft.index,
+    attributeId: null,
+    message: `${isLiving(draft) ? 'Its key cannot be changed' : 'This record cannot be deleted'} while ${reasons[0]}`,
+  }));
 }
 
 /** Only a value that the save sets is checked: what an import or a run left does not stop another correction. */

@@ -36,6 +36,20 @@ export function linksTo<T extends Table>(model: Model<T>, { id }: Pick<Table, 'i
     .filter(({ target }) => target.id === id);
 }
 
+/** Why the relationships into the table that have both their ends, and yet an error, give no link. */
+export function faultsInto(model: Model, { id }: Pick<Table, 'id'>): string[] {
+  return [...model.tables.values()].flatMap((table) =>
+    (table.relationships ?? [])
+      .filter(({ targetId, foreignKeyId, keyId }) => targetId === id && foreignKeyId !== null && keyId !== null)
+      .flatMap((relationship) => {
+        const link = resolve(model, table, relationship);
+        return 'message' in link
+          ? `the relationship ${relationship.name} of ${table.name} has an error: ${link.message}`
+          : [];
+      }),
+  );
+}
+
 /** The link whose foreign key the attribute is, if there is one. */
 export function linkOf<T extends Table>(model: Model<T>, table: T, attributeId: number): Link<T> | undefined {
   return linksFrom(model, table).find(({ foreignKey }) => foreignKey.id === attributeId);
