@@ -26,10 +26,15 @@ export class Diagrams1798900011000 implements MigrationInterface {
         key_id integer
       );
       create index relationship_by_table on millrace.relationship (table_id);
+
+      create index step_by_table on millrace.step (table_id, activity_id);
     `);
   }
 
   async down(runner: QueryRunner): Promise<void> {
-    await runner.query('drop table millrace.relationship, millrace.erd, millrace.analysis_model');
+    await runner.query(`
+      drop index millrace.step_by_table;
+      drop table millrace.relationship, millrace.erd, millrace.analysis_model;
+    `);
   }
 }

@@ -29,8 +29,8 @@ export async function runsThrough(
     select table_id as "tableId", status from millrace.step
     where activity_id = any (${idArray([...goingIds, ...(run ? [run.id] : [])])}) order by status = 'running', activity_id`);
   const failures = await db.rows<{ id: number; runId: number }>(sql`
-    select table_id as id, activity_id as "runId" from (select distinct on (table_id) table_id, status, activity_id from millrace.step
-      where table_id = any (${ids}) and status in ('complete', 'skipped', 'failed') order by table_id, activity_id desc) last
+    select id, activity_id as "runId" from unnest(${ids}) id, lateral (select status, activity_id from millrace.step
+      where table_id = id and status in ('complete', 'skipped', 'failed') order by activity_id desc limit 1) last
     where status = 'failed'`);
   return {
     run,

@@ -145,6 +145,59 @@ test('the keyboard moves about, draws a pipe, and moves, removes and adds a tabl
   expect(await cornerOf('Both')).toBe(corner);
 });
 
+test('several tables are selected and dragged together, the wheel pans and zooms, and a run is cancelled', async () => {
+  const selected = () => page.locator('.diagram-node.selected').count();
+  const boxOf = async (table: string) => (await node(table).boundingBox())!;
+  await page.getByRole('button', { name: /^Show all/ }).click();
+  await node('North').click();
+  await node('South').click({ modifiers: ['Shift'] });
+  expect(await selected()).toBe(2);
+  const places = async () => {
+    const [all, ids] = [await positions(), await Promise.all(['North', 'South', 'Report'].map(table))];
+    return ids.map(({ id }) => all.find(({ tableId }) => tableId === id)!.y);
+  };
+  const before = await places();
+  const { x, y } = await boxOf('North');
+  await page.mouse.move(x + 20, y + 20);
+  await page.mouse.down();
+  await page.mouse.move(x + 20, y + 80, { steps: 2 });
+  await page.mouse.up();
+  await eventually(places).not.toEqual(before);
+  const moves = (await places()).map((after, at) => after - before[at]);
+  expect(moves).toEqual([moves[0], moves[0], 0]);
+
+  await keyboard.press('Escape');
+  expect(await selected()).toBe(0);
+  const whole = (await stage.boundingBox())!;
+  await keyboard.down('Shift');
+  await page.mouse.move(whole.x + 4, whole.y + 4);
+  await page.mouse.down();
+  await page.mouse.move(whole.x + whole.width - 4, whole.y + whole.height - 4, { steps: 2 });
+  await page.mouse.up();
+  await keyboard.up('Shift');
+  expect(await selected()).toBe(5);
+  await check('selected');
+
+  const start = await boxOf('Checked');
+  await page.mouse.move(start.x, start.y);
+  await keyboard.down('Control');
+  await page.mouse.wheel(0, 100);
+  await keyboard.up('Control');
+  await eventually(async () => (await boxOf('Checked')).width).toBeLessThan(start.width);
+  const zoomed = await boxOf('Checked');
+  expect(Math.hypot(zoomed.x - start.x, zoomed.y - start.y)).toBeLessThan(2);
+  await page.mouse.wheel(0, 50);
+  await eventually(async () => Math.round(zoomed.y - (await boxOf('Checked')).y)).toBe(50);
+
+  const held = await engine.hold('Checked');
+  await press('Report', 'Run Analysis');
+  await held.reached();
+  await page.locator('.diagram-run').getByRole('button', { name: 'Cancel' }).click();
+  await page.getByText('The run of Report was cancelled.').waitFor();
+  await held.release();
+  expect(await values('Report', 'Held')).toEqual(['3', 'lots', 'few']);
+});
+
 test('a relationship is drawn on an ERD, and its foreign key is then picked by name', async () => {
   await engine.apply(CUSTOMERS, { ...ORDERS, relationships: [] });
   await load('Customers', 'Id,Name,Town\n1,Acme,Leeds\n2,Borealis,Oslo\n3,Acme,York\n');

@@ -1,10 +1,11 @@
-import { Column, Entity, ForeignKey, PrimaryColumn } from 'typeorm';
+import { Column, Entity, ForeignKey, Index, PrimaryColumn } from 'typeorm';
 import { Activity } from './activity.entity.js';
 
 export type StepStatus = 'waiting' | 'running' | 'complete' | 'skipped' | 'failed' | 'notRun';
 
 /** One table's part in a run. */
 @Entity('step')
+@Index('step_by_table', ['tableId', 'activityId'])
 export class Step {
   @PrimaryColumn('integer', { name: 'activity_id' })
   @ForeignKey(() => Activity, { name: 'step_activity', onDelete: 'CASCADE' })
