@@ -44,7 +44,7 @@ test('people amend five attributes, and nothing else puts records or attributes 
   expect(await refusal(engine.apply({ name: 'docs' }))).toContain('Another table is already named');
   const designer = await screens.signIn('Designer');
   const added = await designer.post('/tabs/attribute/new', { _opened: '{}', _table: String(id), name: 'More' }, HTMX);
-  expect(words(added.text)).toContain('its attributes are fixed');
+  expect(words(added.text)).toContain('Docs is a file table: no attribute can be added to it.');
   await fileTable('Docs', { readOnly: true });
   expect(await refusal(change('Docs', 'update', { UID }, { Label: 'x' }))).toContain('Docs is Read Only');
   const audited = await screens.rows(`select summary from millrace.audit_entry where object_name = 'Docs' order by id`);

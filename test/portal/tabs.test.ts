@@ -43,10 +43,17 @@ test("the table's sections stand in the documented order, and its name stays tex
     'Parent Details',
     'Basic Settings',
     'Attributes',
+    'Views',
+    'Sort Orders',
     'Errors',
+    'ERDs',
+    'Relations',
+    'Filters',
+    'Actions',
     'Inputs',
     'Analysis Options',
     'Data Retention Settings',
+    'Analysis Models',
     'Advanced',
     'Used By',
     'Audit Summary',
@@ -168,7 +175,7 @@ test('unsaved work survives a change in another tab, and closing asks first; ope
   const { page, tab, set, press, heading, field } = await open((await engine.table('Draft')).id);
   await set({ Description: 'half done' });
   await tab
-    .getByRole('row', { name: /^B String/ })
+    .getByRole('row', { name: /\bB String/ })
     .getByText('String')
     .dblclick();
   await heading('B');
@@ -263,7 +270,7 @@ test('shortening retention and turning the audit off are saved only once confirm
   const { page, tab, set, apply } = await open((await engine.table('Risky')).id);
   await set({ 'Keep for N Days': '60' });
   await apply();
-  await tab.getByText('Advanced').click();
+  await tab.getByText('Advanced', { exact: true }).click();
   await set({ 'Keep for N Days': '7', 'Audit Manual Changes': false });
   await apply();
   expect(await tab.getByRole('alert').innerText()).toMatch(/cannot be brought back.*cannot be rolled back/s);
