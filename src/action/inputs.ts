@@ -2,6 +2,7 @@ import type { InputField } from '../engine/actions/action.js';
 import type { CheckedAction } from '../engine/actions/check-action.js';
 import { recordValues, type ChosenRecords } from '../engine/actions/perform.js';
 import { Evaluator } from '../engine/analysis/evaluator.js';
+import { inTimeZone } from '../engine/analysis/time-zone.js';
 import { readTyped } from '../engine/reading/typed.js';
 import { parseValue } from '../formats/parse-value.js';
 import type { Definitions } from '../model/definitions.js';
@@ -38,7 +39,10 @@ export async function defaultsOf(
       context,
       model,
       checked.scopes.defaults,
-      await recordValues(context, model, checked, chosen),
+      // The filters that chose the records count the system's days.
+      await inTimeZone(context.db, model.system.timeZone, (db) =>
+        recordValues({ ...context, db }, model, checked, chosen),
+      ),
       { rehearses: true },
     );
     const computed = await evaluator.compute(`The Default of ${field.name}`, field.defaultExpression, {

@@ -1,4 +1,4 @@
-import { checkFilter, doubtfulValues, promptsOf } from '../engine/filter/check-filter.js';
+import { checkFilter, promptsOf } from '../engine/filter/check-filter.js';
 import { conditionsOf } from '../engine/filter/filter.js';
 import { readableAttributes, type Finding } from '../engine/model.js';
 import { viewFilterScope } from '../engine/reading/applied-filter.js';
@@ -69,10 +69,7 @@ function filterScope(model: Definitions, { formTableId }: Pick<FilterDefinition,
 
 function filterProblems(model: Definitions, own: FilterDefinition): Omit<Finding, 'objectId'>[] {
   const attributes = readableAttributes(tableWithId(model, own.tableId));
-  const faults = [
-    ...checkFilter(own.filter, attributes, filterScope(model, own)),
-    ...doubtfulValues(own.filter, attributes, model.system.locale),
-  ];
+  const faults = checkFilter(own.filter, attributes, filterScope(model, own), model.system.locale);
   return faults.map(({ message, excerpt }) => {
     const lacksForm = excerpt?.text.slice(excerpt.from).toLowerCase().startsWith('_form') && !own.formTableId;
     return {

@@ -1,9 +1,12 @@
 import { expect, test } from 'vitest';
+import { ChangesService } from '../../src/changes/changes.service.js';
 import { evaluate } from '../../src/engine/analysis/evaluate.js';
 import { behindTheModel } from '../support/behind-the-model.js';
+import { refusal } from '../support/engine.js';
 import { testAnalysis } from './analysis-support.js';
 
-const { pool, context, models, load, computed, apply, values } = await testAnalysis();
+const { pool, context, services, models, table, load, computed, apply, run, read, values, recordsets } =
+  await testAnalysis();
 await pool.query(
   behindTheModel(`update millrace.system set time_zone = 'Europe/Berlin', revision = nextval('millrace.revision')`),
 );
@@ -38,4 +41,45 @@ test('a Date that becomes a Datetime is the system’s midnight, and can become 
   expect(await computed({ pipes }, { At: 'string = toString(in.Day, "d HH:mm")' })).toEqual(['1 00:00']);
   await retype('date');
   expect(await values('Days', 'Day')).toEqual(['2026-07-01']);
+});
+
+test('Defaults, computed attributes and rules count the system’s days, by hand and on import', async () => {
+  await apply({
+    name: 'Calls',
+    attributes: [
+      { name: 'At', type: 'datetime', validationExpression: 'toString(_out.At, "HH") == "00"' },
+      { name: 'Day', type: 'date', default: 'toDate(toString(_out.At, "yyyy-MM-dd"))' },
+      { name: 'Clock', expression: 'toString(_out.At, "HH:mm")' },
+    ],
+  });
+  await load('Calls', 'At\n2026-01-01T23:10:00Z\n');
+  const [changes, { id }] = [services.get(ChangesService), await table('Calls')];
+  await changes.change(context, id, { action: 'insert', set: [['At', '2026-07-01 00:20']] });
+  expect(await read('Calls', ['At', 'Day', 'Clock'])).toEqual([
+    ['2026-01-01 23:10:00+00', '2026-01-02', '00:10'],
+    ['2026-06-30 22:20:00+00', '2026-07-01', '00:20'],
+  ]);
+  // The same moment again is no change.
+  await changes.change(context, id, {
+    action: 'update',
+    where: [['Clock', '00:20']],
+    set: [['At', '2026-07-01 00:20']],
+  });
+  expect(await recordsets('Calls')).toHaveLength(2);
+});
+
+test('a comma in any filter’s number is an error where it could be the decimal mark', async () => {
+  const all = [{ attribute: 'N', is: 'lessThan', value: '1,234' }];
+  const sums = { name: 'Sums', attributes: [{ name: 'N', type: 'decimal' }] };
+  const small = { name: 'Small', pipes: [{ name: 'in', from: 'Sums', filter: { all } }] };
+  const places = [
+    [sums, { ...small, attributes: [{ name: 'N', type: 'decimal', expression: 'in.N' }] }],
+    [{ ...sums, retention: { keepDays: 1, deleteFilter: { all } } }],
+    [{ ...sums, filters: [{ name: 'Few', all }] }],
+    [{ ...sums, actions: [{ name: 'Drop', steps: [{ do: 'deleteMatching', filter: { all } }] }] }],
+  ];
+  await apply(...places[0]);
+  await pool.query(behindTheModel(`update millrace.system set locale = 'de', revision = nextval('millrace.revision')`));
+  expect(await refusal(run('Small'))).toContain('Write "1,234" without a comma');
+  for (const tables of places) expect(await refusal(apply(...tables))).toContain('Write "1,234" without a comma');
 });

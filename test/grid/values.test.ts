@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { doubtfulValues } from '../../src/engine/filter/check-filter.js';
 import { formatProblem, showing } from '../../src/engine/reading/shown.js';
 import { readTyped } from '../../src/engine/reading/typed.js';
 import { parseValue } from '../../src/formats/parse-value.js';
@@ -80,12 +79,6 @@ test.each([
   ['en', 'datetime', 'dd/MM/yyyy h:mm:ss.SSS a XXX', '2026-06-30 22:30:00.5+00', '01/07/2026 12:30:00.500 AM +02:00'],
 ])('in %s the %s format %s writes %s as %s', (locale, type, format, value, text) => {
   expect(showing({ type }, { locale, timeZone: 'Europe/Berlin' }, format)(value)).toBe(text);
-});
-
-test("a comma in a filter's number is an error where it could be the decimal mark", () => {
-  const filter = { match: 'all', terms: [{ attributeId: 1, values: ['1,234', '1.5'] }] };
-  const faults = (locale, type) => doubtfulValues(filter, [{ id: 1, type }], locale).length;
-  expect([faults('de', 'decimal'), faults('en', 'decimal'), faults('de', 'string')]).toEqual([1, 0, 0]);
 });
 
 test('a format must suit its type', () => {

@@ -151,7 +151,7 @@ class ActionChecker implements CheckedAction {
       const attribute = attributes.find(({ id }) => id === condition.attributeId);
       const expression = this.expressions.get(condition);
       const message = attribute
-        ? checkCondition(condition, attribute, expression && operandType(expression))
+        ? checkCondition(condition, attribute, this.model.system.locale, expression && operandType(expression))
         : 'It tests an attribute that is not stored.';
       if (message) this.report(spot, message);
     }

@@ -23,7 +23,7 @@ export function checkStructure(model: Model, table: Table): Problem[] {
     ...checkSuperseding(table),
     ...checkInMemory(table),
     ...checkRuns(model, table),
-    ...checkRetention(table),
+    ...checkRetention(model, table),
     ...checkChanges(model, table),
   ];
   return findings.map((finding) => ({ tableId: table.id, ...finding }));

@@ -194,7 +194,7 @@ class TableChecker implements CheckedTable {
     }
     for (const condition of conditionsOf(pipe.filter)) {
       review('filter', condition, (attribute, expression) =>
-        checkCondition(condition, attribute, expression && operandType(expression)),
+        checkCondition(condition, attribute, this.model.system.locale, expression && operandType(expression)),
       );
     }
     const tried = {

@@ -1,5 +1,6 @@
 import type { Database } from '../../platform/database/database.js';
-import { sql } from '../../platform/sql.js';
+import { sql, type Sql } from '../../platform/sql.js';
+import type { ValueType } from '../../platform/value-type.js';
 
 /**
  * Does `work` in a transaction that counts days in this time zone. An enclosing transaction gets its own back, since
@@ -19,4 +20,9 @@ export function inTimeZone<T>(db: Database, timeZone: string, work: (db: Databas
     await restore();
     return result;
   });
+}
+
+/** For a select list: a Datetime is written in UTC, though the statement runs in this time zone. */
+export function asStored(value: Sql, { type }: ValueType, timeZone: string): Sql {
+  return type !== 'datetime' || timeZone === 'UTC' ? value : sql`((${value} at time zone 'UTC')::text || '+00')`;
 }

@@ -1,11 +1,13 @@
 import { parseValue } from '../../formats/parse-value.js';
 import type { Context } from '../../platform/context.js';
 import type { Database, TextRow } from '../../platform/database/database.js';
-import { sql, type Sql } from '../../platform/sql.js';
+import { join, sql, type Sql } from '../../platform/sql.js';
 import { isText } from '../../platform/value-type.js';
+import { asStored } from '../analysis/time-zone.js';
 import type { Attribute, Table } from '../model.js';
 import { shown } from '../reading/shown.js';
 import { readVersions } from '../reading/versions.js';
+import { column } from '../storage/physical.js';
 import type { StoredTable } from '../storage/stored-table.js';
 import { auditAttributesOf, type AuditName } from './audit-attributes.js';
 import type { Change, Objection, Values } from './change.js';
@@ -143,10 +145,12 @@ async function fill(context: Context, editing: Editing, drafts: readonly Draft[]
   const isComplete = (made: Draft): boolean =>
     formulas.size === 0 && (made.old !== null || defaults.size === 0) && isAsStored(editing, made);
   if (living.every(isComplete)) return;
+  const stored = editing.attributes.map((each) => asStored(column(each.id), each, editing.model.system.timeZone));
   const rows: TextRow[] = await fillRecords(context, editing.model, editing.table, {
     records: draftsSql(editing, living),
     isNew: sql`_is_new`,
-    perform: (db, statement) => db.textRows(statement),
+    perform: (db, statement) =>
+      db.textRows(sql`select ${join([sql`_position`, ...stored])} from (${statement}) filled`),
   });
   for (const [index, ...values] of rows) drafts[Number(index)]?.values.splice(0, values.length, ...values);
 }

@@ -4,12 +4,13 @@ import type { Database } from '../../platform/database/database.js';
 import { identifier, join, NOTHING, sql, type Sql } from '../../platform/sql.js';
 import { columnType, storageType } from '../../platform/value-type.js';
 import { quoted } from '../../platform/wording.js';
+import { inTimeZone } from '../analysis/time-zone.js';
 import { byId, storedAttributes, type Attribute, type Model, type Table } from '../model.js';
 import { ProblemsError } from '../problem.js';
 import { column, columnName, newSegmentId, segmentTable } from '../storage/physical.js';
 import { auditAttributesOf } from './audit-attributes.js';
 import { checkRules, type Rules } from './check-rules.js';
-import { withRules, type RuleFailure, type RuleStatement } from './rule-statement.js';
+import { withRules, type RuleFailure, type RuleStatement, type RuleWork } from './rule-statement.js';
 
 export { describeRuleFailure, RuleError, type RuleFailure } from './rule-statement.js';
 
@@ -38,7 +39,7 @@ export interface Filling<T> {
   readonly isNew: Sql;
   /** Further columns to pass on. */
   readonly others?: readonly string[];
-  /** The statement gives `_position`, the `others`, and the stored attributes in their order. */
+  /** The statement gives `_position`, the `others`, and the stored attributes in their order. It may run in the system's time zone. */
   perform(db: Database, statement: Sql): Promise<T>;
 }
 
@@ -66,7 +67,13 @@ export function fillRecords<T>(context: Context, model: Model, table: Table, fil
     return statement.write((below) => sql`select ${join(selected)} from ${below}`);
   };
   const expressions = [...formulas.values(), ...defaults.values()];
-  return withRules(context, { ...filling, table, expressions, plan });
+  return withZonedRules(context, model, { ...filling, table, expressions, plan });
+}
+
+/** The system's time zone says what `today()` is, and what day a Datetime falls on. */
+function withZonedRules<T>(context: Context, { system }: Model, work: RuleWork<T>): Promise<T> {
+  if (system.timeZone === 'UTC' || work.expressions.length === 0) return withRules(context, work);
+  return inTimeZone(context.db, system.timeZone, (db) => withRules({ ...context, db }, work));
 }
 
 /** Fills an import's records, and gives the segment that then holds them. One with a `_version` is not new. */
@@ -125,7 +132,13 @@ export async function ruleFailures(
     );
   };
   const expressions = [...rules.validations.values()].map(({ test }) => test);
-  const rows = await withRules(context, { table, records, expressions, plan, perform: (db, all) => db.textRows(all) });
+  const rows = await withZonedRules(context, model, {
+    table,
+    records,
+    expressions,
+    plan,
+    perform: (db, all) => db.textRows(all),
+  });
   return rows.map(([position, at, value = null, reason]) => ({
     position: Number(position),
     attribute: ruled[Number(at)] as Attribute,

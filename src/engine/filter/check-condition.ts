@@ -1,7 +1,8 @@
 import { comparable } from '../../expression/index.js';
-import { isText, SCALAR_TYPES, type ScalarType } from '../../platform/value-type.js';
+import { isNumber, isText, SCALAR_TYPES, type ScalarType } from '../../platform/value-type.js';
 import { quoted } from '../../platform/wording.js';
 import type { Attribute } from '../model.js';
+import { conventionsOf } from '../reading/locale.js';
 import { COMPARATORS, type Comparator } from './comparators.js';
 import type { Condition } from './filter.js';
 import { readLiteral } from './literal.js';
@@ -20,7 +21,8 @@ const OPERANDS: Record<Comparator['takes'], { fits: (count: number) => boolean; 
 export function checkCondition(
   condition: Condition,
   attribute: Attribute,
-  expressionType: ScalarType | 'null' | null | undefined,
+  locale: string,
+  expressionType?: ScalarType | 'null' | null,
 ): string | null {
   const comparator: Comparator = COMPARATORS[condition.comparator];
   const subject = `"${attribute.name} ${comparator.label}"`;
@@ -34,6 +36,9 @@ export function checkCondition(
   }
   if (!fits(condition.expression === null ? condition.values.length : 1)) return `${subject} ${wanted}.`;
   for (const value of condition.values) {
+    // Values are spelt as the model is. Where a comma is not how people group digits, `1,234` may be meant as a fraction.
+    if (isNumber(attribute.type) && value.includes(',') && conventionsOf(locale).group !== ',')
+      return `Write ${quoted(value)} without a comma: a filter's numbers take a decimal point in every Locale.`;
     const literal = readLiteral(value, attribute.type);
     if ('reason' in literal) return `${subject} cannot use ${quoted(value)}, which ${literal.reason}.`;
   }

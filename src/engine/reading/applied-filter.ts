@@ -47,7 +47,7 @@ export async function applyFilter(applying: Applying, name: string, filter: Filt
   const { context, model, selection, form } = applying;
   const { attributes, pinned } = selection;
   const scope = viewFilterScope(form?.members);
-  const faults = checkFilter(filter, attributes, scope);
+  const faults = checkFilter(filter, attributes, scope, model.system.locale);
   if (faults.length > 0) return faults.map(({ message }) => ({ on: 'filter', message: `${name}: ${message}` }));
   const answers = new Map(Object.entries(applying.prompts).map(([label, text]) => [nameKey(label), text]));
   const marks: Mark[] = promptsOf(filter)

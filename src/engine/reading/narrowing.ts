@@ -48,7 +48,7 @@ export function narrow(
   for (const { key, comparator, values } of conditions) {
     const [field, test] = [fieldWithKey(fields, key, 'filter'), { comparator, values, ignoreCase: false }];
     const attribute = { ...field.attribute, ...field.type, name: field.label };
-    const message = checkCondition({ ...test, attributeId: 0, expression: null }, attribute, undefined);
+    const message = checkCondition({ ...test, attributeId: 0, expression: null }, attribute, locale);
     const value = { sql: field.value, type: field.type.type, isIndexed: isIndexed(field) };
     if (message) marks.push({ on: 'filter', message });
     else narrowings.push({ sql: testSql(value, test), fields: [field] });

@@ -3,7 +3,7 @@ import type { Database, TextRow } from '../../platform/database/database.js';
 import { identifier, sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError, UserError } from '../../platform/user-error.js';
 import { isText, type ValueType } from '../../platform/value-type.js';
-import { inTimeZone } from '../analysis/time-zone.js';
+import { asStored, inTimeZone } from '../analysis/time-zone.js';
 import { promptsOf } from '../filter/check-filter.js';
 import type { Model, Table } from '../model.js';
 import { indexedValue } from '../storage/indexed-value.js';
@@ -237,10 +237,9 @@ export class Reading {
     return isText(type) ? sql`(${value} collate ${identifier(this.parts.collation)})` : value;
   }
 
-  /** For a select list: a Datetime is written in UTC, though the statement runs in the system's time zone. */
-  stored(value: Sql, { type }: ValueType): Sql {
-    if (type !== 'datetime' || this.model.system.timeZone === 'UTC') return value;
-    return sql`((${value} at time zone 'UTC')::text || '+00')`;
+  /** For the select list of a statement that is `run`. */
+  stored(value: Sql, type: ValueType): Sql {
+    return asStored(value, type, this.model.system.timeZone);
   }
 
   /** In the system's time zone, which says what day a Datetime falls on. */

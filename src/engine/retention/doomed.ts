@@ -7,7 +7,7 @@ import { userValues } from '../analysis/user.js';
 import { filterSql } from '../filter/filter-sql.js';
 import { conditionsOf, type Condition } from '../filter/filter.js';
 import { operandOf, type Operand } from '../filter/operand.js';
-import { byId, readableAttributes, type Table } from '../model.js';
+import { byId, readableAttributes, type Model, type Table } from '../model.js';
 import { among } from '../rollback/turnover.js';
 import { segmentTable } from '../storage/physical.js';
 import { idArray, segmentsOf, valueSql, versionSql, type OwnSegment, type Segment } from '../storage/segment.js';
@@ -25,10 +25,10 @@ export interface Doomed {
   readonly routines: Routines;
 }
 
-export async function doomedVersions(context: Context, table: Table, expiry: Expiry): Promise<Doomed> {
+export async function doomedVersions(context: Context, model: Model, table: Table, expiry: Expiry): Promise<Doomed> {
   const { db } = context;
   const routines = new Routines();
-  const matches = await deleteFilterOf(context, table, routines);
+  const matches = await deleteFilterOf(context, model, table, routines);
   const segments = await segmentsOf(db, table.id);
   const old = new Set(expiry.recordsetIds);
   const takesAll = !expiry.keepsActive && conditionsOf(table.deleteFilter).length === 0;
@@ -78,10 +78,15 @@ function scan(table: Table, segment: Segment, expiry: Expiry, matches: Sql): Sql
       and ${parent} <> all (${idArray(unreadHistoryIds)})`;
 }
 
-async function deleteFilterOf(context: Context, table: Table, routines: Routines): Promise<(segment: Segment) => Sql> {
+async function deleteFilterOf(
+  context: Context,
+  model: Model,
+  table: Table,
+  routines: Routines,
+): Promise<(segment: Segment) => Sql> {
   const setting = { user: await userValues(context), rehearses: true };
   const values = new Map<Condition, Operand>();
-  for (const [condition, expression] of checkDeleteFilter(table).expressions) {
+  for (const [condition, expression] of checkDeleteFilter(model, table).expressions) {
     values.set(condition, operandOf(expression, standAlone(expression, setting, routines)));
   }
   return (segment) =>

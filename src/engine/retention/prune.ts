@@ -42,7 +42,7 @@ export async function previewPrune(context: Context, model: Model, table: Table)
   if (table.retainAll) return pruningOf([]);
   return context.db.snapshot(async (db) => {
     const { expiry, spared } = await prepare(db, model, table, await storedTable(db, table.id));
-    const doomed = await doomedVersions({ ...context, db }, table, expiry);
+    const doomed = await doomedVersions({ ...context, db }, model, table, expiry);
     return pruningOf(
       await evaluating(db, table, doomed, (attempt) => tally(attempt, sql`(${doomed.relation})`)),
       spared,
@@ -57,7 +57,7 @@ export async function prune(context: Context, model: Model, table: Table, previe
   if (table.retainAll) return pruningOf([]);
   return whileUnpinned(context.db, table, async (db, stored) => {
     const { expiry, spared } = await prepare(db, model, table, stored);
-    const doomed = await doomedVersions({ ...context, db }, table, expiry);
+    const doomed = await doomedVersions({ ...context, db }, model, table, expiry);
     const listed = segmentTable(await newSegmentId(db));
     await evaluating(db, table, doomed, (attempt) =>
       attempt.execute(sql`create unlogged table ${listed} as ${doomed.relation}; analyze ${listed}`),
@@ -87,7 +87,7 @@ async function prepare(
   table: Table,
   { shape }: StoredTable,
 ): Promise<{ expiry: Expiry; spared: string[] }> {
-  const problems = checkRetention(table).map((finding) => ({ ...finding, tableId: table.id }));
+  const problems = checkRetention(model, table).map((finding) => ({ ...finding, tableId: table.id }));
   if (problems.length > 0) throw new ProblemsError(`The retention of ${table.name} has errors.`, problems, () => table);
   if (table.deleteFilter && !fitsShape(table, shape))
     throw new TableBusyError(`${table.name} is not published as it now stands. Try again once it is.`);
