@@ -28,7 +28,8 @@ function installPackages() {
   // npm writes this file last, so an interrupted installation lacks it.
   if (existsSync(join(ROOT, 'node_modules/.package-lock.json')) && hasLockedPackages()) return;
   console.error('Installing npm packages.');
-  const options = ['--include=dev', '--no-save', '--no-audit', '--no-fund', '--loglevel=error'];
+  // No package needs its script, and Millrace's own would build it a second time.
+  const options = ['--ignore-scripts', '--include=dev', '--no-save', '--no-audit', '--no-fund', '--loglevel=error'];
   if (!succeeds('npm', ['install', ...options])) fail('The npm packages could not be installed.');
 }
 
@@ -54,8 +55,9 @@ export function ensureChromium() {
   return ensureInstalled('Chromium', findChromium, 'Install Chromium or Chrome, and name it in CHROMIUM_PATH.');
 }
 
-/** The servers that the tests collect from. */
+/** The servers that the tests collect from, and what makes their certificates. */
 export async function ensureTestServers() {
   await ensureInstalled('MariaDB', () => findServer('mariadbd'), 'Install it from https://mariadb.org/download/.');
   await ensureInstalled('Dovecot', () => findServer('dovecot'), 'Install it from https://www.dovecot.org/.');
+  await ensureInstalled('OpenSSL', () => findServer('openssl'), 'Install it from https://www.openssl.org/.');
 }
