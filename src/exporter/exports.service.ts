@@ -1,5 +1,6 @@
 import { Injectable } from '@nestjs/common';
 import type { Activity } from '../engine/activity/activity.entity.js';
+import { endAbandonedActivities } from '../engine/activity/cancel.js';
 import { queueActivity } from '../engine/activity/perform.js';
 import { isExporter, type Exporter } from '../engine/exporting/exporter.js';
 import { EXPORT_COLUMNS, OUTSTANDING, settle, type Export } from '../engine/exporting/ledger.js';
@@ -85,8 +86,9 @@ export class ExportsService {
   }
 
   /** Queues again what is still due of activities that have ended, unless someone cancelled them. */
-  recover(): Promise<void> {
-    return this.db.transaction(async (db) => {
+  async recover(): Promise<void> {
+    await endAbandonedActivities(this.db);
+    await this.db.transaction(async (db) => {
       const orphans = await db.rows<Orphan>(sql`
         with orphan as (
           select export.id, cancel_asked, actor_id, actor_name from millrace.export left join millrace.activity a on a.id = activity_id

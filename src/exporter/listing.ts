@@ -1,4 +1,5 @@
 import { EXPORT_COLUMNS, type Export, type ExportStatus } from '../engine/exporting/ledger.js';
+import { IS_AMENDED } from '../engine/exporting/sent.js';
 import type { Model } from '../engine/model.js';
 import type { Database } from '../platform/database/database.js';
 import { sql, type Sql } from '../platform/sql.js';
@@ -11,6 +12,9 @@ const BADGES: Record<Exclude<ExportStatus, 'merged'>, { label: string; tone?: st
   dropped: { label: 'Not sent' },
 };
 
+const HELD = 'Its run ended first. It goes when the exporter next runs.';
+const AMENDED = 'Its records have been corrected since, and the corrections have not been sent.';
+
 export interface ListedExport extends Export {
   readonly exporterName: string;
   readonly badge: { readonly label: string; readonly tone?: string };
@@ -20,11 +24,12 @@ export interface ListedExport extends Export {
 
 /** Newest first. */
 export async function listExports(db: Database, model: Model, condition: Sql, limit: number): Promise<ListedExport[]> {
-  const found = await db.rows<Export & { status: keyof typeof BADGES }>(sql`
-    select ${EXPORT_COLUMNS} from millrace.export where ${condition} and status <> 'merged' order by id desc limit ${limit}`);
-  return found.map((each) => ({
+  const found = await db.rows<Export & { status: keyof typeof BADGES; isAmended: boolean }>(sql`
+    select ${EXPORT_COLUMNS}, ${IS_AMENDED} as "isAmended" from millrace.export
+    where ${condition} and status <> 'merged' order by id desc limit ${limit}`);
+  return found.map(({ isAmended, ...each }) => ({
     ...each,
-    outcome: each.status === 'held' ? 'Its run ended first. It goes when the exporter next runs.' : each.outcome,
+    outcome: each.status === 'held' ? HELD : isAmended ? `${each.outcome} ${AMENDED}` : each.outcome,
     exporterName: model.tables.get(each.exporterId)?.name ?? 'A deleted exporter',
     badge: BADGES[each.status],
     isOpen: each.status === 'held' || each.status === 'failed',

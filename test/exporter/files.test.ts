@@ -213,7 +213,9 @@ describe('an export is due', () => {
     expect(await states('Adds')).toEqual(['due', 'due']);
     await drain();
     expect(contents('Adds')).toEqual(['1,2', '3']);
-    expect(await run('Adds')).toEqual(['Adds has nothing new to send.']);
+    expect(await run('Adds')).toEqual([
+      'Adds has nothing new to send. It sends each recordset of Adds In once. Force sends the whole table.',
+    ]);
     await run('Adds', { force: true });
     expect(contents('Adds')).toEqual(['1,2', '3', '1,2,3']);
   });
@@ -238,6 +240,63 @@ describe('an export is due', () => {
       ['1', '2'],
       ['1,2', '7,2'],
     ]);
+    const amended = async () => (await listed('Typed')).map(({ outcome }) => outcome!.includes('corrected since'));
+    expect(await amended()).toEqual([true, false]);
+    expect((await run('Typed')).join()).toContain('Corrections since 1 export have not been sent.');
+    await sendAgain('Typed', 0);
+    expect([contents('Typed'), await amended()]).toEqual([
+      ['1', '2', '7'],
+      [false, false, false],
+    ]);
+  });
+
+  test('for what came while it was Static or disabled, once it is run; and it tells of what came before it', async () => {
+    const adds = { defaultDataRange: 'all' };
+    await pushed('Rests', adds, {}, { static: true });
+    for (const numbers of [[1, 2], [3, 4], []]) {
+      for (const n of numbers) await deliver('Rests In', `N\n${n}\n`);
+      await run('Rests');
+    }
+    expect(contents('Rests')).toEqual(['1,2', '3', '4']);
+
+    for (const [n, enabled] of [false, true, false, true].entries()) {
+      await pushed('Off', adds, {}, { enabled });
+      await deliver('Off In', `N\n${n}\n`);
+    }
+    await run('Off');
+    expect(contents('Off')).toEqual(['1', '3', '2']);
+    expect((await run('Off')).join()).toContain('It has never sent 1 recordset from before its first export.');
+  });
+
+  test('but not for the rebuild of what went with the whole table, of which a rollback warns too', async () => {
+    await model({ tables: [numbers('Base', { defaultDataRange: 'all', auditManualChanges: true })] });
+    await load('Base', 'N\n1\n');
+    const source = {
+      defaultDataRange: 'all',
+      pipes: pull('Base', { dataToRead: 'unread' }),
+      attributes: [{ name: 'N', type: 'integer', expression: 'in.N' }],
+    };
+    await model({ tables: [numbers('Once In', source)] });
+    await run('Once In');
+    await pushed('Once', source);
+    await run('Once');
+    const base = await table('Base');
+    const change = { action: 'update', version: 1, values: new Map([[base.attributes[0].id, '5']]) } as const;
+    await engine.services.get(ChangesService).saveTable(context, { tableId: base.id, changes: [change] });
+    expect((await run('Once')).join()).toContain('stands for data that has been sent already');
+    expect(contents('Once')).toEqual(['1']);
+
+    await pushed('Range', { defaultDataRange: 'all' }, { dataToRead: 'all' });
+    await deliver('Range In', 'N\n1\n');
+    expect((await engine.rollback('Range In')).warnings.join()).toContain('Range has sent these records');
+  });
+
+  test("with a warning where its file takes the place of another recordset's", async () => {
+    await pushed('Same', { defaultDataRange: 'all' }, {}, { fileName: 'out', static: true });
+    await load('Same In', 'N\n1\n');
+    expect(await run('Same')).toEqual(['Same: 1 record written to Same/out.csv.']);
+    await load('Same In', 'N\n2\n');
+    expect((await run('Same'))[0]).toContain('out.csv has replaced a file of that name');
   });
 
   test('for each period, with its dates; and a run of the exporter itself sends it once', async () => {
@@ -376,6 +435,10 @@ describe('an export is due', () => {
     await load('Fails In', 'N\n3\n');
     await drain();
     expect(await states('Fails')).toEqual(['failed', 'sent', 'sent']);
+    const warnings = await pool.query(
+      `select message from millrace.log_entry where level = 'warning' and table_name = 'Fails'`,
+    );
+    expect(warnings.rows).toEqual(Array(2).fill({ message: expect.stringContaining('still has 1 failed export') }));
     await engine.services.get(RetentionService).tableDataDelete(context, [(await table('Fails In')).id]);
     expect(await engine.values('Fails In', 'N')).toEqual(['0', '3']);
     await engine.exports.dismiss(context, (await listed('Fails'))[0].id);

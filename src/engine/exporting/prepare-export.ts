@@ -10,6 +10,7 @@ import { withLoose } from './due.js';
 import type { Exporter } from './exporter.js';
 import { settle, type Export } from './ledger.js';
 import { routeOf, type Route } from './route.js';
+import { wasSent } from './sent.js';
 
 /** One attempt at an export, with what it reads. */
 export interface Attempt extends Dates {
@@ -43,7 +44,7 @@ export async function prepareExport(
   const recordset = `Recordset ${due.recordsetId} of ${route?.source.name}`;
   if (family && !family.inForce) return drop(`${recordset} has been rolled back or rebuilt.`);
   if (family?.thinned) throw new UserError(`Retention has deleted records of ${recordset.replace('R', 'r')}.`);
-  if (family && route.sendsOnce && !due.isAsked && (await wasSent(db, exporter, family.origin)))
+  if (family && route.sendsOnce && !due.isAsked && (await wasSent(db, exporter, route, family.origin)))
     return drop(`${recordset} stands for data that has been sent already. To send it all the same, press Send Again.`);
 
   const inputs = await pinInputs(db, model, exporter, {
@@ -84,13 +85,6 @@ async function familyOf(db: Database, { parentId }: Export, { source }: Route): 
     from millrace.recordset left join millrace.family on parent_id = ${parentId}
     where id = abs(${parentId}::integer) and recordset.table_id = ${source.id}`);
   return family ?? null;
-}
-
-async function wasSent(db: Database, { id }: Exporter, origin: string): Promise<boolean> {
-  const sent = await db.rows(
-    sql`select from millrace.export where exporter_id = ${id} and origin = ${origin} and status = 'sent' limit 1`,
-  );
-  return sent.length > 0;
 }
 
 async function lastFingerprint(db: Database, { id }: Exporter): Promise<string | undefined> {

@@ -9,9 +9,11 @@ import { inTurn } from '../runs/turns.js';
 import { idArray } from '../storage/segment.js';
 import { neverDue } from './due.js';
 import type { Exporter } from './exporter.js';
-import { exportsWhere, type Export } from './ledger.js';
+import { exportsWhere, OUTSTANDING, type Export } from './ledger.js';
 import { routeOf } from './route.js';
 import { sendExport } from './send-export.js';
+import { unpushed } from './sent.js';
+import { failuresNote, nothingNewNote } from './unsent-notes.js';
 
 /**
  * Sends what the exporter owes, oldest first, and says whether it gained a recordset. Runs take turns at an exporter,
@@ -41,9 +43,12 @@ export async function runExporter(
     if (!tracker.signal.aborted) await tracker.updateStep(exporter.id, { status: 'failed' });
     throw error;
   }
+  const about = { tableName: exporter.name };
+  const failures = await failuresNote(context.db, run.model, exporter);
+  if (failures) await tracker.log('warning', failures, about);
   if (counts.length === 0) {
     await tracker.updateStep(exporter.id, { status: 'skipped' });
-    await tracker.log('info', `${exporter.name} has nothing new to send.`, { tableName: exporter.name });
+    await tracker.log('info', await nothingNewNote(context.db, run.model, exporter), about);
     return false;
   }
   const [records, milliseconds] = [counts.reduce((sum, count) => sum + count), Math.round(performance.now() - started)];
@@ -62,13 +67,20 @@ async function toSend(
   if (orders.sendsDue) return own(sql`status = 'due'`);
   const { activityId } = tracker;
   const route = routeOf(model, exporter);
-  if (route?.isUnread) {
-    await db.execute(sql`
+  const makeDue = (parentIds: readonly number[]): Promise<number> =>
+    db.execute(sql`
       insert into millrace.export (exporter_id, status, caused_by, activity_id, recordset_id, parent_id)
       select ${exporter.id}, 'due', ${activityId}, ${activityId}, abs(id), id
-      from unnest(${idArray(await neverDue(db, exporter, route))}) with ordinality unread (id, place) order by place`);
-    return own(sql`status in ('due', 'held', 'failed')`);
+      from unnest(${idArray(parentIds)}) with ordinality unsent (id, place) order by place`);
+  if (route?.isUnread) {
+    await makeDue(await neverDue(db, exporter, route));
+    return own(OUTSTANDING);
   }
+  const { lastSent } = await db.row<{ lastSent: number | null }>(
+    sql`select max(id) as "lastSent" from millrace.export where exporter_id = ${exporter.id} and status = 'sent'`,
+  );
+  const sendsOnlyNew = route?.sendsOnce && lastSent !== null && !orders.force;
+  if (sendsOnlyNew && orders.targetId === exporter.id) await makeDue((await unpushed(db, exporter, route)).missed);
   const waiting = await own(sql`status in ('due', 'held')`);
   if (waiting.length > 0) return waiting;
 
@@ -79,14 +91,11 @@ async function toSend(
   const isAsked = orders.targetId === exporter.id || orders.force;
   if (caused.length > 0 || (!isAsked && pullPipes(exporter)[0]?.type === 'push')) return [];
 
-  const { lastSent } = await db.row<{ lastSent: number | null }>(
-    sql`select max(id) as "lastSent" from millrace.export where exporter_id = ${exporter.id} and status = 'sent'`,
-  );
   const failed = await own(
     sql`status = 'failed' and (id > ${lastSent ?? 0} or parent_id is not null and ${route?.sendsOnce ?? false})`,
   );
   if (failed.length > 0) return failed;
-  if (route?.sendsOnce && lastSent !== null && !orders.force) return [];
+  if (sendsOnlyNew) return [];
   const { id } = await db.row<{ id: number }>(sql`
     insert into millrace.export (exporter_id, status, caused_by, activity_id, is_asked)
     values (${exporter.id}, 'due', ${activityId}, ${activityId}, ${isAsked || pullPipes(exporter).length === 0}) returning id`);

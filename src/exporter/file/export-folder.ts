@@ -1,4 +1,4 @@
-import { constants } from 'node:fs';
+import { constants, existsSync } from 'node:fs';
 import { copyFile, mkdir, open, realpath, rename, rm } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
@@ -14,10 +14,11 @@ export async function placeFile(
   source: string,
   root: string,
   { directory, name, draftName }: { directory: string; name: string; draftName: string },
-): Promise<string> {
+): Promise<{ path: string; replaces: boolean }> {
   try {
     const folder = await folderUnder(root, directory);
     const [draft, path] = [join(folder, draftName), join(folder, name)];
+    const replaces = existsSync(path);
     await rm(draft, { force: true });
     try {
       await copyFile(source, draft, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
@@ -28,7 +29,7 @@ export async function placeFile(
     }
     // Some network file systems cannot do it, and need not.
     await flush(folder).catch(() => undefined);
-    return path;
+    return { path, replaces };
   } catch (error) {
     throw inUsersWords(error, join(directory, name));
   }

@@ -4,6 +4,7 @@ import { pipeline } from 'node:stream/promises';
 import { Inject, Injectable } from '@nestjs/common';
 import { Scratch } from '../../collector/scratch.js';
 import type { Consignment } from '../../engine/exporting/exporters.js';
+import { routeOf } from '../../engine/exporting/route.js';
 import { tableOf } from '../../engine/model.js';
 import { UploadingService, type Arrival } from '../../files/uploading.service.js';
 import { MailService } from '../../mail/mail.service.js';
@@ -65,9 +66,16 @@ export class FileSender {
     const { id, model, tracker, receipts } = consignment;
     const { name, size, records, recipients, identity } = draft;
     const note = (path: string | null): Promise<void> => tracker.noteFiles('written', [{ name, path, size, records }]);
+    const warn = (message: string): Promise<void> =>
+      tracker.log('warning', `${exporter.name}: ${message}`, { tableName: exporter.name });
     if (exporter.destination === 'directory') {
       const root = exportLocation((model as Definitions).system, this.settings);
-      await note(await placeFile(draft.path, root, { ...draft, draftName: `.millrace-${id}.part` }));
+      const { path, replaces } = await placeFile(draft.path, root, { ...draft, draftName: `.millrace-${id}.part` });
+      await note(path);
+      if (replaces && routeOf(model, exporter)?.sendsOnce)
+        await warn(
+          `${name} has replaced a file of that name, whose records may not be in it. Put \${_runId} in File Name to keep both.`,
+        );
     }
     if (exporter.fileTableId !== null && !(await receipts.reuse(['upload', identity]))) {
       await this.uploading.upload(context, exporter.fileTableId, [arrivalOf(draft)], {
@@ -92,10 +100,7 @@ export class FileSender {
       });
     await receipts.note(['mail', identity]);
     if (exporter.destination === 'email') await note(null);
-    if (refused.length > 0) {
-      const warning = `${exporter.name}: the mail server refused ${refused.join(', ')}. The others were sent ${name}.`;
-      await tracker.log('warning', warning, { tableName: exporter.name });
-    }
+    if (refused.length > 0) await warn(`the mail server refused ${refused.join(', ')}. The others were sent ${name}.`);
   }
 }
 
