@@ -92,6 +92,7 @@ export class Collectors1798900016000 implements MigrationInterface {
         hash text not null,
         size bigint not null,
         records bigint not null,
+        is_repeat boolean not null default false,
         places int8range,
         problem text,
         moved_to text,

@@ -72,7 +72,9 @@ describe('a directory', () => {
       'e.csv': amounts(1, 2),
       'f.csv.part': amounts(9),
     });
-    expect(await run('Once')).toContain('Once files: Once/e.csv was not read. It has the same content as Once/a.csv.');
+    expect(await run('Once')).toContain(
+      'Once files: Once/e.csv was not read. It has the same content as Once/a.csv. If it is to count too, choose Read again in the ledger.',
+    );
     expect(await values('Once', 'Amount')).toEqual(['1', '2', '3.50', '12345678901234567890.25', '5']);
     renameSync(join(root, 'Once/a.csv'), join(root, 'Once/z.csv'));
     utimesSync(join(root, 'Once/b.txt'), 1, 1);
@@ -463,6 +465,34 @@ test('a Daily table builds the days whose files have come, and Re-run From reads
   drop('Days', { [`${day(1)}.csv`]: amounts(10) });
   await engine.runs.run(context, { tableId: await idOf('Days'), force: false, from: day(2) });
   expect((await values('Days', 'Amount')).sort()).toEqual(['10', '2', '3']);
+});
+
+test('days with the same empty file are built, and a day with the same records once someone says so', async () => {
+  const day = (ago: number) => new Date(Date.now() - ago * 86_400_000).toISOString().slice(0, 10);
+  const collector = { filePattern: '${toString(_fromDate, "yyyy-MM-dd")}.csv', archiveDirectory: 'quiet-done' };
+  await setUp('Quiet', collector, [], { period: 'daily', startDate: day(4) });
+  drop('Quiet', Object.fromEntries([[], [], [7], [7]].map((each, at) => [`${day(4 - at)}.csv`, amounts(...each)])));
+  await run('Quiet');
+  expect([(await statuses('Quiet')).length, await values('Quiet', 'Amount')]).toEqual([3, ['7']]);
+  await ledger.decide(context, await idOf('Quiet files'), [(await entries('Quiet files')).at(-1)!.id], 'again');
+  await run('Quiet');
+  expect(await values('Quiet', 'Amount')).toEqual(['7', '7']);
+  await engine.runs.run(context, { tableId: await idOf('Quiet'), force: false, from: day(4) });
+  expect(await values('Quiet', 'Amount')).toEqual(['7', '7']);
+});
+
+test('a file that goes back to earlier content is told of, and can be read again', async () => {
+  await setUp('Reverts', {}, [], { defaultDataRange: 'latest' });
+  const bring = (...numbers: number[]) => (drop('Reverts', { 'rates.csv': amounts(...numbers) }), run('Reverts'));
+  await bring(1);
+  await bring(2);
+  expect((await bring(1)).join()).toContain('rates.csv was not read. It has the same content');
+  await ledger.decide(context, await idOf('Reverts files'), [(await entries('Reverts files')).at(-1)!.id], 'again');
+  await run('Reverts');
+  expect(await values('Reverts', 'Amount')).toEqual(['1']);
+  expect(await bring(1)).toEqual(['Reverts files has no new file, so Reverts gains no recordset.']);
+  for (const numbers of [[], [3], []]) await bring(...numbers);
+  expect([await values('Reverts', 'Amount'), (await statuses('Reverts')).length]).toEqual([[], 6]);
 });
 
 test('a look-up reads its files every time, and uses none up', async () => {

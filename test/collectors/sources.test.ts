@@ -173,6 +173,32 @@ describe('a statement', () => {
     expect(await check('select {$id}', lookingUp('Wrong', 'Name = do($id = in.Id, found.Name)'))).toContain(
       'only if an earlier attribute sets it',
     );
+    await model({ sequences: [{ name: 'Tickets' }] });
+    const ticket = 'Ticket integer = nextValue("Tickets")';
+    for (const [statement, ...earlier] of [
+      ['select {in.Id + random()}'],
+      ['select {_out.Next}', ticket, 'Next integer = _out.Ticket + 1'],
+      ['select {$luck}', 'Luck float = $luck = random()'],
+    ])
+      expect(await check(statement!, lookingUp('Wrong', ...earlier, 'Name = found.Name'))).toContain(
+        'cannot depend on random() or a sequence',
+      );
+    const collector = { datasource: 'Postgres', statement: `select 'n' || {in.Id} as name` };
+    await setUp('database', 'Ticketed', collector, ['Name'], lookingUp('Ticketed', ticket, 'Name = found.Name'));
+    await run('Ticketed');
+    expect(await values('Ticketed', 'Name')).toEqual(['n3', 'n1', 'n3', 'n9', 'n5']);
+  });
+
+  test("is part of the definition that its table's recordsets keep", async () => {
+    for (const statement of [`select 'a' as name`, `select 'b' as name`]) {
+      await setUp('database', 'Kept', { datasource: 'Postgres', statement }, ['Name']);
+      await run('Kept');
+    }
+    const { rows } = await engine.pool.query(
+      `select content #>> '{pipes,0,collector,statement}' as statement from millrace.definition where table_id = $1 order by id`,
+      [await idOf('Kept')],
+    );
+    expect(rows.map(({ statement }) => statement)).toEqual([`select 'a' as name`, `select 'b' as name`]);
   });
 });
 

@@ -18,7 +18,9 @@ export function addCollectorCommands(program: Command): void {
     .action(from(commands, 'previewCollector'));
   program
     .command('ledger')
-    .description("list a File Collector's files, newest first, or decide about those that are held or failed")
+    .description(
+      "list a File Collector's files, newest first, or decide about those that are held, failed or duplicates",
+    )
     .argument('<collector>')
     .option('--json', 'as JSON')
     .addOption(

@@ -153,7 +153,9 @@ export class FileCollection implements Collection {
     await ledger.noteDuplicates(db, duplicates);
     await ledger.restamp(db, gathering.touched);
     for (const { content, problem } of duplicates)
-      source.warnings.push(`${shownName(content)} was not read. ${problem}`);
+      source.warnings.push(
+        `${shownName(content)} was not read. ${problem} If it is to count too, choose Read again in the ledger.`,
+      );
     try {
       if (failure) await this.noteFailure(db, failure);
       if (source.archiveDirectory === undefined) return;

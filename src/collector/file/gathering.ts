@@ -160,17 +160,21 @@ export class Gathering {
     const standsFor = wantedFor?.filter(({ state, outcome }) => state === 'replace' || outcome === 'failed') ?? [];
     const again = this.dueByHash.get(content.hash) ?? [];
     if ((wantedFor || !this.takesNew) && standsFor.length + again.length === 0) return;
-    const blocker = blockers.find(({ id }) => !standsFor.some((each) => each.id === id));
+    const others = blockers.filter(({ id }) => !standsFor.some((each) => each.id === id));
+    const own = again.filter((each) => isAt(each, content));
+    const isInsisted = own.some(({ outcome, isRepeat }) => outcome === 'duplicate' || isRepeat);
+    // A file with no records counts nothing twice, and every quiet day may bring the same one.
+    const counting = others.filter(({ state, records }) => state !== 'read' || records > 0);
+    const blocker = counting.find(({ isRepeat }) => !isRepeat || own.length === 0);
+    const last = this.byPath.get(file.path)?.findLast((each) => isAt(each, content) && this.blocks(each));
+    const isUnchanged = !wantedFor && !file.managed && last?.hash === content.hash && !last.movedTo;
     const twin = this.hashes.get(content.hash);
-    if (blocker) {
-      const same = blockers.find(
-        ({ path, entry, movedTo }) => path === file.path && entry === content.entry && !movedTo,
-      );
+    if (isUnchanged && !isInsisted) this.touched.push([last.id, file.stamp]);
+    else if (blocker && !isInsisted) {
       const problem = `It has the same content as ${blocker.entry ? `${blocker.entry} in ` : ''}${blocker.path}.`;
       if (wantedFor) this.source.warnings.push(`${shownName(content)} was not read. ${problem}`);
-      else if (same && !file.managed) this.touched.push([same.id, file.stamp]);
       else if (!this.isNoted(content)) this.duplicates.known.push({ content, problem });
-    } else if (twin) {
+    } else if (twin && !isInsisted) {
       if (!wantedFor && this.ledger)
         this.duplicates.new.push({ content, problem: `It has the same content as ${shownName(twin)}.` });
     } else {
@@ -178,7 +182,8 @@ export class Gathering {
       this.hashes.set(content.hash, content);
       this.files.add(file);
       const problem = file.managed?.tag === null ? `A replacement, uploaded as ${file.managed.name}.` : undefined;
-      this.taken.push({ content, problem, follows: [...again, ...standsFor] });
+      const isRepeat = twin !== undefined || others.some(({ state }) => state === 'read');
+      this.taken.push({ content, problem, isRepeat, follows: [...(isInsisted ? own : again), ...standsFor] });
     }
   }
 
@@ -217,4 +222,8 @@ export class Gathering {
         );
     }
   }
+}
+
+function isAt({ path, entry }: Entry, content: Content): boolean {
+  return path === content.file.path && entry === content.entry;
 }

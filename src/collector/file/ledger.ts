@@ -20,6 +20,8 @@ export interface Entry {
   readonly hash: string;
   readonly size: number;
   readonly records: number;
+  /** It was read although the same content had been: it has no records, or someone asked. */
+  readonly isRepeat: boolean;
   readonly problem: string | null;
   readonly movedTo: string | null;
   readonly replacementId: number | null;
@@ -28,11 +30,13 @@ export interface Entry {
 
 export const ENTRY_COLUMNS = sql`f.id, f.table_id as "tableId", ${FILE_STATE} as state, f.outcome,
   f.recordset_id as "recordsetId", f.path, f.managed_id as "managedId", f.stamp, f.entry, f.entries, f.hash, f.size::float8,
-  f.records::float8, f.problem, f.moved_to as "movedTo", f.replacement_id as "replacementId", f.noted_at as "notedAt"`;
+  f.records::float8, f.is_repeat as "isRepeat", f.problem, f.moved_to as "movedTo",
+  f.replacement_id as "replacementId", f.noted_at as "notedAt"`;
 
 export interface Noted {
   readonly content: Pick<Content, 'file' | 'entry' | 'entries' | 'hash' | 'size'>;
   readonly records?: number;
+  readonly isRepeat?: boolean;
   /** Its lines' places among all that the collector gave the recordset, from the first to before the last. */
   readonly places?: readonly [number, number];
   readonly problem?: string;
@@ -146,14 +150,25 @@ export class Ledger {
     recordsetId: number | null = null,
   ): Promise<number[]> {
     if (noted.length === 0) return [];
-    const rows = noted.map(({ content: { file, entry, entries, hash, size }, records = 0, places, problem }) => {
-      const where = [file.path, file.managed?.id ?? null, file.stamp, file.movedTo ?? null];
-      const what = [entry, entries, hash, size, records, places ? `[${places.join()})` : null, problem ?? null];
-      return sql`(${join([this.collectorId, this.table.id, outcome, recordsetId, ...where, ...what])})`;
-    });
+    const rows = noted.map(
+      ({ content: { file, entry, entries, hash, size }, records = 0, isRepeat = false, places, problem }) => {
+        const where = [file.path, file.managed?.id ?? null, file.stamp, file.movedTo ?? null];
+        const what = [
+          entry,
+          entries,
+          hash,
+          size,
+          records,
+          isRepeat,
+          places ? `[${places.join()})` : null,
+          problem ?? null,
+        ];
+        return sql`(${join([this.collectorId, this.table.id, outcome, recordsetId, ...where, ...what])})`;
+      },
+    );
     const added = await db.rows<{ id: number }>(sql`
       insert into millrace.collected_file (collector_id, table_id, outcome, recordset_id, path, managed_id, stamp, moved_to,
-        entry, entries, hash, size, records, places, problem)
+        entry, entries, hash, size, records, is_repeat, places, problem)
       values ${join(rows)} returning id`);
     return added.map(({ id }) => id);
   }

@@ -26,7 +26,7 @@ export const STATE_LABELS: Readonly<Record<FileState, string>> = {
 };
 
 /** A decision can be made, or changed, in these states. */
-export const OPEN_STATES: readonly FileState[] = ['held', 'failed', 'again', 'replace', 'reject'];
+export const OPEN_STATES: readonly FileState[] = ['held', 'failed', 'duplicate', 'again', 'replace', 'reject'];
 
 const DEEDS = { again: 'to be read again', replace: 'to be replaced', reject: 'rejected' } as const;
 
@@ -114,7 +114,7 @@ export class LedgerService {
     const refused = entryIds === 'held' ? undefined : entryIds.find((each) => !done.has(each));
     if (refused !== undefined)
       throw new UserError(
-        `Entry ${refused} of the ledger of ${name} is not a held or failed file. To read a file again, roll back its recordset first.`,
+        `Entry ${refused} of the ledger of ${name} is not a held, failed or duplicate file. To read a file again, roll back its recordset first.`,
       );
     const [first] = decided;
     if (!first)

@@ -1,7 +1,7 @@
 import { sql, type Sql } from '../../platform/sql.js';
 import { idArray } from '../storage/segment.js';
 
-/** What the ledger says of a file. The last three are decisions about a held or failed one. */
+/** What the ledger says of a file. The last three are decisions about a held, failed or duplicate one. */
 export type FileState =
   'read' | 'held' | 'duplicate' | 'failed' | 'readAgain' | 'replaced' | 'again' | 'replace' | 'reject';
 
@@ -25,6 +25,7 @@ export function rereadersSql(recordsetIds: readonly number[]): Sql {
   const isOther = sql`r.status = 'complete' and r.id <> all (${ids})`;
   return sql`select r.id from ${LEDGER} join millrace.collected_file own using (collector_id, hash)
       where own.recordset_id = any (${ids}) and own.table_id = f.table_id and ${isOther}
+        and not own.is_repeat and not f.is_repeat
     union all select r.id from ${LEDGER} join millrace.collected_file own on own.followed_by = f.id
       where own.recordset_id = any (${ids}) and ${isOther}`;
 }

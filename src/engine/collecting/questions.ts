@@ -4,6 +4,7 @@ import type { Condition } from '../filter/filter.js';
 import { enabledPipes, isPulled, tableOf, UID } from '../model.js';
 import type { Attribute, Finding, Model, Pipe, Table } from '../model.js';
 import { isCollector, type Collector } from './collector.js';
+import { isDrawn } from './drawn.js';
 import { dependentSlots, useOf, type Slot } from './slots.js';
 
 /** Far past the ids that objects are given. They are never stored. */
@@ -78,6 +79,8 @@ function checkSlot(
   const { expression, errors } = checkExpression(slot.expression, scope, use.as === 'list' ? { as: 'value' } : use);
   if (!expression) return errors.map(({ message }) => message).join(' ');
   if (expression.pipeIds.includes(pipe.id)) return `Look-up ${pipe.name} needs its own result to find its records.`;
+  if (isDrawn(checked, expression))
+    return 'Its requests are worked out before the records are built, so they cannot depend on random() or a sequence.';
   const events = expressionsOf(
     checked,
     checked.steps.slice(after).map(({ owner }) => owner),

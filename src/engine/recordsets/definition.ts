@@ -26,6 +26,14 @@ const OF_PIPE = [
   ...(['indexType', 'extractionFilter', 'onNoMatch'] as const),
 ] satisfies (keyof Pipe)[];
 
+/** What decides a collector's records. The engine has no types for most of these. */
+const OF_COLLECTOR = [
+  ...['sourceType', 'directory', 'subDirectories', 'tag', 'filePattern', 'entryPattern', 'fileType', 'sheet', 'widths'],
+  ...['headerRow', 'footerRows', 'recordPath', 'encoding', 'decimal', 'dateFormat', 'timeZone', 'datasourceId'],
+  ...['statement', 'method', 'url', 'headers', 'bodyType', 'body', 'replyType', 'paging', 'nextPath'],
+  ...['pagingParameter', 'startAt'],
+] as (keyof Table)[];
+
 /**
  * Stores the table's definition as it stands, with the names that its expressions use, and gives its version's id.
  * Definitions that would compute the same share a version.
@@ -65,6 +73,7 @@ function contentOf(model: Model, table: Table, readers: readonly Table[]): objec
       ...pick(pipe, OF_PIPE),
       sourceAttributes: storedAttributes(source).map(({ id, name, type }) => ({ id, name, type })),
       inMemory: source.storageType === 'inMemory' && !path.includes(source) ? contentOf(model, source, path) : null,
+      ...(source.collects && { collector: pick(source, OF_COLLECTOR) }),
     };
   });
   return { ...pick(table, OF_TABLE), attributes: table.attributes.map((each) => pick(each, OF_ATTRIBUTE)), pipes };
