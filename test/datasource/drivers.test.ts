@@ -1,24 +1,25 @@
-import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { connect, createServer, type AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Readable } from 'node:stream';
+import { pipeline, Readable } from 'node:stream';
+import { TLSSocket } from 'node:tls';
 import { describe, expect, test } from 'vitest';
 import { copiedRows } from '../../src/datasource/database/copy-text.js';
 import { sample, withSession } from '../../src/datasource/database/with-session.js';
 import { Secret } from '../../src/platform/secrets/secret.js';
+import { certificate } from '../mail/servers.js';
 import { afterFile } from '../support/clean-up.js';
 import { mariaDb, otherPostgres } from './servers.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'millrace-drivers-'));
 afterFile(() => rmSync(folder, { recursive: true }));
-const [key, certificate] = [join(folder, 'key.pem'), join(folder, 'certificate.pem')];
-const selfSigned = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN=localhost';
-execFileSync('openssl', [...selfSigned.split(' '), '-keyout', key, '-out', certificate], { stdio: 'ignore' });
+const pair = certificate(folder, 'elsewhere.example');
 
 const [postgresql, mysql] = await Promise.all([
   otherPostgres(),
-  mariaDb([`--ssl-key=${key}`, `--ssl-cert=${certificate}`]),
+  mariaDb([`--ssl-key=${folder}/key.pem`, `--ssl-cert=${folder}/cert.pem`]),
 ]);
 const servers = { postgresql, mysql };
 
@@ -194,6 +195,28 @@ test('PostgreSQL: text meets any type, times without a zone are in the Time Zone
   await expect(read('select 1', [], { tls: 'verify' })).rejects.toThrow(/SSL|certificate/);
 });
 
+test('PostgreSQL: TLS, with the certificate and its name verified', async () => {
+  // The tests' server may have no TLS, so this grants the request for it, and passes on what it deciphers.
+  const front = createServer((socket) =>
+    socket.once('data', () => {
+      socket.write('S');
+      const [secure, server] = [
+        new TLSSocket(socket, { isServer: true, ...pair }),
+        connect(postgresql.login.port, '127.0.0.1'),
+      ];
+      pipeline(secure, server, secure, () => undefined);
+    }),
+  ).listen(0, '127.0.0.1');
+  await once(front, 'listening');
+  afterFile(() => front.close());
+  const { port } = front.address() as AddressInfo;
+  const one = async (changes) => (await driver('postgresql').read('select 1', [], { port, ...changes })).rows;
+  expect(await one({ tls: 'encrypt' })).toEqual([['1']]);
+  expect(await one({ tls: 'verify', certificate: pair.cert })).toEqual([['1']]);
+  await expect(one({ tls: 'verify' })).rejects.toThrow(/self.signed/);
+  await expect(one({ tls: 'verify', host: 'localhost', certificate: pair.cert })).rejects.toThrow('does not match');
+});
+
 test('MariaDB: its own types, its password, TLS, and no local files', async () => {
   const { read, write, query } = driver('mysql');
   await query(`set sql_mode = ''; create table own (u bigint unsigned, f float, z date, t timestamp(3) null, b blob, j json, h time);
@@ -229,9 +252,8 @@ test('MariaDB: its own types, its password, TLS, and no local files', async () =
   expect(await cipher({ tls: 'off' })).toBe('');
   expect(await cipher({ tls: 'encrypt' })).not.toBe('');
   await expect(cipher({ tls: 'verify' })).rejects.toThrow(/self.signed/);
-  expect(await cipher({ tls: 'verify', host: 'localhost', certificate: readFileSync(certificate, 'utf8') })).not.toBe(
-    '',
-  );
+  expect(await cipher({ tls: 'verify', certificate: pair.cert })).not.toBe('');
+  await expect(cipher({ tls: 'verify', host: 'localhost', certificate: pair.cert })).rejects.toThrow('does not match');
 
   writeFileSync(join(folder, 'rows.txt'), '1\n');
   await query('create table loaded (n integer)');

@@ -23,9 +23,9 @@ function scratchFolder() {
 }
 
 /** A self-signed certificate for the loopback address. */
-export function certificate(folder = scratchFolder()) {
+export function certificate(folder = scratchFolder(), name = 'localhost') {
   const [keyFile, certFile] = [join(folder, 'key.pem'), join(folder, 'cert.pem')];
-  const request = `req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost -addext subjectAltName=IP:${HOST}`;
+  const request = `req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=${name} -addext subjectAltName=IP:${HOST}`;
   execFileSync('openssl', [...request.split(' '), '-keyout', keyFile, '-out', certFile], { stdio: 'ignore' });
   return { key: readFileSync(keyFile, 'utf8'), cert: readFileSync(certFile, 'utf8') };
 }

@@ -65,6 +65,8 @@ async function connect(target: DatabaseTarget): Promise<Connection> {
     dateStrings: true,
     jsonStrings: true,
   });
+  // Given an IP address, the driver has Node check the certificate against this, which would be "localhost".
+  Object.assign(Reflect.get(connection, 'stream') as object, { _host: host });
   // A lost connection also fails the statement in hand, or the next.
   connection.on('error', () => undefined);
   await connection.promise().connect();
