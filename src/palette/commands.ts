@@ -28,6 +28,7 @@ export const COMMANDS: readonly Entry[] = [
   command('Groups', 'users', 'administer', { go: '/accounts/groups' }, 'accounts'),
   command('Roles', 'users', 'administer', { go: '/accounts/roles' }, 'accounts privileges'),
   command('Your account', 'key-round', 'view', { go: '/account' }, 'password api tokens'),
+  command('API reference', 'braces', 'view', { go: '/api-reference' }, 'rest openapi scripts help'),
   ...FILE_TYPES.map((type) => {
     const { declaration } = type;
     const name = `New ${type === TABLE_TYPE ? 'blank ' : ''}${nounOf(declaration)}`;

@@ -2,7 +2,11 @@ import 'reflect-metadata';
 import type { DynamicModule } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
+import { Router, urlencoded } from 'express';
 import { Authentication } from '../access/authentication.js';
+import { TokensService } from '../access/tokens.service.js';
+import { apiEntrance } from '../api/entrance.js';
+import { API_ROOT } from '../api/operation.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';
 import { UserError } from '../platform/user-error.js';
 import { Assets } from '../platform/web/assets.js';
@@ -17,8 +21,9 @@ const FORM_LIMITS = { limit: '2mb', parameterLimit: 10_000 };
 const UPLOAD_MILLISECONDS = 2 * 3_600_000;
 
 /** The portal, migrated and ready to listen. */
-export function createPortal(settings: Settings, databaseUrl: string): Promise<NestExpressApplication> {
-  return createWebApplication(PortalModule.forRoot(settings, databaseUrl));
+export async function createPortal(settings: Settings, databaseUrl: string): Promise<NestExpressApplication> {
+  const app = await createWebApplication(PortalModule.forRoot(settings, databaseUrl));
+  return app.use(API_ROOT, apiEntrance(app.get(TokensService)));
 }
 
 /** Puts the middleware, in order, before a module's routes. */
@@ -34,9 +39,12 @@ export async function createWebApplication(root: DynamicModule): Promise<NestExp
   trustProxies(app, app.get<Settings>(SETTINGS).trustedProxies);
 
   app.use(securityHeaders(), app.get(Assets).router(), neverCached);
-  app.use(await app.get(Sessions).middleware(), renewSession, app.get(Authentication).middleware());
-  app.useBodyParser('urlencoded', { extended: false, ...FORM_LIMITS });
-  app.use(csrfProtection);
+  // A cookie means nothing to the API, so there is no session there, and no request to forge.
+  const forBrowsers = Router()
+    .use(API_ROOT, (_request, _response, next) => next('router'))
+    .use(await app.get(Sessions).middleware(), renewSession, app.get(Authentication).middleware())
+    .use(urlencoded({ extended: false, ...FORM_LIMITS }), csrfProtection);
+  app.use(forBrowsers);
   return app;
 }
 

@@ -2,6 +2,7 @@ import { Module, type DynamicModule } from '@nestjs/common';
 import { AccessWebModule } from '../access/access-web.module.js';
 import { AccountsWebModule } from '../accounts/accounts-web.module.js';
 import { ActionWebModule } from '../action/action-web.module.js';
+import { ApiModule } from '../api/api.module.js';
 import { ChangesWebModule } from '../changes/changes-web.module.js';
 import { CollectorWebModule } from '../collector/collector-web.module.js';
 import { CoreModule } from '../core.module.js';
@@ -64,6 +65,7 @@ import { HealthController } from './health.controller.js';
     TabsWebModule,
     FilterWebModule,
     ViewWebModule,
+    ApiModule,
   ],
   controllers: [HealthController],
 })

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import type { Reading } from '../engine/reading/reading.js';
+import { groupSchema } from '../filter/written-filter.js';
+import { readNamed, type NamedChoices } from '../records/named-choices.js';
+import { ApiError } from './errors.js';
+import { asWritten } from './json.js';
+import type { Call } from './operation.js';
+import { flag, ID, pairsOf, text, VALUES } from './schemas.js';
+
+const MOST_SORTS = 20;
+
+const WHERE = z.unknown().transform(asWritten).pipe(groupSchema()).meta({ id: 'filter-group' });
+
+export const RANGE = z
+  .enum(['latest', 'all'])
+  .optional()
+  .describe("Unless given, the view's Data Range or the table's Default Data Range.");
+
+export const ON_SCREEN = {
+  view: text('A view of the table: its columns, filters and order.'),
+  filter: text('A filter that the table or the view offers, in place of the Default Filter. Empty for none.'),
+  prompts: VALUES.optional().describe("The answers to the filters' prompts, by label."),
+  range: RANGE,
+};
+
+export const FILTERED = {
+  ...ON_SCREEN,
+  where: WHERE.optional().describe('A further filter, as a model file has it. Only a Designer may use an expression.'),
+  recordset: ID.optional().describe('One recordset, as it was written, in place of a range.'),
+  history: flag('Adds superseded versions and DELETE markers.'),
+};
+
+export const CHOICES = z.strictObject({
+  ...FILTERED,
+  sort: z.array(z.string()).max(MOST_SORTS).optional().describe('Columns, each of which may be followed by desc.'),
+  sortOrder: text('A sort order that the table or the view offers.'),
+});
+
+export type Chosen = z.output<typeof CHOICES>;
+
+export function namedChoices({ recordset, range, prompts, ...others }: Chosen): NamedChoices {
+  if (recordset !== undefined && range) throw ApiError.at('refused', 'range', 'Give "range" or "recordset", not both.');
+  if (others.sort && others.sortOrder) throw ApiError.at('refused', 'sort', 'Give "sort" or "sortOrder", not both.');
+  return {
+    ...others,
+    range: recordset === undefined ? range : { recordsetId: recordset },
+    prompts: Object.fromEntries(pairsOf(prompts)),
+    promptLocale: 'en',
+  };
+}
+
+export async function readChosen(call: Call, chosen: Chosen): Promise<Reading> {
+  const { model, table } = await call.table();
+  return readNamed(call.context, model, table, namedChoices(chosen));
+}

@@ -1,0 +1,41 @@
+import { byName, tableNamed, type Definitions } from '../../model/definitions.js';
+import type { Located } from '../../model/locate.js';
+import type { ObjectType } from '../../model/object-type.js';
+import { objectsOf, rootsOf } from '../../model/object-types.js';
+import type { Actor } from '../../platform/context.js';
+import { nameKey, suggestion } from '../../platform/names.js';
+import { may, requirePermission } from '../../platform/permissions.js';
+import { NotFoundError } from '../../platform/user-error.js';
+import { nounOf } from '../../property-tab/declaration.js';
+
+/** The objects of a root type, or those of a child type in one table. */
+export interface Collection {
+  readonly actor: Actor;
+  readonly type: ObjectType;
+  readonly tableName?: string;
+}
+
+/** Those that the actor may view. */
+export function objectsIn(model: Definitions, collection: Collection): Located[] {
+  return allIn(model, collection).filter(({ object }) => may(collection.actor, 'view', object));
+}
+
+function allIn(model: Definitions, { actor, type, tableName = '' }: Collection): Located[] {
+  if (!type.list) return byName(rootsOf(type, model)).map((root) => ({ type, root, object: root }));
+  const root = tableNamed(model, tableName);
+  requirePermission({ actor }, 'view', root);
+  return objectsOf(type, root).map((object) => ({ type, root, object }));
+}
+
+export function findObject(model: Definitions, collection: Collection, name: string): Located | undefined {
+  const found = allIn(model, collection).find(({ object }) => nameKey(object.name) === nameKey(name.trim()));
+  if (found) requirePermission(collection, 'view', found.object);
+  return found;
+}
+
+export function objectNamed(model: Definitions, collection: Collection, name: string): Located {
+  const found = findObject(model, collection, name);
+  if (found) return found;
+  const names = objectsIn(model, collection).map(({ object }) => object.name);
+  throw new NotFoundError(`There is no ${nounOf(collection.type.declaration)} "${name}".${suggestion(name, names)}`);
+}
