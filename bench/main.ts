@@ -1,6 +1,7 @@
 import { cpus } from 'node:os';
 import { Argument, Command } from 'commander';
 import { formatCount } from '../src/platform/wording.js';
+import { access } from './access.js';
 import { actions } from './actions.js';
 import { changes } from './changes.js';
 import { collectors } from './collectors.js';
@@ -39,6 +40,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   views,
   exporters,
   plans: taskPlans,
+  access,
 };
 
 const program = new Command('npm run bench --')

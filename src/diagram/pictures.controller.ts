@@ -8,6 +8,7 @@ import { FILE_TYPES } from '../model/registry.js';
 import { PIPE_TYPE } from '../pipe/pipe.type.js';
 import type { Context } from '../platform/context.js';
 import { nameKey } from '../platform/names.js';
+import { viewable } from '../platform/permissions.js';
 import { queryField } from '../platform/web/fields.js';
 import { ID, numberParameter } from '../platform/web/parameters.js';
 import { Views } from '../platform/web/views.js';
@@ -43,7 +44,7 @@ export class PicturesController {
     const shown = new Set(tables);
     const rank = ({ name }: { name: string }): number =>
       nameKey(name) === text ? 0 : nameKey(name).startsWith(text) ? 1 : 2;
-    const found = tablesByName(model)
+    const found = viewable(context.actor, tablesByName(model))
       .filter((table) => shown.has(table) || (saved && kind.suits(table)))
       .filter(({ name }) => text.split(/\s+/).every((word) => nameKey(name).includes(word)))
       .sort((a, b) => rank(a) - rank(b) || Number(shown.has(a)) - Number(shown.has(b)));

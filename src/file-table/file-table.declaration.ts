@@ -1,5 +1,5 @@
 import { ANALYSIS_MODELS, ERDS, RELATIONS } from '../diagram/table-sections.js';
-import { DATA_PERMISSIONS } from '../permissions/sections.js';
+import { TABLE_PERMISSIONS } from '../permissions/sections.js';
 import { staysInside } from '../platform/files/file-store.js';
 import {
   AUDIT_SUMMARY,
@@ -78,7 +78,7 @@ export const FILE_TABLE: Declaration = {
     ANALYSIS_MODELS,
     { title: 'Advanced', fields: [{ ...DATABASE_VIEW, shownWhen: undefined }, DEFAULT_VIEW], folded: true },
     USED_BY,
-    DATA_PERMISSIONS,
+    TABLE_PERMISSIONS,
     AUDIT_SUMMARY,
   ],
   implications: RETENTION_IMPLICATIONS.filter(({ key }) => key === 'retainAll'),

@@ -46,7 +46,7 @@ export class ModelFileService {
 
   async dump(context: Context): Promise<string> {
     requirePrivilege(context, 'design');
-    return writeModel(await this.model.current(context));
+    return writeModel(await this.model.current(context), context.actor);
   }
 
   private async change(

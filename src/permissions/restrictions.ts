@@ -50,13 +50,17 @@ export function keepsTo(restrictions: readonly Restriction[], id: number, groupI
   );
 }
 
-/** The tables and the datasource that a table's records come from. */
-export function inputsOf(table: TableDefinition): number[] {
-  const { datasourceId } = table as { datasourceId?: number | null };
-  return [...table.pipes.map(({ sourceId }) => sourceId), ...(datasourceId ? [datasourceId] : [])];
+/** The ways by which records flow into the table from a table or a datasource, and from an exporter into a file table. */
+export function flowsOf(table: TableDefinition): { from: number; to: number }[] {
+  const { datasourceId, fileTableId } = table as { datasourceId?: number | null; fileTableId?: number | null };
+  const inputs = [...table.pipes.map(({ sourceId }) => sourceId), ...(datasourceId ? [datasourceId] : [])];
+  return [
+    ...inputs.map((from) => ({ from, to: table.id })),
+    ...(fileTableId ? [{ from: table.id, to: fileTableId }] : []),
+  ];
 }
 
-/** The model's restrictions, where each table has the inputs that it has in any of `wirings`. */
+/** The model's restrictions, with the flows of all of `wirings`. */
 export function restrictionsWith(model: Definitions, wirings: readonly Definitions[]): Restriction[] {
   const setters = guardedIn(model).filter(({ object }) => isRestricted(object));
   if (setters.length === 0) return [];
@@ -116,8 +120,10 @@ class Reach {
   constructor(model: Definitions, wirings: readonly Definitions[]) {
     for (const { root } of allRoots(model)) this.contents.add([root.applicationId], root);
     for (const table of model.tables.values()) {
-      for (const wired of wirings.flatMap(({ tables }) => tables.get(table.id) ?? []))
-        this.readers.add(inputsOf(wired), table);
+      for (const { from, to } of wirings.flatMap(({ tables }) => tables.get(table.id) ?? []).flatMap(flowsOf)) {
+        const reader = model.tables.get(to);
+        if (reader) this.readers.add([from], reader);
+      }
       for (const { id, attributes } of table.views) {
         const related = table.relationships.filter((each) => attributes.some((row) => row.relationshipId === each.id));
         this.screens.add([table.id, ...related.map(({ targetId }) => targetId)], id);

@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import { idArray } from '../engine/storage/segment.js';
-import { isTable, type Definitions, type ModelObject, type RootObject } from '../model/definitions.js';
+import { isTable, type Definitions, type ModelObject, type TableDefinition } from '../model/definitions.js';
 import { allRoots, find, partsOf, type Located } from '../model/locate.js';
 import { rootsOf, typeOfTable } from '../model/object-types.js';
 import { ROOT_TYPES } from '../model/registry.js';
 import { usesIn } from '../model/uses.js';
 import type { Actor, Context } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
-import { may, requirePermission } from '../platform/permissions.js';
+import { may, requirePermission, type Permission } from '../platform/permissions.js';
 import { sql } from '../platform/sql.js';
 import { ForbiddenError, UserError } from '../platform/user-error.js';
-import { barredIn, keepsTo, restrictionsOf, restrictionsWith, inputsOf } from './restrictions.js';
+import { barredIn, flowsOf, keepsTo, restrictionsOf, restrictionsWith } from './restrictions.js';
 
 /** The lists that have no say in what a table's records are. */
 const BESIDE_THE_DATA = { views: null, filters: null, sortOrders: null, actions: null, relationships: null };
@@ -65,13 +65,14 @@ function requireUses(actor: Actor, model: Definitions, { type, root, object }: L
   const uses = usesIn(isTable(root) ? typeOfTable(root) : type, root).filter(
     ({ user, field }) => user.object === object && !field.kind.without,
   );
-  const tableIds = isTable(object) ? inputsOf(object) : [];
-  for (const [id, permission] of [
-    ...uses.map(({ id, field }) => [id, LENDING.includes(field.property) ? 'run' : 'view'] as const),
-    // An In Memory table is computed by its reader, whose messages would then quote its inputs.
-    ...tableIds.map((id) => [id, model.tables.get(id)?.storageType === 'inMemory' ? 'inspect' : 'view'] as const),
-  ]) {
+  const need = (permission: Permission, id: number): void => {
     if (!may(actor, permission, id)) requirePermission({ actor }, permission, find(model, id)?.object ?? id);
+  };
+  for (const { id, field } of uses) need(LENDING.includes(field.property) ? 'run' : 'view', id);
+  for (const { from, to } of isTable(object) ? flowsOf(object) : []) {
+    if (to !== object.id) need('change', to);
+    // An In Memory table is computed by its reader, whose messages would then quote its inputs.
+    else need(model.tables.get(from)?.storageType === 'inMemory' ? 'inspect' : 'view', from);
   }
 }
 
@@ -87,13 +88,14 @@ function requireOwnTag(actor: Actor, model: Definitions, object: ModelObject): v
 
 /** A table that stops reading a restricted input still holds the records that were made from it. */
 export async function requireNoSilentOpening(db: Database, before: Definitions, after: Definitions): Promise<void> {
-  const current = restrictionsOf(after);
-  const isRewired = ({ id }: RootObject): boolean => {
-    const [old, table] = [before.tables.get(id), after.tables.get(id)];
-    return !!old && !!table && old !== table && inputsOf(old).some((input) => !inputsOf(table).includes(input));
+  const isRewired = (old: TableDefinition): boolean => {
+    const table = after.tables.get(old.id);
+    return table !== old && !isDeepStrictEqual(flowsOf(old), table ? flowsOf(table) : []);
   };
-  if (current.length === 0 || ![...after.tables.values()].some(isRewired)) return;
-  for (const { bar, objectIds, groupIds, setBy } of restrictionsWith(after, [before, after])) {
+  if (restrictionsOf(before).length === 0 || ![...before.tables.values()].some(isRewired)) return;
+  const current = restrictionsOf(after);
+  const withDeleted = { ...after, tables: new Map([...before.tables, ...after.tables]) };
+  for (const { bar, objectIds, groupIds, setBy } of restrictionsWith(withDeleted, [before, after])) {
     const opened = [...objectIds].filter(
       (id) => bar === 'view' && after.tables.has(id) && !keepsTo(current, id, groupIds),
     );

@@ -37,11 +37,13 @@ export class RunsService {
   }
 
   perform(context: Context, { id, request }: Pick<Activity, 'id' | 'request'>, watcher?: Watcher): Promise<void> {
+    // Who may start it has been settled. It then reaches whatever the model leads it to.
+    const running = { ...context, actor: { ...context.actor, barred: undefined } };
     return perform(
       context.db,
       id,
       (tracker) =>
-        runAnalysis(context, tracker, this.model.source, request as RunRequest, {
+        runAnalysis(running, tracker, this.model.source, request as RunRequest, {
           collectors: this.collectors,
           exporters: this.exporters,
         }),

@@ -2,12 +2,7 @@ import { RequestMethod } from '@nestjs/common';
 import { MetadataScanner, ModulesContainer } from '@nestjs/core';
 import { expect, test } from 'vitest';
 import { built, testPortal } from '../support/portal.js';
-
-/** Every route, with the privilege that it needs. */
-const ROUTES: Record<string, string> = Object.assign(
-  {},
-  ...Object.values(import.meta.glob('./routes/*.ts', { eager: true, import: 'default' })),
-);
+import { isApi, ROLES, ROUTES } from './listed-routes.js';
 
 const portal = await testPortal();
 const { ACCESS_RULE } = await built('access/guard');
@@ -38,21 +33,32 @@ test('every route is listed with its privilege', () => {
   expect(Object.values(ROUTES)).not.toContain('unmarked');
 });
 
-test('a route that is not public sends a visitor to sign in, and refuses a role without its privilege', async () => {
-  const visitor = portal.visitor();
-  await visitor.get('/sign-in');
-  const roleBelow = {
-    edit: await portal.signIn('Viewer'),
-    design: await portal.signIn('Editor'),
-    administer: await portal.signIn('Designer'),
-  } as Record<string, typeof visitor | undefined>;
-  for (const [route, rule] of Object.entries(ROUTES).filter(([, rule]) => rule !== 'public')) {
-    const [method, path = ''] = route.replace(/:\w+/g, '1').split(' ');
-    const ask = (client: typeof visitor) =>
+test('each route sends a stranger to sign in, and admits just the roles that hold its privilege', async () => {
+  const stranger = portal.visitor();
+  await stranger.get('/sign-in');
+  const roles = await Promise.all(
+    Object.entries(ROLES).map(async ([role, privileges]) => ({
+      role,
+      privileges,
+      client: await portal.signIn(role as 'Viewer'),
+    })),
+  );
+  // The API takes tokens, and its own tests try each of its routes in the same way.
+  for (const [route, rule] of Object.entries(ROUTES).filter(([route, rule]) => rule !== 'public' && !isApi(route))) {
+    // No object has this id, so that a role which is admitted changes nothing.
+    const [method, path = ''] = route.replace(/:\w+/g, '999').split(' ');
+    const ask = (client: typeof stranger) =>
       client.send(path, { method, headers: { 'X-CSRF-Token': client.csrfToken } });
-    expect((await ask(visitor)).location, route).toMatch(/^\/sign-in/);
-    const lesser = roleBelow[rule];
-    if (lesser) expect((await ask(lesser)).text, route).toContain('Your role does not allow');
+    expect((await ask(stranger)).location, route).toMatch(/^\/sign-in/);
+    for (const { role, privileges, client } of roles) {
+      const { status, text, location } = await ask(client);
+      // Another user's account takes an administrator.
+      const needed = route.includes(':userId') ? 'administer' : rule;
+      expect(text.includes('Your role does not allow'), `${route} as ${role}`).toBe(!privileges.includes(needed));
+      expect([status >= 500, location?.startsWith('/sign-in') ?? false], `${route} as ${role}`).toEqual([false, false]);
+      // Ending the other sessions renews this one's token.
+      if (route.endsWith('end-sessions')) await client.get('/account');
+    }
   }
 });
 

@@ -7,7 +7,7 @@ export function withPermissions(model: Entry): Entry {
   const guarded = (key: string, entry: Entry): Entry => ({
     ...entry,
     ...(['datasources', 'mailAccounts'].includes(key) ? { viewedBy: OWN.viewedBy } : OWN),
-    ...(key === 'tables' && { followsInputs: false }),
+    ...(['tables', 'fileTables'].includes(key) && { followsInputs: false }),
     ...(key !== 'views' && lists(entry, ['views', 'actions'])),
   });
   const lists = (entry: Entry, keys: string[]): Entry =>

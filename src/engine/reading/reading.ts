@@ -1,5 +1,6 @@
 import type { Context } from '../../platform/context.js';
 import type { Database, TextRow } from '../../platform/database/database.js';
+import { requirePermission } from '../../platform/permissions.js';
 import { identifier, sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError, UserError } from '../../platform/user-error.js';
 import { isText, type ValueType } from '../../platform/value-type.js';
@@ -56,6 +57,7 @@ export async function readMarked(
 ): Promise<Reading> {
   const table = model.tables.get(screen.tableId);
   if (!table) throw new NotFoundError('That table has been deleted.');
+  if (screen.viewId !== null) requirePermission(context, 'view', { id: screen.viewId, name: screen.title });
   const choices = withDefaults(screen, chosen);
   const { range = screen.range, history = screen.history, prompts = {} } = choices;
   const selection = await select(context, table, { range, history }, given.pinned);
