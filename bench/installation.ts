@@ -14,7 +14,7 @@ import { Portal } from './portal.js';
 
 const PROGRAM = fileURLToPath(new URL('../src/cli/main.js', import.meta.url));
 const NOTE_MEMORY = new URL('note-memory.js', import.meta.url).href;
-const ACCOUNT = { email: 'bench@example.com', password: 'only for the benchmark' };
+export const ACCOUNT = { email: 'bench@example.com', password: 'only for the benchmark' };
 
 const run = promisify(execFile);
 

@@ -3,6 +3,7 @@ import { Argument, Command } from 'commander';
 import { formatCount } from '../src/platform/wording.js';
 import { access } from './access.js';
 import { actions } from './actions.js';
+import { api } from './api.js';
 import { changes } from './changes.js';
 import { collectors } from './collectors.js';
 import { PLAIN_COLUMNS, writeInputs } from './data.js';
@@ -30,6 +31,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   diagram,
   grid,
   changes,
+  api,
   actions,
   rollback,
   publishing,

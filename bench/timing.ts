@@ -20,7 +20,7 @@ export async function typical(work: () => Promise<unknown>, samples = 100): Prom
 
 export interface Result {
   readonly work: string;
-  readonly through: 'command line' | 'portal' | 'SQL';
+  readonly through: 'command line' | 'portal' | 'API' | 'SQL';
   readonly milliseconds: number;
   /** The same work in plain SQL. */
   readonly baseline?: number;

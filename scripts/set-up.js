@@ -60,4 +60,5 @@ export async function ensureTestServers() {
   await ensureInstalled('MariaDB', () => findServer('mariadbd'), 'Install it from https://mariadb.org/download/.');
   await ensureInstalled('Dovecot', () => findServer('dovecot'), 'Install it from https://www.dovecot.org/.');
   await ensureInstalled('OpenSSL', () => findServer('openssl'), 'Install it from https://www.openssl.org/.');
+  await ensureInstalled('curl', () => findServer('curl'), 'Install it from https://curl.se/.');
 }

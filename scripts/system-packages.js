@@ -12,6 +12,7 @@ const MANAGERS = [
     Chromium: `${APT} chromium`,
     MariaDB: `${APT} mariadb-server`,
     OpenSSL: `${APT} openssl`,
+    curl: `${APT} curl`,
     // Debian starts it on every interface. The tests start their own, on loopback.
     Dovecot: `${APT} dovecot-imapd && (systemctl disable --now dovecot 2>/dev/null || true)`,
   },
@@ -26,7 +27,7 @@ const MANAGERS = [
 
 /** A product's package has its name in lower case, unless `packages` says otherwise. */
 function installer(name, install, packages = {}) {
-  const commands = ['PostgreSQL', 'Chromium', 'MariaDB', 'Dovecot', 'OpenSSL'].map((product) => [
+  const commands = ['PostgreSQL', 'Chromium', 'MariaDB', 'Dovecot', 'OpenSSL', 'curl'].map((product) => [
     product,
     `${install} ${packages[product] ?? product.toLowerCase()}`,
   ]);

@@ -11,8 +11,7 @@ import type { Publishing } from '../model/publish-changes.js';
 import { newObjectId } from '../model/store.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { dryRun } from '../platform/dry-run.js';
-import { fieldsOf, keyOf } from '../property-tab/declaration.js';
-import { pathTo } from './nesting.js';
+import { pathToProperty } from './nesting.js';
 import { MistakesError, parseModelFile, type ParsedFile, type Path } from './parse.js';
 import { readModel, type ReadModel } from './read.js';
 import { writeModel } from './write.js';
@@ -92,8 +91,7 @@ export class ModelFileService {
 function pathOf({ model, paths }: ReadModel, { objectId, tableId, property }: Problem): Path | undefined {
   const path = paths.get(objectId) ?? paths.get(tableId);
   const declaration = find(model, objectId)?.type.declaration;
-  const field = declaration && fieldsOf(declaration).find((each) => each.property === property);
-  return path && [...path, ...(field ? pathTo(declaration, keyOf(field)) : [property])];
+  return path && [...path, ...(declaration ? pathToProperty(declaration, property) : [property])];
 }
 
 /** Unlike a tab, a file may not hold half-done work, nor break an object that it does not name. */

@@ -12,6 +12,12 @@ export function pathTo(declaration: Declaration, key: string): string[] {
   return spread ? [] : within ? [within, key] : [key];
 }
 
+/** As `pathTo`, for a stored object's property. */
+export function pathToProperty(declaration: Declaration, property: string): string[] {
+  const field = fieldsOf(declaration).find((each) => each.property === property);
+  return field ? pathTo(declaration, keyOf(field)) : [property];
+}
+
 export function nested(declaration: Declaration, document: Document): Document {
   const entry: Record<string, unknown> = {};
   for (const [key, value] of Object.entries(document)) {

@@ -1,6 +1,7 @@
+import type { Problem } from '../../engine/model.js';
 import { ModelFileService, type ApplyOptions } from '../../model-file/model-file.service.js';
-import { flattened, pathTo } from '../../model-file/nesting.js';
-import { MistakesError, type ParsedFile } from '../../model-file/parse.js';
+import { flattened, pathTo, pathToProperty } from '../../model-file/nesting.js';
+import { MistakesError, type ParsedFile, type Path } from '../../model-file/parse.js';
 import { FORMAT_VERSION } from '../../model-file/read.js';
 import { tableNamed, type ChildObject, type Definitions } from '../../model/definitions.js';
 import type { Difference } from '../../model/differences.js';
@@ -73,7 +74,15 @@ function writeChild({ services, context }: Call, writing: Writing, options: Appl
         const problems = newProblems(before, after).filter(
           ({ objectId, tableId, excerpt }) => objectId !== tableId || excerpt,
         );
-        if (problems.length > 0) throw refusal('It was not saved.', problems, after);
+        if (problems.length === 0) return;
+        const { message, details } = refusal('It was not saved.', problems, after);
+        const own = findObject(after, writing, writing.document.name as string)?.object.id;
+        const pathOf = ({ objectId, property }: Problem): Path | undefined =>
+          objectId === own ? pathToProperty(writing.type.declaration, property) : undefined;
+        throw new MistakesError(
+          message,
+          problems.map((problem, at) => ({ path: pathOf(problem), text: details[at] ?? '' })),
+        );
       },
     });
   return options.dryRun ? dryRun(context, change) : change(context);
