@@ -23,12 +23,16 @@ export class MistakesError extends UserError {
   }
 }
 
+const SECOND_DOCUMENT = 'A line of --- begins a second document, and a model file has only one.';
+
 export function parseModelFile(text: string, fileName: string): ParsedFile {
   const lineCounter = new LineCounter();
   const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const at = (offset: number): string => `${fileName}, line ${lineCounter.linePos(offset).line}`;
   if (document.errors.length > 0) {
-    const details = document.errors.slice(0, 10).map(({ pos, message }) => `${at(pos[0])}: ${message}`);
+    const details = document.errors
+      .slice(0, 10)
+      .map(({ pos, code, message }) => `${at(pos[0])}: ${code === 'MULTIPLE_DOCS' ? SECOND_DOCUMENT : message}`);
     throw new UserError(
       `${fileName} is not valid YAML. An expression that holds : # [ or " may need quotes around it.`,
       details,

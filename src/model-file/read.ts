@@ -18,6 +18,7 @@ import { readDocument, without } from '../property-tab/document.js';
 import { NAME } from '../property-tab/kinds/simple.js';
 import { auditsByDefault, isAuditAttribute } from '../table/audit-manual-changes.js';
 import { ATTRIBUTE_TYPE, TABLE_TYPE } from '../table/table.type.js';
+import { matcherFor, type Matcher } from './matching.js';
 import { flattened, isDocument, pathTo } from './nesting.js';
 import { MistakesError, type ParsedFile, type Path } from './parse.js';
 
@@ -69,7 +70,9 @@ class FileReader {
     let model = this.current;
     for (const type of FILE_TYPES) {
       const roots: RootObject[] = [];
-      for (const entry of this.entries(file, fileKeyOf(type), '')) roots.push(await this.outline(type, entry));
+      const entries = this.entries(file, fileKeyOf(type), '');
+      const match = matcherFor(documentsOf(entries), byName(rootsOf(type, this.current)));
+      for (const entry of entries) roots.push(await this.outline(type, entry, match));
       model = withRoots(model, type, roots);
     }
     model = await this.withUnlistedApplications(model);
@@ -113,17 +116,19 @@ class FileReader {
   }
 
   /** A root object and its children, with their names and every other field at its default. */
-  private async outline(type: ObjectType, entry: Entry): Promise<RootObject> {
+  private async outline(type: ObjectType, entry: Entry, match: Matcher): Promise<RootObject> {
     const existing = rootsOf(type, this.current);
-    const placed = await this.place(type, ownPart(type, entry), byName(existing));
+    const placed = await this.place(type, ownPart(type, entry), match);
     const { id, name } = placed;
     let root = newObject<RootObject>(type, { id, name, revision: existing.get(id)?.revision ?? 0 });
     for (const childType of childTypesOf(type)) {
       const old = objectsOf(childType, existing.get(id));
       const children: ModelObject[] = [];
-      for (const { path, document } of this.entries(entry, childType.list.key, name)) {
+      const entries = this.entries(entry, childType.list.key, name);
+      const matchChild = matcherFor(documentsOf(entries), old);
+      for (const { path, document } of entries) {
         const proposed = { path, document: { ...childType.proposal?.(children), ...document } };
-        const child = await this.place(childType, proposed, old, placed);
+        const child = await this.place(childType, proposed, matchChild, placed);
         children.push(newObject(childType, { id: child.id, name: child.name }));
       }
       // The audit attributes need not be listed.
@@ -138,14 +143,14 @@ class FileReader {
   private async place(
     type: ObjectType,
     { path, document: { renamedFrom, ...document } }: Entry,
-    existing: readonly ModelObject[],
+    match: Matcher,
     parent?: Placed,
   ): Promise<Placed> {
     const name = NAME.safeParse(document.name).data ?? '';
-    // Once the rename has been made there is nothing of the old name, and the same file applies again.
-    const old =
-      (typeof renamedFrom === 'string' ? findNamed(existing, renamedFrom) : undefined) ?? findNamed(existing, name);
+    const old = match({ name, renamedFrom });
     const placed = { type, path, document, name, parent, id: old?.id ?? (await this.newId()) };
+    if (renamedFrom !== undefined && typeof renamedFrom !== 'string')
+      this.mistake([...path, 'renamedFrom'], ownerOf(placed), '"renamedFrom" must be a name. Put it in quotes.');
     if (old && this.paths.has(old.id))
       this.mistake(path, ownerOf(placed), `The ${nounOf(type.declaration)} ${old.name} is listed twice.`);
     this.paths.set(placed.id, path);
@@ -207,6 +212,10 @@ class FileReader {
   private mistake(path: Path, owner: string, message: string): void {
     this.mistakes.push({ path, text: [this.file.placeOf(path), owner, message].filter(Boolean).join(': ') });
   }
+}
+
+function documentsOf(entries: readonly Entry[]): Document[] {
+  return entries.map(({ document }) => document);
 }
 
 function withRoots(model: Definitions, { collection }: ObjectType, roots: readonly RootObject[]): Definitions {

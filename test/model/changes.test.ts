@@ -48,6 +48,24 @@ describe('renaming', () => {
     expect(await apply(renamed)).toEqual([]);
   });
 
+  test.each([
+    ['frees a name for a new attribute', [['A'], ['B'], ['C', 'A']], [null, 'b', 'a']],
+    [
+      'passes names along',
+      [
+        ['B', 'A'],
+        ['C', 'B'],
+      ],
+      ['a', 'b'],
+    ],
+  ])('in a file %s, once however often it is applied', async (name, names, wanted) => {
+    await load(name, 'A,B\na,b\n');
+    const file = { name, attributes: names.map(([name, renamedFrom]) => ({ name, renamedFrom })) };
+    await apply(file);
+    expect(await apply(file)).toEqual([]);
+    expect((await Promise.all(names.map(([each]) => values(name, each)))).flat()).toEqual(wanted);
+  });
+
   test('is refused where it would take a pipe out of a total, or repeat a name', async () => {
     for (const name of ['North', 'South']) await load(name, 'Amount,Note\n1,a\n');
     const attributes = [{ name: 'Total', type: 'integer', expression: 'sum(_this.Amount)' }];
@@ -62,6 +80,8 @@ describe('a model file', () => {
   test.each([
     ['tables: []', /line 1: .*"millrace: 1"/],
     ['millrace: 1\ntables:\n  - name: [', /not valid YAML[^]*line 3/],
+    ['millrace: 1\n---\ntables: []', /line 2: .*second document/],
+    ['millrace: 1\ntables:\n  - name: T\n    renamedFrom: [S]', /line 4: T: "renamedFrom" must be a name/],
     ['millrace: 1\ntabels: []', /line 2: "tabels" is not a known key.*tables/],
     ['millrace: 1\ntables:\n  - name: T\n    atributes: []', /line 4: T: "atributes"/],
     ['millrace: 1\ntables:\n  - name: T\n    attributes:\n      - { name: A, type: money }', /line 5: T, attribute A/],
