@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { configurationEntries } from '../audit/search.js';
 import { isComputed, type Problem } from '../engine/model.js';
-import { publicationOf, type Publication } from '../engine/publishing/status.js';
+import { reportedPublication, type Publication } from '../engine/publishing/status.js';
 import type { ShownLoss } from '../model/data-loss.js';
 import { tableWithId, type Definitions } from '../model/definitions.js';
 import { documentOf, referencesOf, tableDocument, tableIn } from '../model/documents.js';
@@ -71,7 +71,7 @@ export class TabsService {
     const saved = located ? documentOf(model, located) : (type.proposal?.(objectsOf(type, table)) ?? {});
     const parent = table && type.list ? tableDocument(table) : {};
     const document = draft ? asMeant(declaration, draft.document, parent) : saved;
-    const publication = located && table && (await publicationOf(context.db, table));
+    const publication = located && table && (await reportedPublication(context.db, table));
     const all = located ? problemsOf(model, located, publication ?? undefined) : [];
     const own = all.filter(({ objectId }) => objectId === address.id);
     const [now, stamp] = [stampOf(declaration, document), stampOf(declaration, saved)];
@@ -112,7 +112,7 @@ export class TabsService {
   }
 
   async publication(context: Context, tableId: number): Promise<Publication> {
-    return publicationOf(context.db, await this.model.table(context, tableId));
+    return reportedPublication(context.db, await this.model.table(context, tableId));
   }
 }
 

@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { publicationOf } from '../../src/engine/publishing/status.js';
+import { finish } from '../../src/engine/activity/perform.js';
+import { publicationOf, reportedPublication } from '../../src/engine/publishing/status.js';
 import { readRows } from '../../src/engine/reading/page.js';
 import { streamRows } from '../../src/engine/reading/stream.js';
 import { ObjectsService } from '../../src/model/objects.service.js';
@@ -188,6 +189,17 @@ describe('in the background', () => {
     await work();
     expect(await status('Repeats')).toBe('published');
     expect(await values('Repeats', 'Id')).toEqual(['1', '2']);
+  });
+
+  test('one that is cut short is reported on the tab, and the next import makes it good', async () => {
+    await load('Cut', 'A\n1\n');
+    await editAttribute('Cut', 'A', { type: 'decimal' });
+    const reported = async () => reportedPublication(db, await table('Cut'));
+    expect(await reported()).toEqual({ status: 'publishing' });
+    await finish(db, (await engine.lastActivity('publish')).id, 'failed', { message: 'It stopped.', details: [] });
+    expect(await reported()).toMatchObject({ status: 'failed', problem: { message: 'It stopped.' } });
+    await load('Cut', 'A\n1.5\n');
+    expect([await reported(), await values('Cut', 'A')]).toEqual([{ status: 'published' }, ['1.5']]);
   });
 
   test('a loss is refused at once, and an import does not wait for a worker', async () => {

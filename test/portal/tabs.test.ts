@@ -56,6 +56,7 @@ test("the table's sections stand in the documented order, and its name stays tex
     'Analysis Models',
     'Advanced',
     'Used By',
+    'Access Permissions',
     'Audit Summary',
   ]);
   await expectAccessible(page);
