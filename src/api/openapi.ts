@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { modelFileSchemaText } from '../model-file/schema.js';
+import { modelFileSchema } from '../model-file/schema.js';
 import { PRIVILEGES, type Privilege } from '../platform/context.js';
 import { ERROR } from './errors.js';
 import { isStructured, toJsonSchema, type JsonSchema } from './json-schema.js';
@@ -58,7 +58,7 @@ export function openApiOf(groups: readonly OperationGroup[]): OpenApi {
       (paths[each.path.replace(/:(\w+)/g, '{$1}')] ??= {})[each.method.toLowerCase()] = describe(each, name, convert);
   }
   // The declarations' schemas take the place of the stand-ins that have their ids.
-  const { definitions, $schema: _draft, ...modelFile } = JSON.parse(modelFileSchemaText()) as Record<string, object>;
+  const { definitions, ...modelFile } = modelFileSchema('draft-2020-12');
   const text = JSON.stringify({
     openapi: '3.1.0',
     info: { title: 'Millrace', version: '1', description: "Millrace's model, records, runs and history." },
@@ -103,7 +103,7 @@ function parametersOf({ path, query, repeatable }: Operation, convert: Convert):
   return [
     ...[...path.matchAll(/:(\w+)/g)].map(([, name = '']): Parameter => {
       const isNumber = name === 'id' || name === 'uid';
-      const description = isNumber ? undefined : 'Its name, in any letter case.';
+      const description = isNumber || name === 'key' ? undefined : 'Its name, in any letter case.';
       return { name, in: 'path', required: true, description, schema: { type: isNumber ? 'integer' : 'string' } };
     }),
     ...Object.entries(properties).map(([name, { description, ...schema }]): Parameter => ({

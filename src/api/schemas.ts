@@ -3,6 +3,7 @@ import type { Pairs } from '../changes/changes.service.js';
 import { SEEN_TEXT } from '../changes/posted-save.js';
 import { MOST_NOTE_LENGTH, type Saved } from '../engine/changes/change.js';
 import { tableWithId, type Definitions } from '../model/definitions.js';
+import { atField } from '../platform/field-error.js';
 import { MAX_ID, numberParameter } from '../platform/web/parameters.js';
 import type { Call } from './operation.js';
 
@@ -67,8 +68,13 @@ export function text(description: string): z.ZodOptional<z.ZodString> {
   return z.string().optional().describe(description);
 }
 
-export function idIn({ request }: Call): number {
-  return numberParameter(request.params, 'id') ?? 0;
+/** A part of the address that is a number. */
+export function numberIn({ request }: Call, name: string, most = Number.MAX_SAFE_INTEGER): number {
+  return atField(name, () => numberParameter(request.params, name, 0, most) ?? 0);
+}
+
+export function idIn(call: Call): number {
+  return numberIn(call, 'id', MAX_ID);
 }
 
 /** Of a list that was read with one more than the limit. */

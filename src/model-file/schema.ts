@@ -18,11 +18,18 @@ const FILTER_SCHEMAS = new Map<z.ZodType, Schema>([
   [ownOrNamedFilterKind.schema, { anyOf: [reference('filter-group'), { type: ['string', 'number'] }] }],
 ]);
 
+type Draft = 'draft-07' | 'draft-2020-12';
+
 /** Draft 7, which is what editors' YAML and JSON support reads. */
 export function modelFileSchemaText(): string {
+  const schema = { $schema: 'http://json-schema.org/draft-07/schema#', ...modelFileSchema('draft-07') };
+  return `${JSON.stringify(schema, null, 2)}\n`;
+}
+
+/** Its `definitions` have each type's document, by the type's name. */
+export function modelFileSchema(draft: Draft): Schema & { definitions: Schema } {
   const types = [...FILE_TYPES, ...CHILD_TYPES];
-  const schema = {
-    $schema: 'http://json-schema.org/draft-07/schema#',
+  return {
     title: 'Millrace model file',
     ...keyed(
       {
@@ -32,15 +39,14 @@ export function modelFileSchemaText(): string {
       ['millrace'],
     ),
     definitions: {
-      ...Object.fromEntries(types.map((type) => [type.declaration.name, objectSchema(type)])),
+      ...Object.fromEntries(types.map((type) => [type.declaration.name, objectSchema(type, draft)])),
       'filter-group': { ...keyed({ all: TERMS, any: TERMS }), minProperties: 1, maxProperties: 1 },
-      'filter-condition': converted(CONDITION),
+      'filter-condition': converted(CONDITION, draft),
     },
   };
-  return `${JSON.stringify(schema, null, 2)}\n`;
 }
 
-function objectSchema(type: ObjectType): Schema {
+function objectSchema(type: ObjectType, draft: Draft): Schema {
   const { declaration } = type;
   const fields = fieldsOf(declaration);
   const under = (within: string | undefined): Schema =>
@@ -49,7 +55,7 @@ function objectSchema(type: ObjectType): Schema {
         .filter((field) => field.within === within)
         .flatMap(
           (field): [string, Schema][] =>
-            field.spread?.map((key) => [key, TERMS]) ?? [[keyOf(field), fieldSchema(field)]],
+            field.spread?.map((key) => [key, TERMS]) ?? [[keyOf(field), fieldSchema(field, draft)]],
         ),
     );
   const nests = new Set(fields.flatMap(({ within }) => within ?? []));
@@ -64,17 +70,17 @@ function objectSchema(type: ObjectType): Schema {
   return { title: declaration.label, ...keyed(properties, required) };
 }
 
-function fieldSchema({ label, help, kind, shownWhen }: Field): Schema {
+function fieldSchema({ label, help, kind, shownWhen }: Field, draft: Draft): Schema {
   return {
     title: label,
     description: shownWhen ? `${help} It applies only to ${shownWhen.description}.` : help,
-    ...(FILTER_SCHEMAS.get(kind.schema) ?? converted(kind.schema)),
+    ...(FILTER_SCHEMAS.get(kind.schema) ?? converted(kind.schema, draft)),
   };
 }
 
-function converted(written: z.ZodType): Schema {
+function converted(written: z.ZodType, target: Draft): Schema {
   const { $schema: _draft, ...schema } = z.toJSONSchema(written, {
-    target: 'draft-07',
+    target,
     io: 'input',
     unrepresentable: 'any',
     override: ({ zodSchema, jsonSchema, path }) => {

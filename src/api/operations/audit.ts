@@ -2,9 +2,8 @@ import { z } from 'zod';
 import { AUDIT_KINDS, searchAudit, type FoundEntry } from '../../audit/search.js';
 import type { AuditKind } from '../../platform/audit/audit-entry.entity.js';
 import { NotFoundError } from '../../platform/user-error.js';
-import { numberParameter } from '../../platform/web/parameters.js';
 import { operation } from '../operation.js';
-import { DAY, LIMIT, NEXT, pageOf, text, TIME } from '../schemas.js';
+import { DAY, LIMIT, NEXT, numberIn, pageOf, text, TIME } from '../schemas.js';
 
 const CHANGES_LISTED = 100;
 
@@ -53,9 +52,9 @@ export const AUDIT = [
     needs: 'design',
     summary: 'Read an entry with all its changes',
     reply: ENTRY,
-    async perform({ context, request }) {
-      const entry = String(numberParameter(request.params, 'id', 1, Number.MAX_SAFE_INTEGER));
-      const [found] = await searchAudit(context, { entry }, { entries: 1 });
+    async perform(call) {
+      const entry = String(numberIn(call, 'id'));
+      const [found] = await searchAudit(call.context, { entry }, { entries: 1 });
       if (!found) throw new NotFoundError(`The audit has no entry ${entry} that you may see.`);
       return entryReply(found);
     },

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { ChangesService, valuesOf, type NamedChange } from '../../changes/changes.service.js';
 import { readSeen } from '../../changes/posted-save.js';
-import { RecordService, type OpenRecord } from '../../changes/record.service.js';
+import { RecordService } from '../../changes/record.service.js';
 import { ChangesRefusedError, type Change, type Saved, type Seen, type Values } from '../../engine/changes/change.js';
 import { readableAttributes, type Table } from '../../engine/model.js';
 import { readRows } from '../../engine/reading/page.js';
@@ -84,10 +84,15 @@ export const CHANGES = [
     summary: 'Update a record',
     body: z.strictObject({ version: VERSION, values: VALUES, note: NOTE }),
     reply: RECORD,
+    repeatable: true,
     async perform(call) {
-      const [record, { version, values, note }] = [await openRecord(call), call.body];
-      const given = valuesAt('values', record.table, values);
-      await amend(call, record, { action: 'update', values: given, ...readSeen(version) }, note);
+      const [{ table }, { version, values, note }] = [await call.table(), call.body];
+      await amend(
+        call,
+        table,
+        { action: 'update', values: valuesAt('values', table, values), ...readSeen(version) },
+        note,
+      );
       return recordJson(await openRecord(call));
     },
   }),
@@ -99,9 +104,10 @@ export const CHANGES = [
     summary: 'Delete a record',
     query: z.strictObject({ version: VERSION, note: NOTE }),
     reply: SAVED,
+    repeatable: true,
     async perform(call) {
-      const [record, { version, note }] = [await openRecord(call), call.query];
-      return savedReply(record.model, await amend(call, record, { action: 'delete', ...readSeen(version) }, note));
+      const [{ model, table }, { version, note }] = [await call.table(), call.query];
+      return savedReply(model, await amend(call, table, { action: 'delete', ...readSeen(version) }, note));
     },
   }),
   operation({
@@ -149,12 +155,13 @@ async function changeMatching(
 }
 
 /** A version alone names a record, so it must be one of this record's. */
-function amend(call: Call, record: OpenRecord, change: Change & Seen, note?: string): Promise<Saved> {
-  const { table, range, current, versions } = record;
-  if (![current, ...versions].some(({ version }) => version === change.version))
-    throw ApiError.at('conflict', 'version', 'That is not the version that this record has. Read it again.');
-  const changes = { tableId: table.id, range: range ?? undefined, changes: [change] };
-  return saving(call, table, (service, context) => service.saveTable(context, changes, note));
+function amend(call: Call, table: Table, change: Change & Seen, note?: string): Promise<Saved> {
+  return saving(call, table, async (service, context) => {
+    const { range, current, versions } = await openRecord({ ...call, context });
+    if (![current, ...versions].some(({ version }) => version === change.version))
+      throw ApiError.at('conflict', 'version', 'That is not the version that this record has. Read it again.');
+    return service.saveTable(context, { tableId: table.id, range: range ?? undefined, changes: [change] }, note);
+  });
 }
 
 /** Puts each of the engine's objections down to its field. */

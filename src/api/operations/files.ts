@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { uidOf } from '../../files/content.controller.js';
 import { FilesService } from '../../files/files.service.js';
 import { sendFile } from '../../files/send-file.js';
 import { UploadingService, type Arrival, type Uploaded } from '../../files/uploading.service.js';
@@ -7,7 +6,7 @@ import { inTransaction } from '../../platform/context.js';
 import { receiveFile } from '../../platform/files/receive-file.js';
 import { once } from '../once.js';
 import { operation } from '../operation.js';
-import { FILE_FORM, NOTE, text } from '../schemas.js';
+import { FILE_FORM, NOTE, numberIn, text } from '../schemas.js';
 import { requireFileForm } from './imports.js';
 
 export const UPLOADED = z
@@ -72,7 +71,12 @@ export const FILES = [
     ],
     async perform(call) {
       const [{ table }, { services, context, request, response }] = [await call.table(), call];
-      await sendFile(request, response, await services.get(FilesService).open(context, table.id, uidOf(request)), true);
+      await sendFile(
+        request,
+        response,
+        await services.get(FilesService).open(context, table.id, numberIn(call, 'uid')),
+        true,
+      );
     },
   }),
 ];

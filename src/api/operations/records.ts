@@ -3,7 +3,6 @@ import { RecordService, VERSIONS_SHOWN, type OpenRecord } from '../../changes/re
 import { countRows } from '../../engine/reading/count.js';
 import { readRows } from '../../engine/reading/page.js';
 import { readTotals } from '../../engine/reading/totals.js';
-import { uidOf } from '../../files/content.controller.js';
 import { EXPORT_FORMATS } from '../../formats/write-table.js';
 import { EXPORT_FORMAT_NAMES, prepareExport, requireWithinLimit } from '../../records/export.js';
 import { sendDownload } from '../../records/send-download.js';
@@ -20,7 +19,7 @@ import {
   versionWriter,
   withMember,
 } from '../record-json.js';
-import { LIMIT, NEXT, pageOf, text, TIME, VALUES } from '../schemas.js';
+import { LIMIT, NEXT, numberIn, pageOf, text, TIME, VALUES } from '../schemas.js';
 
 const PAGED = CHOICES.extend({
   limit: LIMIT,
@@ -141,7 +140,7 @@ export const RECORDS = [
 
 export async function openRecord(call: Call, before?: number): Promise<OpenRecord> {
   const { table } = await call.table();
-  return call.services.get(RecordService).open(call.context, table.id, uidOf(call.request), before);
+  return call.services.get(RecordService).open(call.context, table.id, numberIn(call, 'uid'), before);
 }
 
 async function readPage(call: Call, { limit, page, ...chosen }: z.output<typeof PAGED>): Promise<JsonText> {
