@@ -1,15 +1,14 @@
+import type { Remark } from '../datasource/fields.js';
 import { checkTable } from '../engine/analysis/check-table.js';
 import { ownScope, readersOf } from '../engine/collecting/check-collectors.js';
 import type { Collector, CollectorKind } from '../engine/collecting/collector.js';
-import { readableAttributes, type Finding } from '../engine/model.js';
+import { readableAttributes } from '../engine/model.js';
 import type { Definitions, TableDefinition } from '../model/definitions.js';
 import type { ObjectType } from '../model/object-type.js';
 import { findNamed } from '../platform/names.js';
 import { kindOfTable } from '../table/table.type.js';
 
 export type CollectorDefinition = TableDefinition & Collector;
-
-export type Remark = Omit<Finding, 'objectId'>;
 
 /** What the three kinds of collector share. */
 export function collectorType<Definition extends CollectorDefinition>(
@@ -28,10 +27,6 @@ export function collectorType<Definition extends CollectorDefinition>(
         variables: readableAttributes(collector).slice(collector.attributes.length),
       }),
   };
-}
-
-export function needs(value: unknown, property: string, noun: string): Remark[] {
-  return value === null ? [{ property, message: `It needs ${noun}.` }] : [];
 }
 
 export function nameClashes(collector: CollectorDefinition): Remark[] {

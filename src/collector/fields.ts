@@ -1,4 +1,3 @@
-import { mapStatement } from '../engine/analysis/statement.js';
 import { MAX_FOOTER_ROWS, MAX_HEADER_LINE } from '../formats/limits.js';
 import { datePattern } from '../formats/values/date-pattern.js';
 import { TimeZone } from '../formats/values/time-zone.js';
@@ -15,7 +14,6 @@ import {
 } from '../property-tab/common.js';
 import type { Field, FieldKind, Section } from '../property-tab/declaration.js';
 import { choiceKind, TEXT, textKind, wholeNumberKind } from '../property-tab/kinds/simple.js';
-import { templateKind } from '../property-tab/kinds/template.js';
 import { OPTION_LABELS, type CollectorOption } from './options.js';
 
 type Options = Partial<Omit<Field, 'property' | 'label' | 'help' | 'kind'>>;
@@ -29,13 +27,6 @@ export const lineKind = textKind(
   'text',
   TEXT.transform((text) => text.trim()),
 );
-
-export const statementKind: FieldKind<string, string> = {
-  ...templateKind,
-  takes: 'SQL, in which `{expression}` is a bound parameter',
-  view: (value) => ({ value, isSql: true }),
-  mapExpressions: mapStatement,
-};
 
 function acceptedKind(takes: string, read: (text: string) => unknown): FieldKind<string, string> {
   const accepts = (text: string): boolean => {

@@ -1,10 +1,9 @@
-import { X509Certificate } from 'node:crypto';
-import { isIP } from 'node:net';
 import { DATASOURCE_PERMISSIONS } from '../permissions/sections.js';
 import { AUDIT_SUMMARY, DESCRIPTION, ERRORS, IN_APPLICATION, nameField, USED_BY } from '../property-tab/common.js';
 import type { Declaration, Field } from '../property-tab/declaration.js';
 import { secretField } from '../property-tab/kinds/secret.js';
-import { choiceKind, multilineKind, TEXT, textKind, wholeNumberKind } from '../property-tab/kinds/simple.js';
+import { certificateKind, hostKind, LINE } from '../property-tab/kinds/server.js';
+import { choiceKind, textKind, wholeNumberKind } from '../property-tab/kinds/simple.js';
 import { TIME_ZONE, TIME_ZONES } from '../system/time-zone.js';
 
 export const DATASOURCE_TYPES = {
@@ -16,31 +15,10 @@ export const DATASOURCE_TYPES = {
 const OF_DATABASES: Field['shownWhen'] = { description: 'databases', test: ({ type }) => type !== 'http' };
 const OF_HTTP: Field['shownWhen'] = { description: 'HTTP datasources', test: ({ type }) => type === 'http' };
 
-const LINE = TEXT.transform((text) => text.trim()).refine((text) => /^\P{Control}+$/u.test(text), 'must be one line.');
-
-/** Never a path: the socket of Millrace's own database asks for no password. */
-const HOST = LINE.refine(
-  (text) => isIP(text) !== 0 || /^\w[\w.-]*$/.test(text),
-  'must be a host name or an IP address, with no port.',
-);
-
 const BASE_URL = LINE.refine(
   (text) => /^https?:\/\/[^/?#@\\]+(\/[^?#]*)?$/i.test(text) && URL.canParse(text),
   'must be an address such as https://api.example.com/v2, with no user name, password or query in it.',
 );
-
-const CERTIFICATE = TEXT.refine(
-  isCertificate,
-  'must be in PEM form, from -----BEGIN CERTIFICATE-----, with no private key.',
-);
-
-function isCertificate(text: string): boolean {
-  try {
-    return new X509Certificate(text).raw.length > 0 && !text.includes('PRIVATE KEY');
-  } catch {
-    return false;
-  }
-}
 
 export const DATASOURCE: Declaration = {
   name: 'datasource',
@@ -71,7 +49,7 @@ export const DATASOURCE: Declaration = {
           property: 'host',
           label: 'Host',
           help: "The server's name or IP address.",
-          kind: textKind('a host name or an IP address', HOST),
+          kind: hostKind,
           default: null,
           shownWhen: OF_DATABASES,
         },
@@ -157,7 +135,7 @@ export const DATASOURCE: Declaration = {
           property: 'certificate',
           label: 'Trusted Certificate',
           help: "The certificate of the authority that signed the server's, unless that is a well-known one.",
-          kind: { ...multilineKind, schema: CERTIFICATE },
+          kind: certificateKind,
           default: null,
           shownWhen: {
             description: 'databases whose certificate is verified',

@@ -1,7 +1,7 @@
+import type { Remark } from '../datasource/fields.js';
 import { checkTable } from '../engine/analysis/check-table.js';
 import { TEXT_LABELS, type Exporter, type ExporterKind } from '../engine/exporting/exporter.js';
 import { replyScope, textScope } from '../engine/exporting/slots.js';
-import type { Finding } from '../engine/model.js';
 import type { Definitions, TableDefinition } from '../model/definitions.js';
 import type { ObjectType } from '../model/object-type.js';
 import { sql } from '../platform/sql.js';
@@ -11,8 +11,6 @@ import { listExports } from './listing.js';
 const RECENT = 5;
 
 export type ExporterDefinition = TableDefinition & Exporter;
-
-export type Remark = Omit<Finding, 'objectId'>;
 
 /** What the three kinds of exporter share. */
 export function exporterType<Definition extends ExporterDefinition>(
@@ -35,8 +33,4 @@ export function exporterType<Definition extends ExporterDefinition>(
       exports: await listExports(db, model, sql`exporter_id = ${id}`, RECENT),
     }),
   };
-}
-
-export function needed(value: unknown, property: string, label: string): Remark[] {
-  return value === null ? [{ property, message: `${label} is needed.` }] : [];
 }

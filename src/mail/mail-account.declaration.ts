@@ -1,5 +1,3 @@
-import { X509Certificate } from 'node:crypto';
-import { isIP } from 'node:net';
 import { TAG } from '../managed-files/managed-file.js';
 import { MAIL_PERMISSIONS } from '../permissions/sections.js';
 import {
@@ -14,19 +12,9 @@ import {
 import type { Declaration, Document, Field, Remark } from '../property-tab/declaration.js';
 import { fileTableKind } from '../property-tab/kinds/references.js';
 import { secretField } from '../property-tab/kinds/secret.js';
+import { certificateKind, hostKind, LINE } from '../property-tab/kinds/server.js';
 import { choiceKind, linesKind, nameKind, TEXT, textKind, wholeNumberKind } from '../property-tab/kinds/simple.js';
 import { isAddress } from './addresses.js';
-
-const TRIMMED = TEXT.transform((text) => text.trim());
-const LINE = TRIMMED.refine((text) => !/\p{Cc}/u.test(text), 'must be one line.');
-
-const hostKind = textKind(
-  'a host name or an IP address',
-  TRIMMED.refine(
-    (text) => /^[\w-]+(\.[\w-]+)*$/.test(text) || isIP(text) > 0,
-    'must be a host name with no port, such as mail.example.com.',
-  ),
-);
 
 const securityKind = choiceKind({
   tls: { label: 'TLS' },
@@ -36,15 +24,7 @@ const securityKind = choiceKind({
 
 const portKind = wholeNumberKind(1, 65_535);
 
-const CERTIFICATE = TRIMMED.refine((text) => {
-  try {
-    return !text.includes('PRIVATE KEY') && Boolean(new X509Certificate(text));
-  } catch {
-    return false;
-  }
-}, 'must be a certificate alone, from -----BEGIN CERTIFICATE----- to its end.');
-
-const SENDER = TRIMMED.transform((text) => text.toLowerCase()).refine(
+const SENDER = LINE.transform((text) => text.toLowerCase()).refine(
   (text) => isAddress(text.replace(/^@/, 'any@')),
   'must list addresses or domains, such as ann@example.com or @example.com.',
 );
@@ -83,7 +63,7 @@ const SENDING: Field[] = [
       property: 'fromAddress',
       label: 'From Address',
       help: 'The address that its mail comes from.',
-      kind: textKind('an email address', TRIMMED.refine(isAddress, 'must be an email address.')),
+      kind: textKind('an email address', LINE.refine(isAddress, 'must be an email address.')),
       default: null,
     },
     {
@@ -219,7 +199,7 @@ export const MAIL_ACCOUNT: Declaration = {
           property: 'trustedCertificate',
           label: 'Trusted Certificate',
           help: "For a server with a private certificate: that certificate, or its authority's, as PEM. No other is then trusted.",
-          kind: { ...textKind('a certificate, as PEM', CERTIFICATE), widget: 'multiline' },
+          kind: certificateKind,
           default: null,
         },
       ],

@@ -67,7 +67,7 @@ async function keepOnce(visit: Visit, message: Message, files: readonly Fetched[
   });
   await tracker.noteFiles(
     'read',
-    files.map(({ name, size }) => ({ name: name.replaceAll('\0', ''), path: null, size, records: null })),
+    files.map(({ name, size }) => ({ name, path: null, size, records: null })),
   );
   return `brought ${counted(files.length, 'file')}.`;
 }

@@ -17,6 +17,7 @@ import { sql, type Sql } from '../platform/sql.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
 import { quoted } from '../platform/wording.js';
 import { MANAGED_DIRECTORY, MANAGED_FILE_COLUMNS, TAG, type Arrival, type ManagedFile } from './managed-file.js';
+import { forgetSpentFiles } from './spent.js';
 
 /** Long enough for any transaction that has stored a file to end. */
 const STRAY_AFTER_MS = 24 * 60 * 60 * 1000;
@@ -170,6 +171,7 @@ export class ManagedFilesService {
 
   /** Removes the stored files that no managed file refers to, and gives their number. For the System task. */
   async removeUnreferenced(db: Database): Promise<number> {
+    await forgetSpentFiles(db, await this.model.source(db));
     const rows = await db.rows<{ key: string }>(sql`select key from millrace.managed_file`);
     const referenced = new Set(rows.map(({ key }) => key));
     let removed = 0;

@@ -18,6 +18,7 @@ import { matcherOf } from '../../src/collector/file/pattern.js';
 import { fileLineAt } from '../../src/engine/collecting/origin.js';
 import { restore } from '../../src/engine/rollback/restore.js';
 import { ManagedFilesService, type Receive } from '../../src/managed-files/managed-files.service.js';
+import { RetentionService } from '../../src/retention/retention.service.js';
 import { tar, workbook, zip } from '../formats/files.js';
 import { refusal } from '../support/engine.js';
 import { attributes, testCollectors } from './support.js';
@@ -516,6 +517,28 @@ test('a look-up reads its files every time, and uses none up', async () => {
     [],
     ['a.csv'],
   ]);
+});
+
+test('a managed file is kept until retention has deleted all that read it, and its content stays known', async () => {
+  const managed = engine.services.get(ManagedFilesService);
+  const retention = engine.services.get(RetentionService);
+  const kept = async () => {
+    await retention.tableDataDelete(context, [await idOf('Spent'), await idOf('Spent Too')]);
+    await retention.system(context);
+    return (await managed.list(context, 'spent', { limit: 9 })).length;
+  };
+  const brief = { retention: { keepRecordsets: 1 } };
+  await setUp('Spent', { tag: 'spent' }, [], brief);
+  await model({ tables: [reader('Spent Too', 'Spent')] });
+  for (const n of [1, 2]) {
+    await managed.receive(context, 'spent', upload(amounts(n)));
+    await run('Spent files');
+  }
+  expect(await kept()).toBe(2);
+  await model({ tables: [reader('Spent Too', 'Spent', [], brief)] });
+  expect(await kept()).toBe(1);
+  await managed.receive(context, 'spent', upload(amounts(1)));
+  expect((await run('Spent')).join()).toContain('It has the same content');
 });
 
 test('managed files are read by tag, with how they came', async () => {

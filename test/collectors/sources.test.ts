@@ -271,7 +271,7 @@ describe('HTTP', () => {
     expect(await refusal(collect({}, (_, response) => json(response, { error: 'no' })))).toContain(
       'no column is an attribute',
     );
-    expect(await refusal(collect({ timeoutSeconds: 1, retries: 0 }, () => undefined))).toContain('silent for 1 second');
+    expect(await refusal(collect({ timeout: 1, retries: 0 }, () => undefined))).toContain('silent for 1 second');
     expect(await values('Web', 'Id')).toHaveLength(6);
   });
 

@@ -55,7 +55,7 @@ export const COLLECTORS = {
       headers: 'X-Key: %PASSWORD%',
       bodyType: 'form',
       body: 'user=${_user.name}',
-      timeoutSeconds: 5,
+      timeout: 5,
       retries: 1,
       replyType: 'json',
       recordPath: 'items',

@@ -1,9 +1,10 @@
 import { datasourceKind, datasourceProblem } from '../../datasource/datasource-kind.js';
+import { needed, statementKind } from '../../datasource/fields.js';
 import type { Plain, TableDefinition } from '../../model/definitions.js';
 import type { ObjectType } from '../../model/object-type.js';
 import type { Declaration } from '../../property-tab/declaration.js';
-import { collectorType, needs } from '../collector.type.js';
-import { collectorSections, optional, statementKind } from '../fields.js';
+import { collectorType } from '../collector.type.js';
+import { collectorSections, optional } from '../fields.js';
 import { DatabaseCollectorEntity } from './database-collector.entity.js';
 
 export type DatabaseCollectorDefinition = TableDefinition &
@@ -36,7 +37,7 @@ const DATABASE_COLLECTOR: Declaration = {
 export const DATABASE_COLLECTOR_TYPE: ObjectType<DatabaseCollectorDefinition> = {
   ...collectorType<DatabaseCollectorDefinition>('database', (model, { datasourceId, statement }) => [
     ...datasourceProblem(model, datasourceId, 'database'),
-    ...needs(statement, 'statement', 'a Statement'),
+    ...needed(statement, 'statement', 'Statement'),
   ]),
   declaration: DATABASE_COLLECTOR,
   extension: DatabaseCollectorEntity,

@@ -1,3 +1,4 @@
+import { needed } from '../../datasource/fields.js';
 import { mapTemplate } from '../../expression/index.js';
 import { TAG } from '../../managed-files/managed-file.js';
 import type { Plain, TableDefinition } from '../../model/definitions.js';
@@ -7,7 +8,7 @@ import { flag } from '../../property-tab/common.js';
 import type { Declaration, Field, Remark } from '../../property-tab/declaration.js';
 import { choiceKind, TEXT, textKind, wholeNumberKind } from '../../property-tab/kinds/simple.js';
 import { templateKind } from '../../property-tab/kinds/template.js';
-import { collectorType, nameClashes, needs } from '../collector.type.js';
+import { collectorType, nameClashes } from '../collector.type.js';
 import { collectorSections, lineKind, optional, readOption } from '../fields.js';
 import { FileCollectorEntity, type FileType } from './file-collector.entity.js';
 
@@ -182,7 +183,7 @@ const FILE_COLLECTOR: Declaration = {
 
 export const FILE_COLLECTOR_TYPE: ObjectType<FileCollectorDefinition> = {
   ...collectorType<FileCollectorDefinition>('file', (_model, collector) => [
-    ...(collector.sourceType === 'managedFile' ? needs(collector.tag, 'tag', 'a Tag') : []),
+    ...(collector.sourceType === 'managedFile' ? needed(collector.tag, 'tag', 'Tag') : []),
     ...nameClashes(collector),
     ...(collector.fileType === 'fileDetailsOnly' && collector.attributes.length > 0
       ? [{ property: 'fileType', message: 'File Details Only reads no columns, so delete its attributes.' }]

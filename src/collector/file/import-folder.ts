@@ -1,8 +1,9 @@
 import { constants, type BigIntStats } from 'node:fs';
 import { copyFile, lstat, mkdir, readdir, realpath, rename, stat, unlink, utimes } from 'node:fs/promises';
-import { join, posix, sep } from 'node:path';
+import { join, posix } from 'node:path';
 import { joined, type Piece } from '../../engine/collecting/ask.js';
 import { staysInside } from '../../platform/files/file-store.js';
+import { fileSystemCause, liesWithin } from '../../platform/files/locations.js';
 import { UserError } from '../../platform/user-error.js';
 import { quoted } from '../../platform/wording.js';
 import type { SourceFile } from './source-file.js';
@@ -119,8 +120,7 @@ export class ImportFolder {
   private async resolve(path: string): Promise<string | undefined> {
     const real = await realpath(join(this.root, path)).catch(refuse(path));
     if (real === undefined) return undefined;
-    const root = await (this.real ??= realpath(this.root));
-    if (real !== root && !real.startsWith(root.endsWith(sep) ? root : root + sep)) throw outside(path);
+    if (!liesWithin(await (this.real ??= realpath(this.root)), real)) throw outside(path);
     return real;
   }
 }
@@ -139,23 +139,12 @@ function timeStamp(): string {
   return new Date().toISOString().replace(/[-:]|\..*/g, '');
 }
 
-const CAUSES: Partial<Record<string, string>> = {
-  EACCES: 'Millrace has no permission',
-  EPERM: 'Millrace has no permission',
-  EROFS: 'its disk is read-only',
-  ENOSPC: 'the disk is full',
-  ENOTDIR: 'it is not a directory',
-  ELOOP: 'its links go round in a circle',
-  ENAMETOOLONG: 'its name is too long',
-  ENOENT: 'it has gone',
-};
-
 /** Puts the file system's refusal in the user's words. Unless it `mustExist`, an absent file gives undefined. */
 function refuse(path: string, mustExist = false): (error: unknown) => undefined {
   return (error) => {
-    const { code = '', syscall } = error as NodeJS.ErrnoException;
-    if (code === 'ENOENT' && !mustExist) return undefined;
-    if (!syscall) throw error;
-    throw new UserError(`${quoted(path || '/')} under the Import Location cannot be used: ${CAUSES[code] ?? code}.`);
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT' && !mustExist) return undefined;
+    const cause = fileSystemCause(error);
+    if (!cause) throw error;
+    throw new UserError(`${quoted(path || '/')} under the Import Location cannot be used: ${cause}.`);
   };
 }

@@ -1,5 +1,5 @@
 import { datasourceKind, datasourceProblem } from '../../datasource/datasource-kind.js';
-import { MAX_TIMEOUT_SECONDS } from '../../datasource/http/http-client.js';
+import { needed, PATIENCE } from '../../datasource/fields.js';
 import { BODY_TYPES } from '../../datasource/http/request.js';
 import type { Plain, TableDefinition } from '../../model/definitions.js';
 import type { ObjectType } from '../../model/object-type.js';
@@ -7,7 +7,7 @@ import { under } from '../../property-tab/common.js';
 import type { Declaration, Field } from '../../property-tab/declaration.js';
 import { choiceKind, wholeNumberKind } from '../../property-tab/kinds/simple.js';
 import { templateKind } from '../../property-tab/kinds/template.js';
-import { collectorType, needs } from '../collector.type.js';
+import { collectorType } from '../collector.type.js';
 import { collectorSections, lineKind, optional, readOption } from '../fields.js';
 import { HttpCollectorEntity, type Paging } from './http-collector.entity.js';
 
@@ -77,20 +77,7 @@ const HTTP_COLLECTOR: Declaration = {
           { default: 'json', ...POSTED },
         ),
         optional('body', 'Body', 'Such as {"ids": ${_keyList}}.', templateKind, POSTED),
-        optional(
-          'timeoutSeconds',
-          'Timeout Seconds',
-          'How long the server may stay silent.',
-          wholeNumberKind(1, MAX_TIMEOUT_SECONDS),
-          { default: 60 },
-        ),
-        optional(
-          'retries',
-          'Retries',
-          'How often a request is sent again when the server is away or busy. Retry-After is honoured.',
-          wholeNumberKind(0, 10),
-          { default: 3 },
-        ),
+        ...PATIENCE,
       ],
     },
     {
@@ -158,8 +145,8 @@ const HTTP_COLLECTOR: Declaration = {
 export const HTTP_COLLECTOR_TYPE: ObjectType<HttpCollectorDefinition> = {
   ...collectorType<HttpCollectorDefinition>('http', (model, { datasourceId, paging, nextPath, pagingParameter }) => [
     ...datasourceProblem(model, datasourceId, 'http'),
-    ...(IN_REPLY.includes(paging) ? needs(nextPath, 'nextPath', 'a Next Path') : []),
-    ...(BY_PARAMETER.includes(paging) ? needs(pagingParameter, 'pagingParameter', 'a Paging Parameter') : []),
+    ...(IN_REPLY.includes(paging) ? needed(nextPath, 'nextPath', 'Next Path') : []),
+    ...(BY_PARAMETER.includes(paging) ? needed(pagingParameter, 'pagingParameter', 'Paging Parameter') : []),
   ]),
   declaration: HTTP_COLLECTOR,
   extension: HttpCollectorEntity,

@@ -46,7 +46,8 @@ export class Tracker {
   /** For the console, and for `_file` in a notification. Any number take one statement. */
   async noteFiles(direction: ActivityFile['direction'], files: readonly NotedFile[]): Promise<void> {
     const rows = files.map(
-      ({ name, path, size, records }) => sql`(${this.activityId}, ${direction}, ${name}, ${path}, ${size}, ${records})`,
+      ({ name, path, size, records }) =>
+        sql`(${this.activityId}, ${direction}, ${printable(name)}, ${path}, ${size}, ${records})`,
     );
     if (rows.length === 0) return;
     await this.db.execute(

@@ -1,5 +1,6 @@
 import type { Database } from '../../platform/database/database.js';
 import { sql, type Sql } from '../../platform/sql.js';
+import { printable } from '../activity/printable.js';
 
 /**
  * `due`: the activity named is to send it, or is sending it. `held`: that run ended first, and the exporter's next will
@@ -48,7 +49,7 @@ export async function settle(
 ): Promise<void> {
   await db.execute(sql`
     with forgotten as (delete from millrace.export_receipt where export_id = ${id} and ${status !== 'failed'})
-    update millrace.export set status = ${status}, outcome = ${outcome?.replaceAll('\0', '␀') ?? null}, records = ${records},
+    update millrace.export set status = ${status}, outcome = ${outcome && printable(outcome)}, records = ${records},
       changed_at = clock_timestamp()
     where id = ${id}`);
 }

@@ -48,11 +48,11 @@ export class Receipts {
 
   /** `db` is a transaction with which the part itself is kept. */
   async note(content: unknown, reply?: StoredReply, db = this.db): Promise<void> {
-    const { first = null, last = null, url = null, status = null, success = true, response } = reply ?? {};
+    const { first = null, last = null, url = null, status = null, success = true, response = null } = reply ?? {};
     await db.execute(sql`
       insert into millrace.export_receipt (export_id, attempt, digest, first_position, last_position, url, status, success, response)
       values (${this.exportId}, ${this.attempt}, ${digestOf(content)}, ${first}, ${last}, ${url}, ${status}, ${success},
-        ${response?.replaceAll('\0', '␀') ?? null})`);
+        ${response})`);
   }
 
   /** This attempt's replies, for each `_position` that they cover. */

@@ -1,9 +1,9 @@
-import { statementKind } from '../../collector/fields.js';
 import { datasourceKind, datasourceProblem } from '../../datasource/datasource-kind.js';
+import { needed, statementKind } from '../../datasource/fields.js';
 import type { Plain } from '../../model/definitions.js';
 import type { ObjectType } from '../../model/object-type.js';
 import type { Declaration } from '../../property-tab/declaration.js';
-import { exporterType, needed, type ExporterDefinition } from '../exporter.type.js';
+import { exporterType, type ExporterDefinition } from '../exporter.type.js';
 import { exporterSections } from '../fields.js';
 import { DatabaseExporterEntity } from './database-exporter.entity.js';
 

@@ -1,8 +1,8 @@
 import { constants, existsSync } from 'node:fs';
 import { copyFile, mkdir, open, realpath, rename, rm } from 'node:fs/promises';
-import { join, relative, sep } from 'node:path';
-import { getSystemErrorMap } from 'node:util';
+import { join } from 'node:path';
 import { insideStore, staysInside } from '../../platform/files/file-store.js';
+import { fileSystemCause, liesWithin } from '../../platform/files/locations.js';
 import { UserError } from '../../platform/user-error.js';
 import { quoted } from '../../platform/wording.js';
 
@@ -37,7 +37,7 @@ export async function placeFile(
 
 /** A refusal by the file system, with the file that it was about. Any other error comes back as it is. */
 export function inUsersWords(error: unknown, file: string): unknown {
-  const [, reason] = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0) ?? [];
+  const reason = fileSystemCause(error);
   return reason ? new UserError(`${quoted(file)} could not be written: ${reason}.`) : error;
 }
 
@@ -51,7 +51,7 @@ async function folderUnder(root: string, directory: string): Promise<string> {
   for (const part of insideStore(directory).split('/')) {
     await mkdir(join(folder, part), { recursive: true });
     folder = await realpath(join(folder, part));
-    if (relative(top, folder).split(sep)[0] === '..') throw outside;
+    if (!liesWithin(top, folder)) throw outside;
   }
   return folder;
 }

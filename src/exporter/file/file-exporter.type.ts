@@ -1,3 +1,4 @@
+import { needed, type Remark } from '../../datasource/fields.js';
 import type { Plain } from '../../model/definitions.js';
 import type { ObjectType } from '../../model/object-type.js';
 import { staysInside } from '../../platform/files/file-store.js';
@@ -6,7 +7,7 @@ import { fileTableKind, rootKind } from '../../property-tab/kinds/references.js'
 import { choiceKind } from '../../property-tab/kinds/simple.js';
 import { mapTemplate } from '../../expression/index.js';
 import { isComputed, pullPipes } from '../../engine/model.js';
-import { exporterType, needed, type ExporterDefinition, type Remark } from '../exporter.type.js';
+import { exporterType, type ExporterDefinition } from '../exporter.type.js';
 import { exporterSections, template } from '../fields.js';
 import { FileExporterEntity } from './file-exporter.entity.js';
 import { FILE_FORMATS } from './formats.js';

@@ -1,5 +1,5 @@
 import { datasourceKind, datasourceProblem } from '../../datasource/datasource-kind.js';
-import { MAX_TIMEOUT_SECONDS } from '../../datasource/http/http-client.js';
+import { needed, PATIENCE, type Remark } from '../../datasource/fields.js';
 import { BODY_TYPES } from '../../datasource/http/request.js';
 import { REPLY } from '../../engine/exporting/exporter.js';
 import { isComputed, pullPipes } from '../../engine/model.js';
@@ -10,7 +10,7 @@ import { expression } from '../../property-tab/common.js';
 import type { Declaration, Field } from '../../property-tab/declaration.js';
 import { choiceKind, multilineKind, ruleKind, TEXT, wholeNumberKind } from '../../property-tab/kinds/simple.js';
 import { checkRetention, RETENTION, RETENTION_IMPLICATIONS, retentionRisks } from '../../table/retention.section.js';
-import { exporterType, type ExporterDefinition, type Remark } from '../exporter.type.js';
+import { exporterType, type ExporterDefinition } from '../exporter.type.js';
 import { exporterSections, template } from '../fields.js';
 import { HttpExporterEntity } from './http-exporter.entity.js';
 
@@ -107,21 +107,7 @@ const HTTP_EXPORTER: Declaration = {
             kind: choiceKind({ stop: { label: 'Stop' }, continue: { label: 'Continue' } }),
             default: 'stop',
           },
-          {
-            property: 'timeoutSeconds',
-            label: 'Time-out',
-            key: 'timeout',
-            help: 'How many seconds the server may stay silent.',
-            kind: wholeNumberKind(1, MAX_TIMEOUT_SECONDS),
-            default: 60,
-          },
-          {
-            property: 'retries',
-            label: 'Retries',
-            help: 'How many more times to try where the server is away or busy. Retry-After is honoured.',
-            kind: wholeNumberKind(0, 10),
-            default: 3,
-          },
+          ...PATIENCE,
         ],
       },
     ],

@@ -1,4 +1,5 @@
 import { NoReplyError, type HttpClient } from '../../datasource/http/http-client.js';
+import { printable } from '../../engine/activity/printable.js';
 import type { Consignment } from '../../engine/exporting/exporters.js';
 import type { StoredReply } from '../../engine/exporting/receipts.js';
 import { UserError } from '../../platform/user-error.js';
@@ -72,7 +73,7 @@ async function answerTo(
   }
   // The status says what the server did, even if the rest of its reply is lost.
   const text = await reply.text(MAX_RESPONSE_BYTES).catch(ifNoReply);
-  const response = typeof text === 'string' ? text.replaceAll('\0', '␀') : text.message;
+  const response = printable(typeof text === 'string' ? text : text.message);
   const said = `The server answered ${reply.status}${response ? `: ${quoted(response.replace(/\s+/g, ' '))}` : ''}.`;
   try {
     const success = await consignment.accepts({ _url: url, _response: response, _success: reply.ok });
