@@ -11,6 +11,7 @@ import { referencesOf } from '../model/documents.js';
 import { fileKeyOf, type ChildType, type ObjectType } from '../model/object-type.js';
 import { childTypesOf, newObject, objectsOf, rootsOf, withList } from '../model/object-types.js';
 import { CHILD_TYPES, FILE_TYPES } from '../model/registry.js';
+import { keptIfLeftOut } from '../permissions/left-out.js';
 import { findNamed, suggestion } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
 import { nounOf, type Document } from '../property-tab/declaration.js';
@@ -206,7 +207,10 @@ class FileReader {
     for (const { path, message } of flat.problems) this.mistake([...placed.path, ...path], owner, message);
     for (const { path, message } of problems)
       this.mistake([...placed.path, ...pathTo(declaration, String(path[0])), ...path.slice(1)], owner, message);
-    return values;
+    const old = parent
+      ? objectsOf(type, this.current.tables.get(parent.id)).find(({ id }) => id === placed.id)
+      : rootsOf(type, this.current).get(placed.id);
+    return { ...values, ...keptIfLeftOut(this.current, old, flat.document) };
   }
 
   private mistake(path: Path, owner: string, message: string): void {

@@ -1,4 +1,4 @@
-import type { Definitions } from '../model/definitions.js';
+import type { Definitions, ModelObject } from '../model/definitions.js';
 import type { Located } from '../model/locate.js';
 import { nounOf } from '../property-tab/declaration.js';
 import { restrictionsOf } from './restrictions.js';
@@ -20,4 +20,15 @@ export function inheritedBy(model: Definitions, { root, object }: Located): obje
       groups:
         EITHER.format(model.groups.flatMap(({ id, name }) => (groupIds.includes(id) ? name : []))) || 'administrators',
     }));
+}
+
+/** For a tab: the tables and exporters through which what its own Viewed By hides still reaches others. */
+export function sharedBy(model: Definitions, { object }: Located): ModelObject[] {
+  return restrictionsOf(model)
+    .filter(({ bar, setBy }) => bar !== 'change' && setBy.object.id === object.id)
+    .flatMap(({ bar, objectIds }) =>
+      [...objectIds]
+        .flatMap((id) => model.tables.get(id) ?? [])
+        .filter((table) => table.id !== object.id && (bar === 'view' ? table.exports : !table.followsInputs)),
+    );
 }

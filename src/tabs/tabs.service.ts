@@ -13,7 +13,7 @@ import { isKindOfTable, objectsOf, typeOfTable } from '../model/object-types.js'
 import type { Address } from '../model/objects.service.js';
 import { problemsIn } from '../model/problems.js';
 import { SecretFieldsService } from '../model/secret-fields.service.js';
-import { inheritedBy } from '../permissions/inherited.js';
+import { inheritedBy, sharedBy } from '../permissions/inherited.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { requirePermission } from '../platform/permissions.js';
 import { fieldsOf, keyOf, nounOf, type Declaration, type Document } from '../property-tab/declaration.js';
@@ -103,6 +103,7 @@ export class TabsService {
       sections: sectionViews(withListed(model, type, located, all), content),
       errors: (isWholeTable ? all : own).map((problem) => ({ ...problem, place: placeIn(model, problem) })),
       inherited: located && inheritedBy(model, located),
+      sharedBy: located && sharedBy(model, located),
       audit: located && (await configurationEntries(context, idsIn(located))),
       ...(table && isWholeTable && tableLists(model, table, all)),
       lastRun: table && isWholeTable && isComputed(table) && (await lastRunOf(context.db, table.id)),
