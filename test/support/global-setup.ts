@@ -1,10 +1,10 @@
-import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { NestFactory } from '@nestjs/core';
 import { DataSource } from 'typeorm';
 import type { TestProject } from 'vitest/node';
+import { DatabaseModule } from '../../src/platform/database/database.module.js';
 import { APPLICATION, SUPERUSER } from '../../src/platform/postgres/cluster.js';
 import { resolveDatabaseUrl, stopPrivateDatabase } from '../../src/platform/postgres/database-url.js';
 import { identifier, sql } from '../../src/platform/sql.js';
@@ -17,7 +17,6 @@ declare module 'vitest' {
 }
 
 export default async function setUp(project: TestProject) {
-  if (process.env.MILLRACE_TEST_BUILT !== '1') build();
   const server = process.env.DATABASE_URL ? { url: process.env.DATABASE_URL, stop() {} } : await throwawayServer();
   const template = uniqueName('millrace_test');
   const tearDown = async () => {
@@ -39,12 +38,6 @@ export default async function setUp(project: TestProject) {
   return tearDown;
 }
 
-/** `tsc` emits despite type errors, so one test can be run in the middle of a change. `npm test` stops at them. */
-function build() {
-  const { status } = spawnSync('npm', ['run', '--silent', 'build'], { stdio: 'inherit' });
-  if (status !== 0) console.warn('The build has errors. Testing what it emitted.');
-}
-
 async function throwawayServer() {
   const dataDir = mkdtempSync(join(tmpdir(), 'millrace-test-'));
   // If the run is interrupted, PostgreSQL stops by itself on finding its folder gone.
@@ -61,10 +54,8 @@ async function throwawayServer() {
   return { url, stop: () => stopPrivateDatabase({ dataDir }, { force: true }) };
 }
 
-/** Opens the database as the built program does, which migrates it, and gives the options of its sessions. */
+/** Opens the database as the program does, which migrates it, and gives the options of its sessions. */
 async function migrate(url: string): Promise<string> {
-  const built = new URL('../../dist/src/platform/database/database.module.js', import.meta.url);
-  const { DatabaseModule } = await import(built.href);
   const app = await NestFactory.createApplicationContext(DatabaseModule.forRoot(url), {
     logger: false,
     abortOnError: false,
