@@ -127,6 +127,11 @@ document.addEventListener('input', ({ target }) => {
 
 document.addEventListener('htmx:before:request', (event) => {
   const { ctx } = event.detail;
+  // An action works on the records as they are stored, which would not be what the screen shows.
+  if (ctx.sourceElement.matches?.('[data-needs-saved]') && (dirtyForm() || pending().changes.size > 0)) {
+    toast('Save or discard your changes first.', 'error');
+    return event.preventDefault();
+  }
   if (dirtyForm() && ctx.target?.id === 'grid' && !ctx.sourceElement.closest?.('#record-form')) {
     const isRefresh = ctx.sourceElement.id.startsWith('refresh');
     if (isRefresh || !confirm('You have unsaved changes. Discard them?')) return event.preventDefault();

@@ -17,10 +17,10 @@ import { readChosen, type Chosen } from '../records/chosen.js';
 import { readAddress } from '../records/screens.service.js';
 import { ActionsService } from './actions.service.js';
 import { RecordsChangedError } from './choose.js';
-import { asTyped, controlName, formView } from './form-view.js';
+import { asTyped, controlName, formView, type FormState } from './form-view.js';
 import { InputsRefusedError } from './inputs.js';
 import { withPostedFiles } from './posted-files.js';
-import type { Choosing } from './request.js';
+import { DeletionsUnconfirmedError, type Choosing } from './request.js';
 import { actionWithId, type ActionDefinition } from './resolve.js';
 import type { ActionResult } from './result.js';
 
@@ -44,7 +44,7 @@ export class ActionController {
   ): Promise<string> {
     const model = await this.model.current(context);
     const [action, chosen] = [actionWithId(model, id), readChosen(request.body)];
-    const { count, stamp, defaults } = await this.actions
+    const { count, stamp, deletions, defaults } = await this.actions
       .form(context, choosingOf(id, chosen))
       .catch((error: unknown) => {
         if (error instanceof RecordsChangedError) trigger(response, { 'records-changed': true });
@@ -53,7 +53,7 @@ export class ActionController {
     const texts = Object.fromEntries([...defaults].map(([field, value]) => [field.name, asTyped(model, field, value)]));
     return this.views.fragment(
       'action/dialog',
-      formView(model, action, { chosen, count, stamp, texts, key: randomUUID() }),
+      formView(model, action, { chosen, count, stamp, deletions, texts, key: randomUUID() }),
     );
   }
 
@@ -89,12 +89,21 @@ export class ActionController {
     const chosen = readChosen(request.body);
     const choosing = choosingOf(action.id, chosen);
     const [key, stamp] = [formField(request, 'key'), formField(request, 'stamp') || undefined];
+    const deletions = formField(request, 'deletions').match(/\d+/g)?.map(Number) ?? [];
     // A check box posts "false", and "true" after it if it is ticked.
     const inputs = Object.fromEntries(
       action.inputForm.map((field) => [field.name, postedList(request.body as Form, controlName(field)).at(-1) ?? '']),
     );
     try {
-      const result = await this.actions.run(context, { ...choosing, key, stamp, inputs, files, inLocale: true });
+      const result = await this.actions.run(context, {
+        ...choosing,
+        key,
+        stamp,
+        deletions,
+        inputs,
+        files,
+        inLocale: true,
+      });
       trigger(response, { 'records-changed': true });
       response.set('HX-Reswap', 'innerHTML');
       return this.resultPage(context, action, result);
@@ -106,14 +115,10 @@ export class ActionController {
         response.set('HX-Reswap', 'innerHTML');
         return this.views.fragment('action/result', { action, message: error.message, tone: 'error' });
       }
-      const said =
-        error instanceof InputsRefusedError
-          ? { problems: error.problems }
-          : { refusal: { message: error.message, details: error.details } };
       const count = Number.parseInt(stamp ?? '') || null;
       return this.views.fragment(
         'action/form',
-        formView(model, action, { chosen, count, stamp, key, texts: inputs, ...said }),
+        formView(model, action, { chosen, count, stamp, key, deletions, texts: inputs, ...stateAfter(error) }),
       );
     }
   }
@@ -130,6 +135,12 @@ interface Posting {
   readonly context: Context;
   readonly model: Definitions;
   readonly action: ActionDefinition;
+}
+
+function stateAfter(error: UserError): Partial<FormState> {
+  if (error instanceof InputsRefusedError) return { problems: error.problems };
+  if (error instanceof DeletionsUnconfirmedError) return { deletions: error.deletions, asksToDelete: true };
+  return { refusal: { message: error.message, details: error.details } };
 }
 
 /** In the portal an action is run only from a view, so that the view's Background Filter cannot be got round. */

@@ -3,6 +3,7 @@ import { ActionScopes } from '../engine/actions/scopes.js';
 import type { ChildType } from '../model/object-type.js';
 import { ACTION } from './action.declaration.js';
 import { ActionEntity } from './action.entity.js';
+import { followRenamedRows } from './renames.js';
 import { checkedAction, type ActionDefinition } from './resolve.js';
 
 const MOST_ACTIONS = 100;
@@ -29,6 +30,7 @@ export const ACTION_TYPE: ChildType<ActionDefinition> = {
     };
     return scopes.assignment(step, Number(row));
   },
+  followOwnRenames: followRenamedRows,
   summary: (_model, { steps }) => [...new Set(steps.map(({ kind }) => `${STEP_KINDS[kind].change}s`))].join(', '),
   tabData: (_context, model, { id, tableId }) =>
     Promise.resolve({ offeredOn: model.tables.get(tableId)?.views.filter(({ actionIds }) => actionIds.includes(id)) }),

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { Injectable } from '@nestjs/common';
 import { tableIdsOf, type Action, type InputField } from '../engine/actions/action.js';
 import type { CheckedAction } from '../engine/actions/check-action.js';
+import { countDeletions, deletesByFilter } from '../engine/actions/deletions.js';
 import { noteOf, performAction } from '../engine/actions/perform.js';
 import { inUsersWords } from '../engine/activity/failure.js';
 import { withPublished } from '../engine/publishing/with-published.js';
@@ -21,7 +22,7 @@ import { TaskPlansService } from '../task-plan/task-plans.service.js';
 import { choose, RecordsChangedError } from './choose.js';
 import { answersTo, defaultsOf, type Answers } from './inputs.js';
 import { claimRun, keepReceipt, receiptOf, type Receipt, type RunKey } from './receipts.js';
-import type { ActionRequest, Choosing } from './request.js';
+import { DeletionsUnconfirmedError, type ActionRequest, type Choosing } from './request.js';
 import { actionWithId, checkedAction } from './resolve.js';
 import { messageOf, resultOf, type ActionResult } from './result.js';
 
@@ -32,6 +33,8 @@ export interface ActionForm {
   /** Null where it acts on no records. */
   readonly count: number | null;
   readonly stamp?: string;
+  /** What it deletes by a filter, where that waits for no answer or file. */
+  readonly deletions?: readonly number[];
   readonly defaults: ReadonlyMap<InputField, string | null>;
 }
 
@@ -50,7 +53,10 @@ export class ActionsService {
     const checked = await this.sound(context, model, choosing.actionId);
     const chosen = await choose(context, model, checked.action, choosing);
     const defaults = await defaultsOf(context, model, checked, chosen, checked.action.inputForm);
-    return { count: chosen?.count ?? null, stamp: chosen?.stamp, defaults };
+    const { action } = checked;
+    const isCountable = deletesByFilter(action) && action.inputForm.length === 0 && action.fileTableId === null;
+    const deletions = isCountable ? await countDeletions(context, model, checked, { chosen, values: {} }) : undefined;
+    return { count: chosen?.count ?? null, stamp: chosen?.stamp, deletions, defaults };
   }
 
   /**
@@ -131,6 +137,11 @@ export class ActionsService {
       _fileIds: files.map(({ uid }) => uid),
       _folderId: files[0]?.folderId,
     };
+    if (request.deletions && deletesByFilter(action)) {
+      const counts = await countDeletions(context, model, checked, { chosen, values: entered });
+      if (counts.some((count, at) => count !== (request.deletions?.[at] ?? 0)))
+        throw new DeletionsUnconfirmedError(counts);
+    }
     const { saved, log, values } = await performAction(context, model, checked, {
       chosen,
       values: entered,

@@ -1,7 +1,9 @@
-import { STEP_KINDS, writtenTableId, type InputField } from '../engine/actions/action.js';
+import type { InputField } from '../engine/actions/action.js';
+import { deletedTableIds, deletesByFilter } from '../engine/actions/deletions.js';
 import { showing } from '../engine/reading/shown.js';
 import type { Definitions } from '../model/definitions.js';
 import { isNumber } from '../platform/value-type.js';
+import { counted } from '../platform/wording.js';
 import type { Chosen } from '../records/chosen.js';
 import { writeSeen } from '../changes/posted-save.js';
 import { choiceFor } from './inputs.js';
@@ -14,6 +16,10 @@ export interface FormState {
   readonly count: number | null;
   readonly stamp?: string;
   readonly key: string;
+  /** Empty or unset until they have been counted. */
+  readonly deletions?: readonly number[];
+  /** They are news, and so need a tick, which the second half of a double click cannot give. */
+  readonly asksToDelete?: boolean;
   /** By the fields' names. */
   readonly texts: Readonly<Record<string, string>>;
   readonly problems?: ReadonlyMap<string, string>;
@@ -49,13 +55,21 @@ export function formView(model: Definitions, action: ActionDefinition, state: Fo
       options: field.choices.map((choice) => ({ value: choice, label: choice, selected: choice === value })),
     };
   });
-  const deletes = action.steps
-    .filter(({ kind }) => STEP_KINDS[kind].change === 'delete')
-    .map((step) => ({
-      table: model.tables.get(writtenTableId(action, step))?.name,
-      isChosen: step.kind === 'delete',
-      isFiltered: (step.filter ?? step.filterId) !== null,
-    }));
+  const counts = deletesByFilter(action) ? (state.deletions ?? []) : [state.count ?? 0];
+  const deletes = deletedTableIds(action).map((id, at) => {
+    const [count, table] = [counts[at], model.tables.get(id)?.name];
+    return count === undefined
+      ? `It deletes records of ${table}, and will first say how many.`
+      : `It deletes ${counted(count, 'record')} of ${table}.`;
+  });
   const table = model.tables.get(action.tableId);
-  return { ...state, action, table, fields, deletes, seen: chosen.seen.map(writeSeen) };
+  return {
+    ...state,
+    action,
+    table,
+    fields,
+    deletes,
+    agreed: state.deletions?.join('-'),
+    seen: chosen.seen.map(writeSeen),
+  };
 }

@@ -34,6 +34,8 @@ export interface ObjectType<Definition extends ModelObject = ModelObject> {
   risks?(before: Document, after: Document, model: Definitions, object: Definition): Remark[];
   /** What an expression in this field can name. Left out, it is the scope of its table's attributes. */
   scope?(model: Definitions, object: Definition, property: string, at: ValuePath): Scope | undefined;
+  /** One of its expressions, rewritten for whatever it names within itself that has been renamed. */
+  followOwnRenames?(before: Definition, after: Definition, text: string): string;
   /** Every installation starts with it just as it is, so a model file leaves it out. */
   isAsInstalled?(object: Definition): boolean;
   /** Its screen in the centre, where it has one. */

@@ -23,7 +23,8 @@ export function renameOf({ type, object: { id } }: Located, name: string): Renam
  * Rewrites the expressions that name a renamed attribute, pipe or sequence. It leaves alone those that the same change
  * wrote, and the objects in `verbatim`: both already use the new names.
  */
-export function followRenames(before: Definitions, after: Definitions, verbatim: ReadonlySet<number>): Definitions {
+export function followRenames(before: Definitions, edited: Definitions, verbatim: ReadonlySet<number>): Definitions {
+  const after = withOwnRenames(before, edited, verbatim);
   const renamesIn = new Map(allRoots(after).map((located) => [located.root.id, renamesSince(before, located)]));
   if ([...renamesIn.values()].every((renames) => renames.length === 0)) return after;
   let model = after;
@@ -36,6 +37,22 @@ export function followRenames(before: Definitions, after: Definitions, verbatim:
     const oldParts = new Map(partsOf(type, old).map((part) => [part.object.id, part]));
     for (const part of partsOf(type, root)) {
       const object = rewritten(before, oldParts.get(part.object.id), part, renames);
+      if (!isDeepStrictEqual(object, part.object)) model = withObject(model, part.type, object);
+    }
+  }
+  return model;
+}
+
+function withOwnRenames(before: Definitions, after: Definitions, verbatim: ReadonlySet<number>): Definitions {
+  let model = after;
+  for (const { type, root } of allRoots(after)) {
+    const old = rootsOf(type, before).get(root.id);
+    if (!old || old === root || verbatim.has(root.id)) continue;
+    const oldParts = new Map(partsOf(type, old).map(({ object }) => [object.id, object]));
+    for (const part of partsOf(type, root)) {
+      const was = oldParts.get(part.object.id);
+      if (!was || was === part.object || !part.type.followOwnRenames) continue;
+      const object = mapExpressions(part, ({ text }) => part.type.followOwnRenames?.(was, part.object, text) ?? text);
       if (!isDeepStrictEqual(object, part.object)) model = withObject(model, part.type, object);
     }
   }

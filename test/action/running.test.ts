@@ -306,6 +306,41 @@ test('a rename reaches every expression and the Result Message', async () => {
   ]);
 });
 
+test('renaming a field or a Context Parameter rewrites its uses, and moving one does not', async () => {
+  const { items } = await setUp({ ...WRITE_OFF, ...ASSIGN, validationExpression: 'if(_context.Over > 0, error("x"))' });
+  await engine.edit(items, (table) => ({
+    ...table,
+    actions: table.actions.map(
+      ({ inputForm: [owner, due, level, urgent], contextParameters: [total, over], ...rest }) => ({
+        ...rest,
+        inputForm: [{ ...owner, name: 'Given to' }, level, due, urgent],
+        contextParameters: [{ ...total, name: 'Sum' }, over],
+      }),
+    ),
+  }));
+  expect((await engine.table(items)).actions[0]).toMatchObject({
+    contextParameters: [{ name: 'Sum' }, { expression: '_context.Sum - 100' }],
+    steps: [
+      { set: [{ expression: '_prompt."Given to" + if(_prompt.Urgent, "!", "")' }, { expression: '_prompt.Due' }] },
+    ],
+    resultMessage: '${_action}: ${listToString(_grid.Ref)} to ${_prompt."Given to"} at ${_prompt.Level}.',
+  });
+});
+
+test('what a filter deletes is counted first, each record once, and checked again', async () => {
+  const filter = { all: [{ attribute: 'Region', is: 'equals', expression: '_context.Region' }] };
+  const { items, run, actionId, seen } = await setUp({
+    name: 'Clear',
+    contextParameters: [{ name: 'Region', expression: '_form.Region' }],
+    steps: [{ do: 'delete' }, { do: 'deleteMatching', filter }],
+  });
+  expect((await actions.form(editor, { actionId, seen: await seen('A') })).deletions).toEqual([3]);
+  await expect(run(['A'], { deletions: [2] })).rejects.toMatchObject({ deletions: [3] });
+  expect(await engine.values(items, 'Ref')).toHaveLength(4);
+  await run(['A'], { deletions: [3] });
+  expect(await engine.values(items, 'Ref')).toEqual(['C']);
+});
+
 test('moments and days are those of the system’s time zone', async () => {
   await engine.models.change(context, {
     publish: 'now',

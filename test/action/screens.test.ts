@@ -13,7 +13,19 @@ const REFRESH = {
   runTable: 'Totals',
   resultMessage: 'Done, with ${_warnings} warnings.',
 };
-await modelFile.apply(portal.context, modelWith([ASSIGN, WRITE_OFF, REFRESH]), 'model.json');
+const CLEAR = {
+  name: 'Clear',
+  actsOn: 'nothing',
+  inputForm: [{ name: 'Ref' }],
+  steps: [
+    {
+      do: 'deleteMatching',
+      table: 'Journal',
+      filter: { all: [{ attribute: 'Ref', is: 'startsWith', expression: '_prompt.Ref' }] },
+    },
+  ],
+};
+await modelFile.apply(portal.context, modelWith([ASSIGN, WRITE_OFF, REFRESH, CLEAR]), 'model.json');
 const itemsId = await portal.load('Items', ITEMS);
 const idIn = async (type: string, name: string) =>
   (await portal.rows(`select id from millrace.${type} where name = $1`, name))[0].id;
@@ -69,6 +81,25 @@ test('a refusal keeps the chosen file, and a form acts on its record', async () 
   await dialog.getByLabel('Files').setInputFiles({ name: 'é.txt', mimeType: 'text/plain', buffer: Buffer.from('x') });
   await dialog.getByRole('button', { name: 'Write off' }).click();
   await poll(said).toEqual(['Wrote off 10.50 (was 10.50): 1, 1, 1, é.txt']);
+  await dialog.getByRole('button', { name: 'Close' }).click();
+});
+
+test('an action waits for what is typed to be saved, and for its deletions to be agreed', async () => {
+  await page.goto(`${portal.baseUrl}/views/${one}`);
+  await centre.getByLabel('Region').fill('East');
+  await button('Assign').click();
+  await page.getByText('Save or discard your changes first.').waitFor();
+  page.once('dialog', (asking) => asking.accept());
+  await page.emulateMedia({ colorScheme: 'dark' });
+  await page.reload();
+  await button('Clear').click();
+  await dialog.getByLabel('Ref').fill('A');
+  await dialog.getByRole('button', { name: 'Clear' }).dblclick();
+  await poll(said).toEqual([expect.stringContaining('It deletes 1 record of Journal.')]);
+  await expectAccessible(page);
+  await dialog.getByLabel('Yes, delete them').check();
+  await dialog.getByRole('button', { name: 'Clear' }).click();
+  await poll(said).toEqual(['Deleted 1 record in Journal.']);
   await dialog.getByRole('button', { name: 'Close' }).click();
 });
 

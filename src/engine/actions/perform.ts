@@ -4,7 +4,7 @@ import type { Context } from '../../platform/context.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
 import { counted } from '../../platform/wording.js';
-import { Evaluator, hearing } from '../analysis/evaluator.js';
+import { Evaluator, hearing, type EvaluatorOptions } from '../analysis/evaluator.js';
 import { GivenRows, givenValues, type GivenRecord, type GivenValues } from '../analysis/given-values.js';
 import { inTimeZone } from '../analysis/time-zone.js';
 import type { Change, Saved, TableChanges } from '../changes/change.js';
@@ -77,17 +77,12 @@ async function workOut(
   context: Context,
   model: Model,
   checked: CheckedAction,
-  { chosen, values: entered }: Performance,
+  performance: Performance,
   log: ActionLog,
 ): Promise<{ tables: TableChanges[]; values: GivenValues }> {
   const { action, scopes } = checked;
-  const parameters: Record<string, GivenRecord[string]> = Object.create(null) as Record<string, GivenRecord[string]>;
-  const values = { ...entered, ...(await recordValues(context, model, checked, chosen)), _context: parameters };
-  for (const [position, { name, expression }] of action.contextParameters.entries()) {
-    const evaluator = new Evaluator(context, model, scopes.parameter(position), values);
-    const computed = await evaluator.compute(`Context Parameter ${name}`, expression);
-    parameters[name] = 'items' in computed ? computed.items : computed.value;
-  }
+  const { chosen } = performance;
+  const values = await withParameters(context, model, checked, performance);
   const evaluator = new Evaluator(context, model, scopes.parameter(), values);
   if (action.validationExpression !== null) await validate(evaluator, action.validationExpression, log);
 
@@ -103,6 +98,24 @@ async function workOut(
     return { tableId, range, changes: combined(steps) };
   });
   return { tables, values: { ...values, _grid: await gridForMessage(context, model, checked, chosen) } };
+}
+
+/** All that the Validation Expression and the steps can read. */
+export async function withParameters(
+  context: Context,
+  model: Model,
+  checked: CheckedAction,
+  { chosen, values: entered }: Pick<Performance, 'chosen' | 'values'>,
+  options?: EvaluatorOptions,
+): Promise<GivenValues> {
+  const parameters: Record<string, GivenRecord[string]> = Object.create(null) as Record<string, GivenRecord[string]>;
+  const values = { ...entered, ...(await recordValues(context, model, checked, chosen)), _context: parameters };
+  for (const [position, { name, expression }] of checked.action.contextParameters.entries()) {
+    const evaluator = new Evaluator(context, model, checked.scopes.parameter(position), values, options);
+    const computed = await evaluator.compute(`Context Parameter ${name}`, expression);
+    parameters[name] = 'items' in computed ? computed.items : computed.value;
+  }
+  return values;
 }
 
 async function validate(evaluator: Evaluator, text: string, log: ActionLog): Promise<void> {

@@ -3,17 +3,14 @@ import type { Context } from '../../platform/context.js';
 import type { TextRow } from '../../platform/database/database.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
-import { SCALAR_TYPES } from '../../platform/value-type.js';
 import { formatCount, quoted } from '../../platform/wording.js';
 import type { Evaluator } from '../analysis/evaluator.js';
 import { unavailable } from '../analysis/plan/base.js';
 import type { InternalValues } from '../analysis/user.js';
 import { MOST_RECORDS, type Change } from '../changes/change.js';
-import { arrayText } from '../changes/listed.js';
 import { RuleError, withRules, type RuleStatement } from '../changes/rule-statement.js';
+import { constantsOf } from '../filter/constant.js';
 import { filterSql } from '../filter/filter-sql.js';
-import { conditionsOf, type Condition } from '../filter/filter.js';
-import { operandUse, type Operand } from '../filter/operand.js';
 import { byId, readableAttributes, tableOf, UID, type Attribute, type Model, type Table } from '../model.js';
 import { column } from '../storage/physical.js';
 import { pin } from '../storage/pin.js';
@@ -74,37 +71,24 @@ export async function changesOf(stepping: Stepping, step: ActionStep, label: str
   });
 }
 
-async function recordsOf(stepping: Stepping, step: ActionStep, source: Table, label: string): Promise<Sql> {
+/** Those that a step goes through. */
+export async function recordsOf(
+  stepping: Pick<Stepping, 'context' | 'chosen' | 'evaluator'>,
+  step: ActionStep,
+  source: Table,
+  label: string,
+): Promise<Sql> {
   const attributes = readableAttributes(source);
   const all =
     STEP_KINDS[step.kind].over === 'chosen'
       ? (stepping.chosen ?? unavailable())
       : recordsSql(await pin(stepping.context.db, source.id, source.defaultDataRange), attributes);
-  const operands = new Map<Condition, Operand>();
-  for (const condition of conditionsOf(step.filter)) {
-    if (condition.expression !== null)
-      operands.set(condition, await constant(stepping.evaluator, `${label}, filter`, condition, condition.expression));
-  }
   const test = filterSql(step.filter, {
     attribute: (id) => ({ sql: column(id), type: byId(attributes, id).type }),
-    expression: (condition) => operands.get(condition) ?? unavailable(),
+    expression: await constantsOf(stepping.evaluator, `${label}, filter`, step.filter),
   });
   return sql`select *, _place as _position from (${all}) candidates where ${test} limit ${MOST_RECORDS + 1}`;
 }
-
-/** PostgreSQL hashes a list only if it is written out. Otherwise `in _grid.Invoice` would be quadratic. */
-async function constant(evaluator: Evaluator, subject: string, condition: Condition, text: string): Promise<Operand> {
-  const computed = await evaluator.compute(subject, text, operandUse(condition));
-  const { type } = computed;
-  const texts = 'items' in computed ? computed.items : [computed.value];
-  const isWide = type === 'integer' && texts.some((each) => (each?.length ?? 0) > BIGINT_DIGITS);
-  const storage = SCALAR_TYPES[type === 'null' ? 'string' : isWide ? 'decimal' : type].storage;
-  return 'items' in computed
-    ? { sql: sql`${arrayText(texts)}::${storage}[]`, type, isList: true }
-    : { sql: sql`${computed.value}::${storage}`, type };
-}
-
-const BIGINT_DIGITS = 18;
 
 /** As a person could type it, whatever the time zone. */
 function asTyped(value: Sql, { type }: Attribute): Sql {

@@ -2,15 +2,13 @@ import type { GivenMember, Scope } from '../../expression/index.js';
 import type { Context } from '../../platform/context.js';
 import { nameKey } from '../../platform/names.js';
 import { sql, type Sql } from '../../platform/sql.js';
-import { storageType } from '../../platform/value-type.js';
-import { EvaluationError, Evaluator, type Computed } from '../analysis/evaluator.js';
+import { EvaluationError, Evaluator } from '../analysis/evaluator.js';
 import type { GivenRecord } from '../analysis/given-values.js';
-import { arrayText } from '../changes/listed.js';
 import { barePrompt, checkFilter, promptsOf } from '../filter/check-filter.js';
 import { COMPARATORS } from '../filter/comparators.js';
+import { constantsOf } from '../filter/constant.js';
 import { filterSql } from '../filter/filter-sql.js';
-import { conditionsOf, mapConditions, type Condition, type Filter } from '../filter/filter.js';
-import { operandUse, type Operand } from '../filter/operand.js';
+import { mapConditions, type Filter } from '../filter/filter.js';
 import { byId, type Model } from '../model.js';
 import { column } from '../storage/physical.js';
 import type { Mark } from './narrowing.js';
@@ -70,41 +68,17 @@ export async function applyFilter(applying: Applying, name: string, filter: Filt
 
   const given = { _prompt: Object.fromEntries(answers), _form: form?.values };
   const evaluator = new Evaluator(context, model, scope, given, { rehearses: true });
-  const operands = new Map<Condition, Operand>();
   try {
-    for (const condition of conditionsOf(answered)) {
-      if (condition.expression !== null)
-        operands.set(condition, constant(await evaluator.compute(name, condition.expression, operandUse(condition))));
-    }
+    return filterSql(answered, {
+      attribute: (id) => ({
+        sql: column(id),
+        type: byId(attributes, id).type,
+        isIndexed: pinned.shape.indexed?.includes(id),
+      }),
+      expression: await constantsOf(evaluator, name, answered),
+    });
   } catch (error) {
     if (error instanceof EvaluationError) return [{ on: 'filter', message: error.message }];
     throw error;
   }
-  return filterSql(answered, {
-    attribute: (id) => ({
-      sql: column(id),
-      type: byId(attributes, id).type,
-      isIndexed: pinned.shape.indexed?.includes(id),
-    }),
-    expression: (condition) => operands.get(condition) as Operand,
-  });
-}
-
-/** An Integer can be too long for 64 bits, but against one that is not, only a `bigint` lets an index serve. */
-const BIGINT_LENGTH = 18;
-
-function constant(computed: Computed): Operand {
-  const { type } = computed;
-  const isList = 'items' in computed;
-  const longest = (isList ? computed.items : [computed.value]).reduce(
-    (most, text) => Math.max(most, text?.length ?? 0),
-    0,
-  );
-  const isNumeric = type === 'integer' && longest > BIGINT_LENGTH;
-  const stored = storageType({ type: type === 'null' ? 'string' : isNumeric ? 'decimal' : type });
-  return {
-    sql: isList ? sql`${arrayText(computed.items)}::${stored}[]` : sql`${computed.value}::${stored}`,
-    type,
-    isList,
-  };
 }
