@@ -8,6 +8,7 @@ import { ImportModule } from './import/import.module.js';
 import { ModelFileModule } from './model-file/model-file.module.js';
 import { AuditModule } from './platform/audit/audit.module.js';
 import { DatabaseModule } from './platform/database/database.module.js';
+import type { BeforeUpgrade } from './platform/database/migrate.js';
 import { SETTINGS, type Settings } from './platform/settings.js';
 import { PublishingModule } from './publishing/publishing.module.js';
 import { RetentionModule } from './retention/retention.module.js';
@@ -19,11 +20,13 @@ import { WorkerModule } from './worker/worker.module.js';
 @Module({})
 export class CoreModule {
   static forRoot(settings: Settings, databaseUrl: string): DynamicModule {
+    const backUp: BeforeUpgrade = async (db) =>
+      (await import('./backup/make-backup.js')).backUpBeforeUpgrade({ settings, databaseUrl, db });
     return {
       module: CoreModule,
       global: true,
       imports: [
-        DatabaseModule.forRoot(databaseUrl),
+        DatabaseModule.forRoot(databaseUrl, settings.databaseUrl ? undefined : backUp),
         AuditModule,
         AccessModule,
         ModelFileModule,

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { addActionCommands } from './usage/action.js';
+import { addBackupCommands } from './usage/backup.js';
 import { addChangesCommands } from './usage/changes.js';
 import { addCollectorCommands } from './usage/collectors.js';
 import { addExportCommands } from './usage/export.js';
@@ -40,5 +41,6 @@ export function createProgram(): Command {
   addRecordsetsCommands(program);
   addSecretCommands(program);
   addUserCommands(program);
+  addBackupCommands(program);
   return program;
 }

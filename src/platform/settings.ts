@@ -14,6 +14,10 @@ export interface Settings {
   /** The proxies that may say who the client is, and that the connection was encrypted, as Express lists them. */
   readonly trustedProxies: string;
   readonly openId?: OpenIdSettings;
+  /** Undefined turns `/metrics` off. */
+  readonly metricsToken?: string;
+  /** For `serve` and `worker`. Undefined is `info`. */
+  readonly logLevel?: (typeof LOG_LEVELS)[number];
 }
 
 export interface OpenIdSettings {
@@ -26,6 +30,10 @@ export interface OpenIdSettings {
 
 /** The injection token of `Settings`. */
 export const SETTINGS = Symbol('Settings');
+
+const LOG_LEVELS = ['error', 'warn', 'info', 'debug'] as const;
+
+const MIN_TOKEN_LENGTH = 16;
 
 const MAX_PORT = 65_535;
 
@@ -41,7 +49,20 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
     secretKey: env.MILLRACE_SECRET_KEY ? readSecretKey(env.MILLRACE_SECRET_KEY.trim()) : undefined,
     trustedProxies: env.TRUSTED_PROXIES || 'loopback',
     openId: env.OIDC_ISSUER ? readOpenId(env.OIDC_ISSUER, env) : undefined,
+    metricsToken: env.MILLRACE_METRICS_TOKEN ? readMetricsToken(env.MILLRACE_METRICS_TOKEN.trim()) : undefined,
+    logLevel: env.MILLRACE_LOG_LEVEL ? readLogLevel(env.MILLRACE_LOG_LEVEL) : undefined,
   };
+}
+
+function readMetricsToken(text: string): string {
+  if (text.length >= MIN_TOKEN_LENGTH) return text;
+  throw new UserError(`MILLRACE_METRICS_TOKEN must be at least ${MIN_TOKEN_LENGTH} random characters.`);
+}
+
+function readLogLevel(text: string): Settings['logLevel'] {
+  const level = LOG_LEVELS.find((each) => each === text.toLowerCase());
+  if (level) return level;
+  throw new UserError(`MILLRACE_LOG_LEVEL must be one of ${LOG_LEVELS.join(', ')}, not ${quoted(text)}.`);
 }
 
 function readOpenId(address: string, env: NodeJS.ProcessEnv): OpenIdSettings {

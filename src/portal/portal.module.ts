@@ -9,6 +9,7 @@ import { CoreModule } from '../core.module.js';
 import { DatasourceWebModule } from '../datasource/datasource-web.module.js';
 import { ExporterWebModule } from '../exporter/exporter-web.module.js';
 import { MailWebModule } from '../mail/mail-web.module.js';
+import { MonitoringWebModule } from '../monitoring/monitoring-web.module.js';
 import type { Settings } from '../platform/settings.js';
 import { WebModule } from '../platform/web/web.module.js';
 import { PublishingWebModule } from '../publishing/publishing-web.module.js';
@@ -31,7 +32,6 @@ import { RepositoryWebModule } from '../repository/repository-web.module.js';
 import { RunWebModule } from '../run/run-web.module.js';
 import { TaskPlanWebModule } from '../task-plan/task-plan-web.module.js';
 import { ViewWebModule } from '../view/view-web.module.js';
-import { HealthController } from './health.controller.js';
 
 /** The services of `CoreModule`, with every area's routes. */
 @Module({
@@ -44,6 +44,7 @@ import { HealthController } from './health.controller.js';
     ConsoleWebModule,
     TaskPlanWebModule,
     MailWebModule,
+    MonitoringWebModule,
     EditorWebModule,
     FilesWebModule,
     HomeWebModule,
@@ -67,7 +68,6 @@ import { HealthController } from './health.controller.js';
     ViewWebModule,
     ApiModule,
   ],
-  controllers: [HealthController],
 })
 export class PortalModule {
   static forRoot(settings: Settings, databaseUrl: string): DynamicModule {

@@ -10,6 +10,7 @@ import { ManagedFilesService } from '../managed-files/managed-files.service.js';
 import { tablesByName, tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
+import { unlessBackingUp } from '../platform/database/backup-lock.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';
 import { UserError } from '../platform/user-error.js';
 import { counted } from '../platform/wording.js';
@@ -57,15 +58,19 @@ export class RetentionService {
     });
     const expired = await expireTempTables(context);
     await dropDiscarded(context.db);
-    const files =
-      (await removeUnreferencedFiles(context.db, this.settings)) +
-      (await removeUnreferencedUploads(context.db, this.settings)) +
-      (await this.managed.removeUnreferenced(context.db));
+    const files = await unlessBackingUp(
+      context.db,
+      async () =>
+        (await removeUnreferencedFiles(context.db, this.settings)) +
+        (await removeUnreferencedUploads(context.db, this.settings)) +
+        (await this.managed.removeUnreferenced(context.db)),
+    );
     return {
       done: [
         ...done,
         ...expired.done,
-        `Deleted ${counted(logs, 'old log')} and ${counted(files, 'unreferenced file')}.`,
+        `Deleted ${counted(logs, 'old log')} and ${counted(files ?? 0, 'unreferenced file')}.`,
+        ...(files === null ? ['A backup is being made, so files are left for the next time.'] : []),
       ],
       skipped: [...skipped, ...expired.skipped],
     };

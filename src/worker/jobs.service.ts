@@ -13,8 +13,10 @@ import { removeOldUploads } from '../import/tidy-files.js';
 import { ModelService } from '../model/model.service.js';
 import { CLI_ACTOR } from '../platform/context.js';
 import { Database } from '../platform/database/database.js';
+import { freeAbandonedJobs } from '../platform/jobs/abandoned.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';
 import { UserError } from '../platform/user-error.js';
+import { faultLog } from '../platform/web/fault-log.js';
 import { RunsService } from '../run/runs.service.js';
 import { Work } from './work.js';
 
@@ -40,12 +42,15 @@ export class JobsService {
   /** A refusal ends the job, since the activity has recorded it. `signal` says that the worker is stopping. */
   async activity(id: number, signal: AbortSignal): Promise<void> {
     const activity = await this.db.manager.findOneBy(Activity, { id });
-    if (!activity || activity.status === 'running') return;
+    if (activity?.status !== 'queued') return;
+    const began = Date.now();
     try {
-      if (activity.status === 'queued') await this.perform(activity, signal);
+      await this.perform(activity, signal);
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
     }
+    const { kind, status } = (await this.db.manager.findOneBy(Activity, { id })) ?? activity;
+    faultLog.info({ activityId: id, kind, status, milliseconds: Date.now() - began }, 'An activity ended');
   }
 
   indexSegment(id: number): Promise<void> {
@@ -54,6 +59,7 @@ export class JobsService {
 
   async tidy(): Promise<void> {
     await endAbandonedActivities(this.db);
+    await freeAbandonedJobs(this.db);
     await dropDiscarded(this.db);
     await reindexLater(this.db);
     await removeOldUploads(this.db, this.settings);

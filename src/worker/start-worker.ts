@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger, run, type Task } from 'graphile-worker';
+import { isDatabaseAway } from '../platform/database/away.js';
 import { JOBS_SCHEMA } from '../platform/database/schemas.js';
 import type { JobName, JobPayload } from '../platform/jobs/enqueue.js';
 import { faultLog } from '../platform/web/fault-log.js';
@@ -31,20 +32,28 @@ export async function startWorker(jobs: JobsService, databaseUrl: string): Promi
     parsedCronItems: [],
     taskList,
     logger: new Logger(() => (level, message, meta): void => {
-      if (String(level) === 'error') faultLog.error({ err: meta?.error }, message);
+      if (String(level) === 'error') logFault(meta?.error, message);
     }),
   });
   const chores = jobs.work.chores.map(({ seconds, chore }) => repeat(chore, seconds, stopping.signal));
   return {
     stop: async (): Promise<void> => {
       stopping.abort();
-      await Promise.all([runner.stop(), ...chores]);
+      await Promise.all([
+        runner.stop().catch((error: unknown) => logFault(error, 'The queue failed to stop')),
+        ...chores,
+      ]);
     },
   };
 }
 
+/** That the database is away is logged once, by its watch. */
+function logFault(error: unknown, message: string): void {
+  if (!isDatabaseAway(error)) faultLog.error({ err: error }, message);
+}
+
 async function repeat(chore: Chore, seconds: number, stopping: AbortSignal): Promise<void> {
   do {
-    await chore(stopping).catch((error: unknown) => faultLog.error(error));
+    await chore(stopping).catch((error: unknown) => logFault(error, 'A chore failed'));
   } while (await sleep(seconds * 1000, true, { signal: stopping }).catch(() => false));
 }

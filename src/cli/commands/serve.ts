@@ -1,7 +1,7 @@
-import { once } from 'node:events';
 import type { AddressInfo } from 'node:net';
 import { SetupService } from '../../access/setup.service.js';
 import { DemoService } from '../../demo/demo.service.js';
+import { Requests } from '../../monitoring/requests.js';
 import { CLI_ACTOR } from '../../platform/context.js';
 import { Database } from '../../platform/database/database.js';
 import { resolveDatabaseUrl } from '../../platform/postgres/database-url.js';
@@ -11,7 +11,8 @@ import { createPortal } from '../../portal/create-portal.js';
 import { JobsService } from '../../worker/jobs.service.js';
 import { startWorker } from '../../worker/start-worker.js';
 import { addressOf } from '../address.js';
-import { interruption, print, say } from '../terminal.js';
+import { runAsService } from '../service.js';
+import { print, say } from '../terminal.js';
 
 export async function serve({ demo }: { demo?: boolean }): Promise<void> {
   const settings = readSettings();
@@ -20,7 +21,7 @@ export async function serve({ demo }: { demo?: boolean }): Promise<void> {
   try {
     if (demo && (await portal.get(DemoService).install({ actor: CLI_ACTOR, db: portal.get(Database) })))
       say('Loaded the demo.');
-    const stopped = once(interruption(), 'abort');
+    const stopped = runAsService(portal.get(Database), settings);
     await portal.listen(settings.port, settings.host).catch((error: NodeJS.ErrnoException) => {
       throw error.code ? cannotListen(settings, error.code) : error;
     });
@@ -31,7 +32,7 @@ export async function serve({ demo }: { demo?: boolean }): Promise<void> {
     );
     const worker = await startWorker(portal.get(JobsService), databaseUrl);
     await stopped;
-    await worker.stop();
+    await Promise.all([portal.get(Requests).finish(), worker.stop()]);
   } finally {
     await portal.close();
   }

@@ -1,3 +1,4 @@
+import { NO_BACKUP } from '../../platform/database/backup-lock.js';
 import type { Database } from '../../platform/database/database.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import { segmentTable } from './physical.js';
@@ -17,11 +18,11 @@ export async function discardReplaced(db: Database, segmentIds: readonly number[
     insert into millrace.discarded_segment select unnest(${idArray(segmentIds)}), clock_timestamp() + '1 minute'`);
 }
 
-/** One that a download is still reading, or that a busy Database View still lists, is left for the next time. */
+/** One that a download or a backup is still reading, or that a busy Database View still lists, is left for the next time. */
 export async function dropDiscarded(db: Database): Promise<void> {
   await refreshViews(db);
   const due = await db.rows<{ id: number }>(sql`
-    select id from millrace.discarded_segment where drop_after <= now() and not exists (select from pg_depend
+    select id from millrace.discarded_segment where drop_after <= now() and ${NO_BACKUP} and not exists (select from pg_depend
       where classid = 'pg_rewrite'::regclass and refclassid = 'pg_class'::regclass
         and refobjid = to_regclass('millrace_data.s' || id))`);
   for (const { id } of due) {

@@ -2,20 +2,26 @@ import type { DataSource } from 'typeorm';
 import { sql } from '../sql.js';
 import { UserError } from '../user-error.js';
 import { Database } from './database.js';
-import { migrate } from './migrate.js';
+import { migrate, type BeforeUpgrade } from './migrate.js';
 import { sqlState } from './sql-state.js';
 
 const INSUFFICIENT_PRIVILEGE = '42501';
 
 /** Connects, checks that the server will do, and migrates. */
-export async function connect(dataSource: DataSource): Promise<DataSource> {
+export function connect(dataSource: DataSource, beforeUpgrade?: BeforeUpgrade): Promise<DataSource> {
+  return open(dataSource, () => migrate(dataSource, beforeUpgrade));
+}
+
+/** Connects and checks that the server will do. If `prepare` fails, it disconnects again. */
+export async function open(dataSource: DataSource, prepare?: () => Promise<void>): Promise<DataSource> {
   await dataSource.initialize().catch((error: NodeJS.ErrnoException) => {
     if (!error.code) throw error;
     throw new UserError(`Cannot connect to PostgreSQL: ${error.message || error.code}. Check DATABASE_URL.`);
   });
   try {
-    await requireSuitableServer(new Database(dataSource.manager));
-    await migrate(dataSource);
+    const db = new Database(dataSource.manager);
+    await requireSuitableServer(db);
+    await prepare?.();
     return dataSource;
   } catch (error) {
     await dataSource.destroy();

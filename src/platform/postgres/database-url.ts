@@ -1,6 +1,6 @@
 import type { Settings } from '../settings.js';
 import { UserError } from '../user-error.js';
-import { APPLICATION, clusterIn, isReady, majorVersion, PORT } from './cluster.js';
+import { APPLICATION, clusterIn, isReady, majorVersion, PORT, readPidFile } from './cluster.js';
 import { socketFolder } from './socket-folder.js';
 
 type DatabaseSettings = Pick<Settings, 'databaseUrl' | 'dataDir'>;
@@ -32,6 +32,12 @@ export async function resolveDatabaseUrl({ databaseUrl, dataDir }: DatabaseSetti
     // The port and SSL mode are spelt out so that PGPORT and PGSSLMODE, set for another server, do not apply.
     return `postgres://${APPLICATION}@localhost:${PORT}/${APPLICATION}?host=${encodeURIComponent(host)}&sslmode=disable`;
   });
+}
+
+/** Starts the private database again if it was killed. One that was stopped on purpose has removed its pid file. */
+export async function revivePrivateDatabase(settings: DatabaseSettings): Promise<void> {
+  if (!settings.databaseUrl && (await readPidFile(clusterIn(settings.dataDir)))?.ready)
+    await resolveDatabaseUrl(settings);
 }
 
 /** Stops the data folder's private database. False where it was not running. Refuses one in use, unless forced. */

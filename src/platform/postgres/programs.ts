@@ -31,9 +31,26 @@ export async function findPrograms(account: Account): Promise<Programs[]> {
     .map((folder) => dirname(realpathSync(join(folder, 'postgres'))))
     .filter((folder) => existsSync(join(folder, 'initdb')));
   const found = await Promise.all(
-    [...new Set(folders)].map(async (folder) => ({ folder, version: await versionIn(folder, account) })),
+    [...new Set(folders)].map(async (folder) => ({
+      folder,
+      version: await versionOf(join(folder, 'postgres'), account),
+    })),
   );
   return found.filter(({ version }) => version >= MIN_VERSION);
+}
+
+/** The oldest that is new enough, since a newer one may write statements that the server does not know. */
+export async function findClientProgram(
+  name: string,
+  leastVersion: number,
+): Promise<{ path: string; version: number } | undefined> {
+  const paths = candidateFolders()
+    .map((folder) => join(folder, name))
+    .filter((path) => existsSync(path));
+  const found = await Promise.all(
+    [...new Set(paths)].map(async (path) => ({ path, version: await versionOf(path, undefined) })),
+  );
+  return found.filter(({ version }) => version >= leastVersion).sort((a, b) => a.version - b.version)[0];
 }
 
 function candidateFolders(): string[] {
@@ -49,9 +66,9 @@ function candidateFolders(): string[] {
 }
 
 /** Zero for a program that does not run. */
-async function versionIn(folder: string, account: Account): Promise<number> {
+async function versionOf(path: string, account: Account): Promise<number> {
   try {
-    const { stdout } = await promisify(execFile)(join(folder, 'postgres'), ['--version'], { ...account, cwd: '/' });
+    const { stdout } = await promisify(execFile)(path, ['--version'], { ...account, cwd: '/' });
     return Number(/\(PostgreSQL\) (\d+)/.exec(stdout)?.[1] ?? 0);
   } catch {
     return 0;

@@ -1,4 +1,5 @@
 import { hkdfSync, randomBytes, randomUUID } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { link, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { MIN_SECRET_KEY_LENGTH, type Settings } from '../settings.js';
@@ -10,8 +11,17 @@ export type KeySettings = Pick<Settings, 'dataDir' | 'secretKey'>;
 
 /** The file holds what `MILLRACE_SECRET_KEY` would, so an installation can move from one to the other. */
 export async function loadKey({ dataDir, secretKey }: KeySettings): Promise<Buffer> {
-  const text = secretKey ?? (await keyInFile(join(dataDir, 'secret.key')));
+  const text = secretKey ?? (await keyInFile(keyFile({ dataDir })));
   return Buffer.from(hkdfSync('sha256', text, '', 'millrace secrets', KEY_BYTES));
+}
+
+export function keyFile({ dataDir }: Pick<Settings, 'dataDir'>): string {
+  return join(dataDir, 'secret.key');
+}
+
+/** The key's text, for a backup. Undefined if none has been needed yet. */
+export async function existingKey(settings: KeySettings): Promise<string | undefined> {
+  return settings.secretKey ?? (existsSync(keyFile(settings)) ? keyInFile(keyFile(settings)) : undefined);
 }
 
 async function keyInFile(path: string): Promise<string> {

@@ -4,7 +4,7 @@ import type { Request, Response } from 'express';
 import { CsrfError } from './csrf.js';
 import { faultLog } from './fault-log.js';
 import { isHtmx } from './htmx.js';
-import { refusalFor, SIGNED_OUT, STALE_PAGE, type Refusal } from './refusal.js';
+import { DATABASE_AWAY, refusalFor, SIGNED_OUT, STALE_PAGE, type Refusal } from './refusal.js';
 import { Views } from './views.js';
 
 const AS_TOAST = {
@@ -33,6 +33,10 @@ export class ErrorFilter implements ExceptionFilter {
       response.set(AS_TOAST).send(this.views.fragment('partials/toast', { ...refusal, kind: 'error', signedOut }));
     } else if (signedOut) {
       response.redirect(303, signInAddress(request));
+    } else if (refusal === DATABASE_AWAY) {
+      // An empty address is the page's own.
+      const again = request.method === 'GET' ? '' : '/';
+      response.set('Retry-After', '5').send(this.views.card(request, 'platform/away', { ...refusal, again }));
     } else if (request.user) {
       response.send(this.views.page(request, 'platform/error', { ...refusal }));
     } else {

@@ -1,4 +1,5 @@
 import { HttpException } from '@nestjs/common';
+import { isDatabaseAway } from '../database/away.js';
 import { ForbiddenError, NotFoundError, UserError } from '../user-error.js';
 
 /** An error as a user is told of it. */
@@ -17,6 +18,12 @@ export const STALE_PAGE: Refusal = {
   message: 'The page was out of date, so nothing was changed. Reload it and try again.',
 };
 
+export const DATABASE_AWAY: Refusal = {
+  status: 503,
+  title: 'The database is away',
+  message: 'Millrace cannot reach its database. Try again shortly, and check whether your last change was saved.',
+};
+
 const NOT_FOUND: Refusal = { status: 404, title: 'Not found', message: 'There is nothing at this address.' };
 const TOO_LARGE: Refusal = { status: 413, title: 'Too large', message: 'That is more than Millrace accepts at once.' };
 
@@ -28,6 +35,7 @@ export function refusalFor(error: unknown): Refusal | null {
     if (error instanceof ForbiddenError) return { status: 403, title: 'Not allowed', message, details };
     return { status: 422, title: 'That could not be done', message, details };
   }
+  if (isDatabaseAway(error)) return DATABASE_AWAY;
   const status = error instanceof HttpException ? error.getStatus() : 500;
   if (status < 400 || status >= 500) return null;
   return (
