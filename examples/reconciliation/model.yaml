@@ -179,6 +179,7 @@ tables:
         attributes: [Customer, Age, { attribute: OwedGBP, aggregate: sum, label: Owed, format: '£#,##0.00' }]
         backgroundFilter: Open
         recordsView: Exceptions
+        actions: [Assign, Write off]
       - name: Owed by status
         description: Click a bar to see its invoices.
         displayType: bar
@@ -186,6 +187,7 @@ tables:
         backgroundFilter: Open
         defaultSortOrder: Largest first
         recordsView: Exceptions
+        actions: [Assign, Write off]
 
   - name: Write-offs
     application: Credit control

@@ -3,6 +3,7 @@ import { COMPARATORS } from '../engine/filter/comparators.js';
 import type { Page, PageChoice } from '../engine/reading/page.js';
 import { showing } from '../engine/reading/shown.js';
 import { nameKey } from '../platform/names.js';
+import { counted } from '../platform/wording.js';
 import { gridAddress, screenPath, type GridState } from './grid-state.js';
 import type { OpenScreen } from './screen-parts.js';
 
@@ -85,9 +86,10 @@ function chips(open: OpenScreen, isGrid: boolean): { text: string; address: stri
   const conditions = state.conditions ?? [];
   const exact = conditions.map((condition) => {
     const field = known.find(({ key }) => key === condition.key);
-    const show = field ? showing(field.type, model.system) : String;
-    const values = condition.values.slice(0, MOST_LISTED_VALUES).map((value) => (value === '' ? '""' : show(value)));
-    const more = condition.values.length - values.length;
+    const show = field ? showing(field.type, model.system, field.period && field.format) : String;
+    const listed = condition.isDigested ? [counted(condition.values.length, 'long value')] : condition.values;
+    const values = listed.slice(0, MOST_LISTED_VALUES).map((value) => (value === '' ? '""' : show(value)));
+    const more = listed.length - values.length;
     return {
       text: [field?.label, COMPARATORS[condition.comparator].label, values.join(', '), more > 0 && `and ${more} more`]
         .filter(Boolean)
@@ -112,7 +114,10 @@ export function footerView(open: OpenScreen): object {
   const { table, screen, pinned } = reading;
   const { range = screen.range } = state;
   return {
-    history: (pinned.history || table.trackSupersededData || isAudited(table)) && {
+    // Among groups nothing turns grey, so a corrected amount would silently count twice.
+    history: (pinned.history ||
+      screen.history ||
+      (!reading.grouped && (table.trackSupersededData || isAudited(table)))) && {
       included: pinned.history,
       address: changed(open, { history: toggled(pinned.history, screen.history) }),
     },

@@ -18,6 +18,7 @@ export interface GridState extends Choices {
 type Query = Readonly<Record<string, unknown>>;
 
 const [LEAST_WIDTH, MOST_WIDTH] = [48, 1200];
+const DIGESTED = 'md5:';
 const MOST_SORTED = 16;
 const KEY = String.raw`\d{1,10}(?:-\d{1,10})?(?:-[a-z]{1,10})?`;
 
@@ -75,8 +76,11 @@ function prefixed(query: Query, prefix: string): Record<string, string> {
 function readCondition(text: unknown): ExactCondition {
   const parts = parsed(String(text));
   if (Array.isArray(parts) && parts.every((part) => typeof part === 'string')) {
-    const [key = '', comparator = '', ...values] = parts;
-    if (Object.hasOwn(COMPARATORS, comparator)) return { key, comparator: comparator as ComparatorName, values };
+    const [column = '', comparator = '', ...values] = parts;
+    const named = column.startsWith(DIGESTED)
+      ? { key: column.slice(DIGESTED.length), isDigested: true }
+      : { key: column };
+    if (Object.hasOwn(COMPARATORS, comparator)) return { ...named, comparator: comparator as ComparatorName, values };
   }
   throw new UserError('The address has a condition that Millrace cannot read. Open the view again.');
 }
@@ -126,9 +130,9 @@ export function gridAddress(path: string, state: GridState, more: Readonly<Recor
     ...each('f.', state.quickFilters),
     ['q', state.search],
     ['records', state.ungrouped || undefined],
-    ...conditions.map(({ key, comparator, values }): Parameter => [
+    ...conditions.map(({ key, comparator, values, isDigested }): Parameter => [
       'where',
-      JSON.stringify([key, comparator, ...values]),
+      JSON.stringify([isDigested ? DIGESTED + key : key, comparator, ...values]),
     ]),
     ['sortOrder', state.sortOrderId],
     ['sort', list(sort.map(({ key, descending }) => (descending ? `-${key}` : key)))],

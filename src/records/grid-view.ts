@@ -1,10 +1,10 @@
 import Handlebars from 'handlebars';
 import { editingView, typeLabel, type EditingView } from '../changes/editing-view.js';
 import { UID } from '../engine/model.js';
+import { having } from '../engine/reading/exact.js';
 import type { Field } from '../engine/reading/fields.js';
 import type { Page, Row } from '../engine/reading/page.js';
 import type { Reading } from '../engine/reading/reading.js';
-import type { ExactCondition } from '../engine/reading/screen.js';
 import { showing } from '../engine/reading/shown.js';
 import { fileCells } from '../files/file-cells.js';
 import { isNumber, isText } from '../platform/value-type.js';
@@ -72,12 +72,7 @@ function editingOf({ model, table, context, shown }: Reading): EditingView | nul
 }
 
 function groupAddress({ reading: { shown, screen }, state }: OpenScreen, { values }: Row): string {
-  const conditions = shown.flatMap(({ key, aggregate }, at): ExactCondition[] => {
-    const value = values[at];
-    return aggregate
-      ? []
-      : [value == null ? { key, comparator: 'isNull', values: [] } : { key, comparator: 'equals', values: [value] }];
-  });
+  const conditions = shown.flatMap((field, at) => (field.aggregate ? [] : having(field, values[at] ?? null)));
   return gridAddress(screenPath(screen), {
     ...state,
     ...{ page: undefined, sort: undefined, hidden: undefined, ungrouped: true },
@@ -87,7 +82,7 @@ function groupAddress({ reading: { shown, screen }, state }: OpenScreen, { value
 
 /** A click goes from unsorted to ascending, to descending, and back. With Shift, the other sorted columns stay. */
 function columnView({ reading, state }: OpenScreen, field: Field): object {
-  const { table, screen, model, choices, marks, fields } = reading;
+  const { table, screen, choices, marks, fields } = reading;
   const { key, label, attribute, aggregate, link, column } = field;
   const path = screenPath(screen);
   const sort = reading.sort.flatMap((each) =>
@@ -98,14 +93,12 @@ function columnView({ reading, state }: OpenScreen, field: Field): object {
   // A view's own order cannot be taken off, so from descending it turns round.
   const next = sorted?.descending && state.sort ? [] : [{ key, descending: sorted?.descending === false }];
   const sortedBy = (keys: GridState['sort']): string => gridAddress(path, { ...state, page: undefined, sort: keys });
-  const isOwn = !aggregate && !link;
+  const isOwn = !aggregate && !link && !field.period;
   return {
     ...{ key, name: label, width: state.widths?.[key] ?? column.width },
     primaryKey: isOwn && attribute.primaryKey,
     generated: isOwn && attribute.id === UID.id && !table.holdsFiles,
-    type:
-      field.refersTo?.target.name ??
-      typeLabel(isOwn ? attribute : { type: field.type.type, kept: false }, model.system.timeZone),
+    type: typeOf(reading, field, isOwn),
     order: sorted && (sorted.descending ? 'descending' : 'ascending'),
     rank: sorted && sort.length > 1 && rank + 1,
     address: sortedBy(next),
@@ -115,4 +108,12 @@ function columnView({ reading, state }: OpenScreen, field: Field): object {
     hint: isText(field.type.type) || field.name ? 'text, =exact, !without, null' : '=x, >x, <x, a..b, !x, null',
     problem: marks.find(({ on, name }) => on === 'quickFilter' && name === key)?.message,
   };
+}
+
+/** Those who only use a view need no more than the time zone. */
+function typeOf({ context, model, screen }: Reading, { refersTo, attribute, type }: Field, isOwn: boolean): string {
+  const { timeZone } = model.system;
+  if (screen.viewId !== null && !context.actor.privileges.includes('design'))
+    return type.type === 'datetime' ? timeZone : '';
+  return refersTo?.target.name ?? typeLabel(isOwn ? attribute : { type: type.type, kept: false }, timeZone);
 }

@@ -5,8 +5,6 @@ import type { ExactCondition } from '../engine/reading/screen.js';
 import { isTime, showing } from '../engine/reading/shown.js';
 import { gridAddress, screenPath, type GridState } from './grid-state.js';
 
-/** Longer values would not fit in an address. */
-const LONGEST_LINKED = 500;
 const LONGEST_SHOWN = 200;
 
 /** What `records/profile` shows. */
@@ -36,7 +34,7 @@ export function profileView(reading: Reading, state: GridState, field: Field, pr
     bars: profile.bars.map((bar) => ({
       label: label(bar),
       count: bar.count,
-      address: bar.value.length <= LONGEST_LINKED && narrowedBy(bar.conditions),
+      address: narrowedBy(bar.conditions),
     })),
   };
 }

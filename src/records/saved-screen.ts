@@ -36,15 +36,19 @@ export function savedScreen(reading: Reading, { widths = {}, totals }: GridState
           ...{ attributeId: column.attributeId, relationshipId: column.relationshipId, aggregate, descending },
         }))
       : namedSort(screen, choices),
-    rules: wasGrouped ? [] : screen.rules,
+    rules: wasGrouped ? (screen.recordRules ?? []) : screen.rules,
     search: choices.search?.trim() || null,
     totals: totals ?? screen.totals,
   };
 }
 
 function withConditions({ screen: { backgroundFilter }, choices, known }: Reading): Filter | null {
-  const conditions = (choices.conditions ?? []).map(({ key, comparator, values }): Condition => {
-    const { link, aggregate, label, attribute } = fieldWithKey(known, key, 'filter');
+  const conditions = (choices.conditions ?? []).map(({ key, comparator, values, isDigested }): Condition => {
+    const { link, aggregate, period, label, attribute } = fieldWithKey(known, key, 'filter');
+    if (period || isDigested)
+      throw new UserError(
+        `The condition on ${label} cannot be saved. Remove it, and type a quick filter in its place.`,
+      );
     if (link || aggregate)
       throw new UserError(
         `A view's filter tests its table's own attributes. Remove the condition on ${label}, and type it as a quick filter.`,

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PERIODS, type Period } from '../engine/reading/periods.js';
 import type { FieldKind, Form, References, RowEdit } from '../property-tab/declaration.js';
 import { postedList } from '../property-tab/kinds/posted.js';
 import { editList, idOfNamed, nameOfId, unlessEmpty } from '../property-tab/kinds/references.js';
@@ -20,9 +21,11 @@ import type { ViewAttribute } from './view.entity.js';
 
 const DISPLAYS = { text: 'Text', link: 'Link', preview: 'Preview' } as const;
 const DISPLAY_NAMES = Object.keys(DISPLAYS) as (keyof typeof DISPLAYS)[];
+const PERIOD_NAMES = Object.keys(PERIODS) as Period[];
 const [LEAST_WIDTH, MOST_WIDTH] = [20, 2000];
 
 interface Row extends WrittenSource {
+  readonly by?: Period;
   readonly label?: string;
   readonly format?: string;
   readonly display?: keyof typeof DISPLAYS;
@@ -39,6 +42,7 @@ const SELECTION_USAGE = 'needs "selectionView" to be such as { table: Accounts, 
 
 const ROW = z.strictObject({
   ...SOURCE_KEYS,
+  by: z.enum(PERIOD_NAMES, { error: `needs "by" to be one of: ${PERIOD_NAMES.join(', ')}.` }).optional(),
   label: NAME.optional(),
   format: TEXT.optional(),
   display: z.enum(DISPLAY_NAMES, { error: `needs "display" to be one of: ${DISPLAY_NAMES.join(', ')}.` }).optional(),
@@ -59,7 +63,7 @@ function withoutBlanks<Values extends object>(values: Values): Partial<Values> {
 }
 
 function resolveRow(row: Row, references: References): ViewAttribute {
-  const { label, format, display, width, quickFilter, selectionView } = row;
+  const { by, label, format, display, width, quickFilter, selectionView } = row;
   const tableId = selectionView ? idOfNamed('table', references.tables, selectionView.table) : 0;
   const selection = selectionView && {
     tableId,
@@ -67,32 +71,33 @@ function resolveRow(row: Row, references: References): ViewAttribute {
   };
   return {
     ...resolveSource(row, references),
-    ...withoutBlanks({ label, format, display, width: Number(width), quickFilter, selection }),
+    ...withoutBlanks({ by, label, format, display, width: Number(width), quickFilter, selection }),
   };
 }
 
 function writeRow(attribute: ViewAttribute, references: References): Written {
-  const { label, format, display, width, quickFilter, selection } = attribute;
+  const { by, label, format, display, width, quickFilter, selection } = attribute;
   const selectionView = selection && {
     table: nameOfId(references.tables, selection.tableId),
     view: nameOfId(references.table(selection.tableId)?.list('views'), selection.viewId),
   };
   const row = {
     ...writeSource(attribute, references),
-    ...withoutBlanks({ label, format, display, width, quickFilter, selectionView }),
+    ...withoutBlanks({ by, label, format, display, width, quickFilter, selectionView }),
   } as Row;
   return Object.keys(row).length === 1 ? row.attribute : row;
 }
 
 function rowsFromForm(form: Form, key: string): Row[] {
-  const [labels, formats, displays, widths, quickFilters, selections] = [
-    ...['label', 'format', 'display', 'width', 'quickFilter', 'selectionView'],
+  const [periods, labels, formats, displays, widths, quickFilters, selections] = [
+    ...['by', 'label', 'format', 'display', 'width', 'quickFilter', 'selectionView'],
   ].map((name) => postedList(form, `${key}.${name}`));
   return sourcesFromForm(form, key).map((source, at) => {
     const [table, view] = readPair(selections?.[at]);
     return {
       ...source,
       ...withoutBlanks({
+        by: PERIOD_NAMES.find((name) => name === periods?.[at]),
         label: labels?.[at]?.trim(),
         format: formats?.[at],
         display: DISPLAY_NAMES.find((name) => name === displays?.[at]),
@@ -114,6 +119,7 @@ function rowView(row: Row, references: References): object {
     ...sourceView(row, references),
     ownLabel: row.label,
     chosen: describeOptions(row),
+    periods: PERIOD_NAMES.map((value) => ({ value, label: PERIODS[value].label, selected: value === row.by })),
     displays: DISPLAY_NAMES.map((value) => ({ value, label: DISPLAYS[value], selected: value === row.display })),
     selectionView: row.selectionView && viewOption(row.selectionView),
   };
@@ -125,8 +131,9 @@ function everyViewOption(references: References): object[] {
   );
 }
 
-function describeOptions({ label, format, display, width, quickFilter, selectionView: from }: Row): string {
+function describeOptions({ by, label, format, display, width, quickFilter, selectionView: from }: Row): string {
   const options = [
+    by && `by ${by}`,
     label && `as ${label}`,
     format,
     display,
@@ -152,7 +159,7 @@ function editRows(list: readonly Written[], edit: RowEdit): Written[] {
 export const viewAttributesKind: FieldKind<ViewAttribute[], Written[]> = {
   widget: 'view/attributes',
   takes:
-    'a list of attribute names, or of `attribute` with `relationship`, `aggregate`, `label`, `format`, `display`, `width`, `quickFilter` and `selectionView`',
+    'a list of attribute names, or of `attribute` with `relationship`, `aggregate`, `by`, `label`, `format`, `display`, `width`, `quickFilter` and `selectionView`',
   schema: z.array(nameOrRow(ROW, USAGE), { error: USAGE }),
   resolve: (list, references) => list.map((written) => resolveRow(rowOf(written), references)),
   write: (attributes, references) => attributes.map((attribute) => writeRow(attribute, references)),

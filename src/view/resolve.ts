@@ -66,6 +66,7 @@ export function viewScreen(model: Definitions, viewId: number): Screen {
     history: view.includeHistory,
     columns,
     recordColumns: recordsView && columnsOf(table, recordsView).filter(({ aggregate }) => !aggregate),
+    recordRules: recordsView?.formattingRules,
     backgroundFilter: filterWith(view.backgroundFilterId)?.filter ?? null,
     filters: [...new Set([...view.filterIds, view.defaultFilterId])].flatMap((id) => filterWith(id) ?? []),
     defaultFilterId: view.defaultFilterId,
@@ -78,7 +79,12 @@ export function viewScreen(model: Definitions, viewId: number): Screen {
 }
 
 export function columnsOf(table: TableDefinition, view: ViewDefinition | undefined): readonly ScreenColumn[] {
-  return view?.attributes.length ? view.attributes : tableScreen(table).columns;
+  if (!view?.attributes.length) return tableScreen(table).columns;
+  const { attributes } = view;
+  // A period means nothing without groups. Its view's tab says so.
+  return attributes.some(({ aggregate }) => aggregate)
+    ? attributes
+    : attributes.map((each) => (each.by ? { ...each, by: null } : each));
 }
 
 export function sortsShown({ sort }: OfferedSortOrder, columns: readonly ScreenColumn[]): boolean {

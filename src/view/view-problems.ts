@@ -2,7 +2,7 @@ import type { Attribute, Finding } from '../engine/model.js';
 import { readQuickFilter } from '../engine/reading/quick-filter.js';
 import { ruleScope } from '../engine/reading/rules.js';
 import { columnKey } from '../engine/reading/screen.js';
-import { formatProblem } from '../engine/reading/shown.js';
+import { formatProblem, isTime } from '../engine/reading/shown.js';
 import { AGGREGATES } from '../engine/analysis/aggregates.js';
 import { linkOf } from '../engine/relations/links.js';
 import { checkExpression } from '../expression/index.js';
@@ -47,6 +47,10 @@ function rowProblems(model: Definitions, found: FoundView, shown: Shown): string
   const quick = row.quickFilter ? readQuickFilter(row.quickFilter, type.type, model.system.locale) : {};
   const showsName = row.relationshipId == null && linkOf(model, found.table, attribute.id) !== undefined;
   const messages = [
+    row.by && !isTime(attribute) && `Only dates can be grouped by ${row.by}.`,
+    row.by &&
+      (row.aggregate || !found.view.attributes.some(({ aggregate }) => aggregate)) &&
+      `To group by ${row.by}, leave it without an aggregate, and give another attribute one.`,
     row.format && formatProblem(type, row.format),
     row.display && !isText(type.type) && 'Only text can be shown as a link or a preview.',
     row.display && summarises && 'Only a Grid, Cards or a Form shows a link or a preview.',
@@ -75,7 +79,7 @@ function repeats(shown: readonly Shown[]): string[] {
   const [keys, labels] = [new Set<string>(), new Set<string>()];
   return shown.flatMap(({ row, attribute }) => {
     if (keys.size === keys.add(columnKey(row)).size) return `${attribute.name} is listed twice in the same way.`;
-    const label = row.label ?? (row.aggregate || row.relationshipId ? null : attribute.name);
+    const label = row.label ?? (row.aggregate || row.by || row.relationshipId ? null : attribute.name);
     return label !== null && labels.size === labels.add(nameKey(label)).size
       ? `Two attributes are labelled ${label}.`
       : [];

@@ -56,6 +56,13 @@ export const TABLES_WITH_VIEWS = [
         recordsView: 'List',
       },
       {
+        name: 'Monthly',
+        attributes: [
+          { attribute: 'UpdatedTime', by: 'month' },
+          { attribute: 'Tonnes', aggregate: 'sum' },
+        ],
+      },
+      {
         name: 'Entry',
         displayType: 'form',
         attributes: ['Town', { attribute: 'Depot', selectionView: { table: 'Depots', view: 'Pick' } }],

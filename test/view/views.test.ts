@@ -16,6 +16,11 @@ const SALE = typed({ Ref: 'integer', Region: 'string', Product: 'string', Net: '
 const only = (...names: string[]) => SALE.filter(({ name }) => names.includes(name));
 const attributeId = async (table: string, name: string) =>
   (await engine.table(table)).attributes.find((each) => each.name === name)!.id;
+const inZone = (timeZone: string) =>
+  engine.models.change(engine.context, {
+    publish: 'later',
+    edit: async (model) => ({ model: { ...model, system: { ...model.system, timeZone } } }),
+  });
 
 describe('pivots and charts', () => {
   test('every aggregate is exact in each cell and total, and a total is not a sum of cells', async () => {
@@ -100,6 +105,72 @@ describe('pivots and charts', () => {
     await fc.assert(property, { seed: 8, numRuns: 2, endOnFailure: true });
   });
 
+  test('dates group by period, on the system’s clock, and a period opens its records', async () => {
+    const by = (period: string, attribute = 'At') => [{ attribute, by: period }, of('sum')];
+    const dated = {
+      name: 'Dated',
+      attributes: typed({ At: 'datetime', Net: 'decimal' }),
+      sortOrders: [{ name: 'Newest', sort: ['At desc'] }],
+      views: [
+        ...['day', 'week', 'month', 'quarter', 'year'].map((name) => ({
+          name,
+          displayType: 'line',
+          attributes: by(name),
+        })),
+        { name: 'List', attributes: by('month'), defaultSortOrder: 'Newest', recordsView: 'Records' },
+        { name: 'Records', attributes: ['Net'], formattingRules: [{ expression: '_out.Net > 2', style: 'red' }] },
+      ],
+    };
+    await apply(dated);
+    await load('Dated', 'At,Net\n2026-03-30T12:00:00Z,1\n2026-03-31T22:30:00Z,2\n2026-04-30T12:00:00Z,4\n,8\n');
+    await inZone('Europe/Berlin');
+    const figures = async (view: string) =>
+      pivotTexts(await show('Dated', view))
+        .slice(0, -2)
+        .join(' ');
+    expect(await figures('day')).toBe('2026-03-30,1 2026-04-01,2 2026-04-30,4');
+    expect(await figures('week')).toBe('2026-03-30,3 2026-04-27,4');
+    expect(await figures('quarter')).toBe('Q1 2026,1 Q2 2026,6');
+    expect(await figures('year')).toBe('2026,7');
+    const [, april, none] = pivotRows(await show('Dated', 'month'));
+    expect((await download(april[1].address)).map(({ Net }) => Net)).toEqual(['2', '4']);
+    expect(await download(none[1].address)).toEqual([{ At: null, Net: '8' }]);
+    const list = await addressOf('Dated', 'List');
+    expect((await download(list))[0]).toEqual({ 'Month of At': '2026-04-01', 'Sum of Net': '6' });
+    const opened = await open(april[1].address.replace(/^[^?]*/, list));
+    expect(words(opened)).toContain('Month of At equals Apr 2026');
+    expect(opened.match(/rule-red/g)).toHaveLength(1);
+    await inZone('UTC');
+    const refused = (attributes: object[]) => refusal(apply({ ...dated, views: [{ name: 'Bad', attributes }] }));
+    expect(await refused(by('month', 'Net'))).toContain('Only dates can be grouped by month.');
+    expect(await refused(by('month').slice(0, 1))).toContain('give another attribute one');
+  });
+
+  test('long categories have short addresses, and the least text is the first that people would list', async () => {
+    const ends = [of('minimum', 'Product'), of('maximum', 'Product')];
+    await apply({
+      name: 'Long',
+      attributes: typed({ Note: 'bigstring', Product: 'string', Net: 'decimal' }),
+      views: [
+        { name: 'Pie', displayType: 'pie', attributes: ['Note', of('sum')] },
+        { name: 'Ends', attributes: ends },
+        { name: 'Pivot', displayType: 'pivot', attributes: ['Net', ...ends] },
+      ],
+    });
+    await load(
+      'Long',
+      `Note,Product,Net\n${numbered(12, (n) => `${'語'.repeat(2000)}${n},${['a', 'Z', 'é'][n % 3]},${n}`)}`,
+    );
+    const rows = pivotRows(await show('Long', 'Pie'));
+    const behind = async (row: number) => (await download(rows[row][1].address)).map(({ Net }) => Net);
+    expect([await behind(0), await behind(10)]).toEqual([['10'], ['1', '2']]);
+    expect(words(await open(rows[10][1].address))).toContain('Note is none of 10 long values');
+    expect(await download(await addressOf('Long', 'Ends'))).toEqual([
+      { 'Minimum Product': 'a', 'Maximum Product': 'Z' },
+    ]);
+    expect(pivotTexts(await show('Long', 'Pivot')).at(-1)).toEqual(['Total', 'a', 'Z']);
+  });
+
   test('any type of value can head a row and be opened, in any time zone', async () => {
     const values = {
       Truth: 'true',
@@ -119,11 +190,6 @@ describe('pivots and charts', () => {
       ['false', '2026-03-31T23:30:01Z', '0.3', '2', ''],
     ];
     await load('Types', csv(Object.keys(values).join(), rows));
-    const inZone = (timeZone: string) =>
-      engine.models.change(engine.context, {
-        publish: 'later',
-        edit: async (model) => ({ model: { ...model, system: { ...model.system, timeZone } } }),
-      });
     await inZone('Asia/Tokyo');
     for (const name of Object.keys(values)) {
       const figures = pivotRows(await show('Types', name)).map((row) => row[1]);

@@ -45,11 +45,13 @@ export function narrow(
     if ('message' in test) marks.push({ on: 'quickFilter', name: key, message: `${field.label}: ${test.message}` });
     else narrowings.push({ sql: testSql(value, test), fields: [field] });
   }
-  for (const { key, comparator, values } of conditions) {
+  for (const { key, comparator, values, isDigested } of conditions) {
     const [field, test] = [fieldWithKey(fields, key, 'filter'), { comparator, values, ignoreCase: false }];
-    const attribute = { ...field.attribute, ...field.type, name: field.label };
+    const value: BoundAttribute = isDigested
+      ? { sql: sql`md5(${field.value}::text)`, type: 'string' }
+      : { sql: field.value, type: field.type.type, isIndexed: isIndexed(field) };
+    const attribute = { ...field.attribute, type: value.type, name: field.label };
     const message = checkCondition({ ...test, attributeId: 0, expression: null }, attribute, locale);
-    const value = { sql: field.value, type: field.type.type, isIndexed: isIndexed(field) };
     if (message) marks.push({ on: 'filter', message });
     else narrowings.push({ sql: testSql(value, test), fields: [field] });
   }

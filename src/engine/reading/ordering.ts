@@ -35,7 +35,7 @@ export function sortOf(
     const plain = resolve({ ...source, aggregate: null });
     const inGroup =
       fields.find(({ key }) => key === columnKey(source)) ??
-      fields.find((each) => each.source.text === plain.source.text);
+      fields.find((each) => each.attribute.id === plain.attribute.id && each.link === plain.link);
     return grouped ? (inGroup ? { field: inGroup, descending } : []) : { field: plain, descending };
   });
   const chosen =

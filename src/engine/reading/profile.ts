@@ -1,5 +1,6 @@
 import { sql, type Sql } from '../../platform/sql.js';
 import { isNumber, type ValueType } from '../../platform/value-type.js';
+import { having } from './exact.js';
 import type { Field } from './fields.js';
 import type { Reading } from './reading.js';
 import type { ExactCondition } from './screen.js';
@@ -69,7 +70,7 @@ export async function readProfile(reading: Reading, field: Field): Promise<Profi
         value,
         name: shownAs,
         count,
-        conditions: [{ key, comparator: 'equals', values: [value] }],
+        conditions: [having(field, value)],
       }));
   return {
     rows: Number(all),

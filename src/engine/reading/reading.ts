@@ -64,7 +64,8 @@ export async function readMarked(
   const recordColumns = recordColumnsOf(screen);
   const sources = [...screen.columns, ...recordColumns, ...namedSort(screen, choices)];
   const links = await pinLinks(context, model, table, selection, sources);
-  const resolve = (column: ScreenColumn): Field => fieldOf(table, selection, links, column);
+  const collation = await collationOf(context.db, model.system.locale);
+  const resolve = (column: ScreenColumn): Field => fieldOf(table, selection, links, column, collation);
   const own = screen.columns.map(resolve);
   const ofRecords = recordColumns === screen.columns ? own : recordColumns.map(resolve);
   const fields = choices.ungrouped ? ofRecords : own;
@@ -88,7 +89,7 @@ export async function readMarked(
     ...{ context, model, table, screen, choices, selection, links, fields, known, filter, marks },
     sort: sortOf(screen, choices, fields, resolve),
     relation: new Relation(selection, narrowings, own),
-    collation: await collationOf(context.db, model.system.locale),
+    collation,
   });
 }
 
@@ -108,7 +109,7 @@ function recordColumnsOf({ columns, recordColumns }: Screen): readonly ScreenCol
   if (recordColumns) return recordColumns;
   if (!columns.some(({ aggregate }) => aggregate)) return columns;
   const plain = columns.map((column) =>
-    column.aggregate ? { attributeId: column.attributeId, relationshipId: column.relationshipId } : column,
+    column.aggregate || column.by ? { attributeId: column.attributeId, relationshipId: column.relationshipId } : column,
   );
   return plain.filter((column, at) => plain.findIndex((each) => columnKey(each) === columnKey(column)) === at);
 }
@@ -120,8 +121,8 @@ function chosenFilter({ title, filters, defaultFilterId }: Screen, { filterId }:
   return filter;
 }
 
-function hasIndex({ shape }: Pin, { link, aggregate, attribute }: Field): boolean {
-  return !link && !aggregate && (shape.indexed?.includes(attribute.id) ?? false);
+function hasIndex({ shape }: Pin, { link, aggregate, period, attribute }: Field): boolean {
+  return !link && !aggregate && !period && (shape.indexed?.includes(attribute.id) ?? false);
 }
 
 interface Parts {

@@ -2,7 +2,7 @@ import { join, sql, where, type Sql } from '../../platform/sql.js';
 import { byId } from '../model.js';
 import { column } from '../storage/physical.js';
 import { recordsSql } from '../storage/records.js';
-import { aggregateSql, joinedOf, type Field } from './fields.js';
+import { aggregateSql, derivedOf, joinedOf, type Field } from './fields.js';
 import type { Narrowing } from './narrowing.js';
 import type { Selection } from './selection.js';
 
@@ -68,13 +68,21 @@ export class Relation {
       return sql`left join (${recordsSql(selection.pinned, read)}) ${alias}
         on ${alias}.${column(key.id)} = own.${column(foreignKey.id)}`;
     });
-    const selected = distinct([sql`own.*`, ...joined.map((each) => each.selected)]);
-    const whole = joins.length > 0 ? sql`select ${join(selected)} from (${base}) own ${join(joins, sql` `)}` : base;
+    const selected = distinct([
+      sql`own.*`,
+      ...joined.map((each) => each.selected),
+      ...this.read(fields).flatMap(derivedOf),
+    ]);
+    const whole = selected.length > 1 ? sql`select ${join(selected)} from (${base}) own ${join(joins, sql` `)}` : base;
     return sql`select * from (${whole}) records ${where(this.ofRecords.map((each) => each.sql))}`;
   }
 
   private joined(fields: readonly Field[]): ReturnType<typeof joinedOf> {
-    return [...fields, ...this.ofRecords.flatMap((each) => each.fields)].flatMap(joinedOf);
+    return this.read(fields).flatMap(joinedOf);
+  }
+
+  private read(fields: readonly Field[]): Field[] {
+    return [...fields, ...this.ofRecords.flatMap((each) => each.fields)];
   }
 }
 

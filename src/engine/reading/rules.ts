@@ -55,15 +55,16 @@ export class Rules {
   readonly failures: string[] = [];
   /** Those that the rules read. */
   readonly attributes: readonly ScopeAttribute[];
+  private readonly rules: readonly FormattingRule[];
   private readonly checked: CheckedRule[] = [];
 
   constructor(private readonly reading: Reading) {
     const { model, table, screen, grouped, selection } = reading;
     const ofGroups = screen.columns.some(({ aggregate }) => aggregate);
     // A rule that was written for groups says nothing of their records.
-    const rules = ofGroups && !grouped ? [] : screen.rules;
+    this.rules = ofGroups && !grouped ? (screen.recordRules ?? []) : screen.rules;
     const scope = grouped ? ruleScope(model, table, screen.columns) : scopeOf(selection.attributes);
-    for (const rule of rules) {
+    for (const rule of this.rules) {
       const { expression, errors } = checkExpression(rule.expression, scope, { as: 'condition' });
       if (expression) this.checked.push({ rule, expression });
       else this.fail(rule, errors.map(({ message }) => message).join(' '));
@@ -91,7 +92,7 @@ export class Rules {
   }
 
   private fail(rule: FormattingRule, cause: string): void {
-    this.failures.push(`Formatting rule ${this.reading.screen.rules.indexOf(rule) + 1} is not applied: ${cause}`);
+    this.failures.push(`Formatting rule ${this.rules.indexOf(rule) + 1} is not applied: ${cause}`);
   }
 
   private async compute(rows: readonly TextRow[], checked: readonly CheckedRule[]): Promise<TextRow[]> {

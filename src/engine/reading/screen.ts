@@ -1,6 +1,7 @@
 import type { ComparatorName } from '../filter/comparators.js';
 import type { Filter } from '../filter/filter.js';
 import { readableAttributes, UID, type AggregateFunction, type DataRange, type Table } from '../model.js';
+import type { Period } from './periods.js';
 
 /** What a screen shows of a table, as plain data. A view resolves to one, and `tableScreen` is the simplest. */
 export interface Screen {
@@ -16,6 +17,8 @@ export interface Screen {
   readonly columns: readonly ScreenColumn[];
   /** Shown when a group's records are opened. Unset: `columns` without their aggregates. */
   readonly recordColumns?: readonly ScreenColumn[];
+  /** The formatting rules of those records. */
+  readonly recordRules?: readonly FormattingRule[];
   readonly backgroundFilter: Filter | null;
   readonly filters: readonly OfferedFilter[];
   readonly defaultFilterId: number | null;
@@ -35,6 +38,8 @@ export interface ColumnSource {
   readonly attributeId: number;
   readonly relationshipId?: number | null;
   readonly aggregate?: AggregateFunction | null;
+  /** Of a date that groups. */
+  readonly by?: Period | null;
 }
 
 export interface ScreenColumn extends ColumnSource {
@@ -81,6 +86,8 @@ export interface ExactCondition {
   readonly key: string;
   readonly comparator: ComparatorName;
   readonly values: readonly string[];
+  /** They are the MD5 digests of texts that would not fit in an address. */
+  readonly isDigested?: boolean;
 }
 
 /** What a user has chosen on a screen. What is unset is as the screen says. Columns are named by `columnKey`. */
@@ -102,9 +109,9 @@ export interface Choices {
   readonly hidden?: readonly string[];
 }
 
-/** Names a column in an address: `12`, `12-sum`, or `40-12` through a relationship. */
-export function columnKey({ relationshipId, attributeId, aggregate }: ColumnSource): string {
-  return [relationshipId, attributeId, aggregate].filter((part) => part != null).join('-');
+/** Names a column in an address: `12`, `12-sum`, `12-month`, or `40-12` through a relationship. */
+export function columnKey({ relationshipId, attributeId, aggregate, by }: ColumnSource): string {
+  return [relationshipId, attributeId, aggregate ?? by].filter((part) => part != null).join('-');
 }
 
 /** All the table's attributes. Its UID comes last, but a file table's is its thumbnail. */

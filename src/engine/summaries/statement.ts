@@ -25,8 +25,8 @@ export function summarySql(reading: Reading, layout: Layout, most: number): Sql 
     value: identifier(`key${at}`),
     name: identifier(`name${at}`),
   }));
-  const measures = layout.measures.map(({ aggregate, source, attribute }, at) => ({
-    ...measureOf(aggregate ?? 'count', source, attribute, at),
+  const measures = layout.measures.map(({ aggregate, aggregated, attribute }, at) => ({
+    ...measureOf(aggregate ?? 'count', aggregated, attribute, at),
     name: identifier(`measure${at}`),
   }));
   const [down, across] = [keys.slice(0, layout.down.length), keys.slice(layout.down.length)];

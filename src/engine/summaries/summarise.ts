@@ -1,6 +1,7 @@
 import type { TextRow } from '../../platform/database/database.js';
 import { UserError } from '../../platform/user-error.js';
 import { formatCount } from '../../platform/wording.js';
+import { having, havingOther } from '../reading/exact.js';
 import type { Field } from '../reading/fields.js';
 import type { Reading } from '../reading/reading.js';
 import type { ExactCondition } from '../reading/screen.js';
@@ -96,13 +97,7 @@ function categoriesOf(groupings: readonly Grouping[], found: ReadonlyMap<string,
     }),
   }));
   const keptAt = (at: number): string[] => categories.flatMap(({ headings }) => headings[at]?.value ?? []);
-  const conditionsOf = ({ field: { key }, isOther, value }: Heading, at: number): ExactCondition[] => {
-    if (value !== null) return [{ key, comparator: 'equals', values: [value] }];
-    if (!isOther) return [{ key, comparator: 'isNull', values: [] }];
-    return [
-      { key, comparator: 'notIn', values: keptAt(at) },
-      { key, comparator: 'isNotNull', values: [] },
-    ];
-  };
+  const conditionsOf = ({ field, isOther, value }: Heading, at: number): ExactCondition[] =>
+    isOther ? havingOther(field, [...new Set(keptAt(at))]) : [having(field, value)];
   return categories.map((category) => ({ ...category, conditions: category.headings.flatMap(conditionsOf) }));
 }
