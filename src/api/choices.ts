@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Reading } from '../engine/reading/reading.js';
 import { groupSchema } from '../filter/written-filter.js';
+import { formatCount } from '../platform/wording.js';
 import { readNamed, type NamedChoices } from '../records/named-choices.js';
 import { ApiError } from './errors.js';
 import { asWritten } from './json.js';
@@ -8,8 +9,23 @@ import type { Call } from './operation.js';
 import { flag, ID, pairsOf, text, VALUES } from './schemas.js';
 
 const MOST_SORTS = 20;
+const MOST_TERMS = 1000;
 
-const WHERE = z.unknown().transform(asWritten).pipe(groupSchema()).meta({ id: 'filter-group' });
+/** Of a filter that has yet to be checked, since checking a vast one is slow. */
+function countTerms(group: unknown): number {
+  const { all = [], any = [] } = (group ?? {}) as { all?: unknown; any?: unknown };
+  return [all, any].flat().reduce((count: number, term) => count + 1 + countTerms(term), 0);
+}
+
+const WHERE = z
+  .unknown()
+  .refine(
+    (group) => countTerms(group) <= MOST_TERMS,
+    `can have up to ${formatCount(MOST_TERMS)} conditions and groups. "in" takes a list of values.`,
+  )
+  .transform(asWritten)
+  .pipe(groupSchema())
+  .meta({ id: 'filter-group' });
 
 export const RANGE = z
   .enum(['latest', 'all'])

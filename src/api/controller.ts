@@ -8,6 +8,7 @@ import type { Context } from '../platform/context.js';
 import { requirePermission } from '../platform/permissions.js';
 import { ApiErrorFilter } from './errors.js';
 import { readBody, readQuery } from './input.js';
+import { writeJson } from './json.js';
 import { API_ROOT, JsonText, type Call, type Operation, type Services } from './operation.js';
 
 /** An ordinary controller of one route, so the portal's guard stands before it as before any other. */
@@ -39,7 +40,7 @@ export function controllerOf(operation: Operation): Type {
       response.status(statuses?.[0]?.[0] ?? 200);
       const reply = await operation.perform({ context, services, request, response, query, body, part, table });
       if (reply === undefined) return;
-      response.type('json').send(reply instanceof JsonText ? reply.text : JSON.stringify(reply));
+      response.type('json').send(reply instanceof JsonText ? reply.text : writeJson(reply));
     }
   }
   return OperationController;

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Edge, PageChoice } from '../engine/reading/page.js';
 import type { Reading } from '../engine/reading/reading.js';
+import { NOTHING } from '../platform/sql.js';
 import { ApiError } from './errors.js';
 
 const CURSOR = /^(after|before)\.(\d{1,15})\.(\d{1,15})\.([\w-]{11})$/;
@@ -17,8 +18,9 @@ export function outdatedPage(): ApiError {
  * What must stay the same from page to page. In the order that records were made, a change moves none of the others,
  * so a script can edit as it goes. In any other order a change could carry a record past the page.
  */
-export function basisOf({ pinned, keys, grouped }: Reading, choices: object): string {
-  const state = keys.length > 0 || grouped ? pinned.dataVersion : null;
+export function basisOf(reading: Reading, choices: object): string {
+  const { pinned, keys, grouped } = reading;
+  const state = keys.length > 0 || grouped ? reading.keyOf(NOTHING) : null;
   const text = JSON.stringify([pinned.tableId, pinned.recordsetId, state, choices]);
   return createHash('sha256').update(text).digest('base64url').slice(0, 11);
 }

@@ -44,6 +44,11 @@ export function parseJson(text: string, field?: string): unknown {
   return value;
 }
 
+/** A document's long whole number goes as text, as a record's does. */
+export function writeJson(reply: unknown): string {
+  return JSON.stringify(reply, (_key, value: unknown) => (typeof value === 'bigint' ? String(value) : value));
+}
+
 /** As a model file's reader gives it: numbers are text, and a key that is null is left out. */
 export function asWritten(value: unknown): unknown {
   if (typeof value === 'number') return String(value);

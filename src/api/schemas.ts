@@ -12,8 +12,8 @@ export const MOST_PER_PAGE = 1000;
 export const ID = z.int().min(1).max(MAX_ID);
 export const TIME = z.string().meta({ format: 'date-time' });
 export const LIMIT = z.int().min(1).max(MOST_PER_PAGE).default(100).describe(`How many, up to ${MOST_PER_PAGE}.`);
-export const BEFORE = ID.optional().describe('The `next` of the page before.');
-export const NEXT = z.int().nullable().describe('Give it as `before` for the next page. Null on the last.');
+export const BEFORE = ID.optional().describe('The "next" of the page before.');
+export const NEXT = z.int().nullable().describe('Give it as "before" for the next page. Null on the last.');
 export const NOTE = z.string().max(MOST_NOTE_LENGTH).optional().describe('Why, for the history and the audit.');
 export const FILE_FORM = { 'multipart/form-data': z.object({ file: z.file() }) };
 

@@ -57,7 +57,7 @@ export const ACTIONS = [
     path: '/tables/:table/actions/:action',
     needs: 'edit',
     summary: 'Run an action',
-    description: 'Unless it acts on no records, say which with one of `versions`, `match` and `all`.',
+    description: 'Unless it acts on no records, say which with one of "versions", "match" and "all".',
     query: WAITING,
     receives: {
       [JSON_TYPE]: REQUEST,

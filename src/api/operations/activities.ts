@@ -13,7 +13,7 @@ import { WAIT, waitFor } from '../waiting.js';
 const keysOf = <Key extends string>(choices: Record<Key, unknown>): Key[] => Object.keys(choices) as Key[];
 
 const HEADING = z.object({
-  id: z.int().describe("It is also its recordsets' `run`."),
+  id: z.int().describe('Its recordsets have it as their "run".'),
   kind: z.enum(keysOf(KINDS)),
   title: z.string(),
   status: z.enum(['queued', 'running', 'complete', 'failed', 'cancelled']),

@@ -34,7 +34,7 @@ export const AUDIT = [
       kind: KIND.optional(),
       from: DAY.optional().describe("The first day, in the system's time zone."),
       to: DAY.optional().describe('The last day.'),
-      before: z.int().min(1).optional().describe('The `next` of the page before.'),
+      before: z.int().min(1).optional().describe('The "next" of the page before.'),
       limit: LIMIT,
     }),
     reply: z.object({ entries: z.array(ENTRY), next: NEXT }),

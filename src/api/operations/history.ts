@@ -20,7 +20,7 @@ const RECORDSET = z
     status: z.enum(['complete', 'incomplete', 'rolledBack']),
     records: z.int(),
     ...{ fromDate: TIME, toDate: TIME, by: z.string(), file: z.string().nullable(), note: z.string().nullable() },
-    outOfDate: z.boolean(),
+    outOfDate: z.string().nullable().describe('Why it is out of date, if it is.'),
     replacedBy: z.int().nullable(),
     deletedRecords: z.int(),
     deletedAt: TIME.nullable(),

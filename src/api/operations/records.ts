@@ -23,7 +23,7 @@ import { LIMIT, NEXT, numberIn, pageOf, text, TIME, VALUES } from '../schemas.js
 
 const PAGED = CHOICES.extend({
   limit: LIMIT,
-  page: text('The `next` or `previous` of a page of the same query, or `last`.'),
+  page: text('The "next" or "previous" of a page of the same query, or "last".'),
 });
 
 const PAGE = z
@@ -108,7 +108,7 @@ export const RECORDS = [
     path: '/tables/:table/records/:uid',
     needs: 'view',
     summary: 'Read one record',
-    description: 'Its `state` says whether it still stands.',
+    description: 'Its "state" says whether it still stands.',
     reply: RECORD,
     perform: async (call) => recordJson(await openRecord(call)),
   }),
@@ -119,7 +119,7 @@ export const RECORDS = [
     needs: 'view',
     summary: "Read a record's versions",
     description: `Newest first, ${VERSIONS_SHOWN} to a page.`,
-    query: z.strictObject({ before: z.int().min(1).optional().describe('The `next` of the page before.') }),
+    query: z.strictObject({ before: z.int().min(1).optional().describe('The "next" of the page before.') }),
     reply: z.object({ next: NEXT, versions: z.array(PAST_VERSION) }),
     async perform(call) {
       const record = await openRecord(call, call.query.before);
