@@ -54,17 +54,6 @@ test('an entry allows a host, its sub-domains, or one port', () => {
   expect([good.filter(allows), bad.filter(allows)]).toEqual([good, []]);
 });
 
-test('a request that changes something is refused where an empty value leaves a gap in its path', async () => {
-  for (const url of [
-    ['accounts/', { text: null }],
-    [{ text: '' }, '/notes'],
-    ['accounts/', { text: '' }, '?all=1'],
-  ])
-    await expect(send({ method: 'DELETE', url })).rejects.toThrow('lacks a part of its path');
-  await send({ method: 'DELETE', url: ['accounts/7', { text: null }, '?to=/', { text: null }] });
-  expect(own.received.map(({ url }) => url)).toEqual(['/v1/accounts/7?to=/']);
-});
-
 test('only allowed hosts are reached, also after a redirect', async () => {
   await expect(send({}, {}, { allowedHosts: [] })).rejects.toThrow(`Api: ${own.host} is not among the Allowed Hosts`);
   expect(own.received).toEqual([]);

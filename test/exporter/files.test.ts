@@ -174,6 +174,37 @@ describe('a file', () => {
     expect(await refusal(exporter('Mailed', mail))).toContain('An email needs Recipients.');
   });
 
+  test.each([
+    ['Derived', '${_out.To}'],
+    ['Dated', '${if(_runId > 0, in.To)}'],
+  ])('reaches the right people once an address is corrected, beside volatile values: %s', async (name, recipients) => {
+    await load(`${name} People`, 'To\nmia@example.com\nnobody@example.com\n');
+    const attributes = [
+      { name: 'At', type: 'datetime', expression: 'now()' },
+      { name: 'To', expression: 'in.To' },
+    ];
+    await exporter(name, {
+      destination: 'email',
+      directory: undefined,
+      pipes: pull(`${name} People`),
+      attributes,
+      recipients,
+    });
+    await refusal(run(name));
+    const people = await table(`${name} People`);
+    const change = {
+      action: 'update',
+      version: 2,
+      values: new Map([[people.attributes[0].id, 'al@example.com']]),
+    } as const;
+    await engine.services.get(ChangesService).saveTable(context, { tableId: people.id, changes: [change] });
+    await sendAgain(name);
+    expect(smtp.received.splice(0).flatMap(({ recipients }) => recipients)).toEqual([
+      'mia@example.com',
+      'al@example.com',
+    ]);
+  });
+
   test('goes into a file table once, even if its mail has to be sent again', async () => {
     const filed = { destination: 'fileTable', directory: undefined, fileTable: 'Reports', fileName: 'sales' };
     await model({ fileTables: [{ name: 'Reports' }] });

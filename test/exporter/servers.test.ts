@@ -135,13 +135,13 @@ describe('an HTTP Exporter', () => {
     await exporter('Escaped', {
       pipes: pull('Kinds'),
       method: 'put',
-      url: 'notes/${in.Note}?key=%PASSWORD%',
+      url: 'notes/n${in.Note}?key=%PASSWORD%',
       headers,
       body,
     });
     await run('Escaped');
     const [first, second] = received();
-    const path = `/v1/notes/${encodeURIComponent(AWKWARD)}`;
+    const path = `/v1/notes/n${encodeURIComponent(AWKWARD)}`;
     expect([first.method, first.url]).toEqual(['PUT', `${path}?key=${encodeURIComponent(PASSWORD)}`]);
     expect(first.headers).toMatchObject({
       'x-note': Buffer.from(AWKWARD.replace('\n', ' ')).toString('latin1'),
@@ -163,6 +163,17 @@ describe('an HTTP Exporter', () => {
       await run('Escaped');
       expect(bodies()[0]).toBe(expected);
     }
+  });
+
+  test('does not send a request whose path lacks its key', async () => {
+    answer(() => 200);
+    const keyless = { method: 'delete', url: 'items/${if(in.N != 2, in.N)}?why=${_NULL}' };
+    await exporter('Keyless', keyless);
+    expect(await refusal(run('Keyless'))).toMatch(/Record 2, to .*items\/\?why=: It was not sent/);
+    await exporter('Keyless', { ...keyless, onFailure: 'continue' });
+    await run('Keyless');
+    expect(received().map(({ url }) => url)).toEqual([1, 3, 4, 5].map((n) => `/v1/items/${n}?why=`));
+    expect(await engine.values('Keyless', '_success')).toEqual(['t', 'f', 't', 't', 't']);
   });
 
   test('sends the record as JSON, singly or in batches that end where the URL changes', async () => {

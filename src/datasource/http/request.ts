@@ -61,7 +61,6 @@ export function outgoing(target: HttpTarget, request: HttpRequest): Outgoing {
   for (const [name, value] of Object.entries(defaults)) if (value && !headers.has(name)) headers.set(name, value);
   if (body.length > 0 && ['GET', 'HEAD'].includes(method))
     throw new UserError(`A ${method} request cannot have a body.`);
-  if (method !== 'GET' && !(request.url instanceof URL)) requireWholePath(request.url);
   return {
     method,
     url: addressOf(target, request, credentials),
@@ -111,19 +110,6 @@ function below(baseUrl: string, url: Filled, credentials: Credentials | undefine
       `The URL ${quoted(fill(url, 'url'))} is not on the datasource's server, ${new URL(baseUrl).origin}.`,
     );
   return new URL(whole);
-}
-
-/** Without its key, `DELETE accounts/${in.Id}` would be aimed at all the accounts. */
-function requireWholePath(url: Filled): void {
-  const marked = url.map((piece) => (typeof piece === 'string' || piece.text ? piece : '\0'));
-  if (
-    /(^|\/)\0+(\/|$)/.test(
-      fill(marked, 'url')
-        .trim()
-        .replace(/[?#].*/s, ''),
-    )
-  )
-    throw new UserError(`A value is empty, so the URL ${quoted(fill(url, 'url'))} lacks a part of its path.`);
 }
 
 function headersOf(filled: Filled, credentials: Credentials): Headers {

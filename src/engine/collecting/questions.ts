@@ -1,10 +1,10 @@
-import { checkExpression, variablesRead, type CheckedExpression, type Scope } from '../../expression/index.js';
+import { checkExpression, nodesOf, variablesRead, type CheckedExpression, type Scope } from '../../expression/index.js';
 import { withLookups, type CheckedTable, type ExpressionOwner } from '../analysis/checked-table.js';
+import { withDependencies } from '../analysis/dependencies.js';
 import type { Condition } from '../filter/filter.js';
 import { enabledPipes, isPulled, tableOf, UID } from '../model.js';
 import type { Attribute, Finding, Model, Pipe, Table } from '../model.js';
 import { isCollector, type Collector } from './collector.js';
-import { isDrawn } from './drawn.js';
 import { dependentSlots, useOf, type Slot } from './slots.js';
 
 /** Far past the ids that objects are given. They are never stored. */
@@ -79,7 +79,7 @@ function checkSlot(
   const { expression, errors } = checkExpression(slot.expression, scope, use.as === 'list' ? { as: 'value' } : use);
   if (!expression) return errors.map(({ message }) => message).join(' ');
   if (expression.pipeIds.includes(pipe.id)) return `Look-up ${pipe.name} needs its own result to find its records.`;
-  if (isDrawn(checked, expression))
+  if (withDependencies(checked, expression).some(draws))
     return 'Its requests are worked out before the records are built, so they cannot depend on random() or a sequence.';
   const events = expressionsOf(
     checked,
@@ -93,6 +93,10 @@ function checkSlot(
   return isSetLate
     ? `It can use a variable only if an earlier attribute sets it. Set it in a Local attribute above the one that reads ${pipe.name}.`
     : expression;
+}
+
+function draws({ sequenceIds, root }: CheckedExpression): boolean {
+  return sequenceIds.length > 0 || nodesOf(root).some((node) => node.kind === 'call' && node.name === 'random');
 }
 
 function hidden(id: number, { expression: text }: Slot, { use, type }: CheckedExpression): Attribute {

@@ -5,6 +5,7 @@ import type { Database } from '../../platform/database/database.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import type { Tracker } from '../activity/tracker.js';
 import { checkTable } from '../analysis/check-table.js';
+import { withDependencies } from '../analysis/dependencies.js';
 import { Evaluator } from '../analysis/evaluator.js';
 import type { GivenValues } from '../analysis/given-values.js';
 import type { InternalValues } from '../analysis/user.js';
@@ -55,13 +56,11 @@ export class StagedConsignment implements Consignment {
     this.columns = standIn.columns;
     this.records = staging.built.records;
     this.isUniform = standIn.slots.length === 0;
-    const { expressions } = checkTable(model, standIn.table);
-    const volatile = standIn.table.attributes.filter((each) => expressions.get(each)?.volatile);
-    // What is computed from a volatile attribute or variable is volatile too, which the checker does not say.
-    const isDerived = (text: string | null): boolean => volatile.length > 0 && /\b_out\b|\$(?!slot)/i.test(text ?? '');
-    this.isSteady = [...standIn.columns, ...standIn.slots.map(({ attribute }) => attribute)].map(
-      (each) => !volatile.includes(each) && !isDerived(each.expression),
-    );
+    const checked = checkTable(model, standIn.table);
+    this.isSteady = [...standIn.columns, ...standIn.slots.map(({ attribute }) => attribute)].map((each) => {
+      const expression = checked.expressions.get(each);
+      return !expression || !withDependencies(checked, expression).some(({ volatile }) => volatile);
+    });
   }
 
   async *batches(): AsyncGenerator<ComputedRecord[]> {
@@ -98,12 +97,16 @@ export class StagedConsignment implements Consignment {
     return [...pieces, text.slice(rest)];
   }
 
-  identity({ cells, slots }: ComputedRecord): Pick<ComputedRecord, 'cells' | 'slots'> {
+  identity({ cells, slots, position }: ComputedRecord): Pick<ComputedRecord, 'cells' | 'slots'> {
     const { columns, isSteady } = this;
-    return {
+    const steady = {
       cells: columns.flatMap((_column, at) => (isSteady[at] ? [cells[at] ?? null] : [])),
       slots: slots.filter((_value, at) => isSteady[columns.length + at]),
     };
+    // With nothing steady to tell them apart, any part would pass for one that has been sent. A file is known by its slots.
+    const isAnonymous =
+      slots.length > 0 && steady.slots.length === 0 && (this.exporter.exports === 'file' || steady.cells.length === 0);
+    return isAnonymous ? { ...steady, slots: [position] } : steady;
   }
 
   async withParameters<T>(timeZone: string, consume: (statement: Parameterised) => Promise<T>): Promise<T> {

@@ -14,6 +14,8 @@ const MOST_UNANSWERED = 5;
 
 const RETRIES_LOGGED = 20;
 
+const KEYLESS = 'It was not sent, since an empty value leaves out a part of its path.';
+
 type Answer = Pick<StoredReply, 'status' | 'success' | 'response'> & { readonly problem: string };
 
 /** Sends the requests one after another, and notes each reply at once. It gives the number of records that failed. */
@@ -40,7 +42,7 @@ export async function sendRequests(
     if (await receipts.reuse(content, covered)) continue;
     const answer = await answerTo(parcel, consignment, exporter, client, onRetry);
     await receipts.note(content, { ...answer, ...covered, url });
-    unanswered = answer.status === null ? unanswered + 1 : 0;
+    if (answer.problem !== KEYLESS) unanswered = answer.status === null ? unanswered + 1 : 0;
     if (answer.success) continue;
     const problem = `${place}, to ${url}: ${answer.problem}`;
     if (exporter.onFailure === 'stop' || unanswered >= MOST_UNANSWERED) {
@@ -64,6 +66,7 @@ async function answerTo(
   client: HttpClient,
   onRetry: (message: string) => Promise<void>,
 ): Promise<Answer> {
+  if (lacksKey(request)) return { status: null, success: false, response: KEYLESS, problem: KEYLESS };
   const reply = await client
     .send(request, { timeoutSeconds, retries, signal: consignment.tracker.signal, onRetry })
     .catch(ifNoReply);
@@ -87,6 +90,13 @@ async function answerTo(
     if (!(error instanceof UserError)) throw error;
     return { status: reply.status, success: false, response, problem: `${said} ${error.message}` };
   }
+}
+
+/** Without its key, `DELETE accounts/${in.Id}` would be aimed at all the accounts. */
+function lacksKey({ method, url }: Parcel['request']): boolean {
+  if (method === 'GET' || url instanceof URL) return false;
+  const marked = url.map((piece) => (typeof piece === 'string' ? piece : piece.text ? 'value' : '\0')).join('');
+  return /(^|\/)\0+(\/|$)/.test(marked.trim().replace(/[?#].*/s, ''));
 }
 
 function ifNoReply(error: unknown): NoReplyError {
