@@ -1,5 +1,5 @@
 import { datasourceKind, datasourceProblem } from '../../datasource/datasource-kind.js';
-import { needed, PATIENCE, type Remark } from '../../datasource/fields.js';
+import { PATIENCE, type Remark } from '../../datasource/fields.js';
 import { BODY_TYPES } from '../../datasource/http/request.js';
 import { REPLY } from '../../engine/exporting/exporter.js';
 import { isComputed, pullPipes } from '../../engine/model.js';

@@ -18,7 +18,10 @@ export const hostKind = textKind(
 export const certificateKind = {
   ...textKind(
     'a certificate, as PEM',
-    TRIMMED.refine(isCertificate, 'must be in PEM form, from -----BEGIN CERTIFICATE-----, with no private key.'),
+    TRIMMED.refine(
+      isCertificate,
+      'must be a certificate in PEM form, from -----BEGIN CERTIFICATE-----, with no private key.',
+    ),
   ),
   widget: 'multiline',
 };
