@@ -117,7 +117,10 @@ class Reach {
   private readonly screens = new Lists<number>();
   private readonly plans = new Lists<number>();
 
-  constructor(model: Definitions, wirings: readonly Definitions[]) {
+  constructor(
+    private readonly model: Definitions,
+    wirings: readonly Definitions[],
+  ) {
     for (const { root } of allRoots(model)) this.contents.add([root.applicationId], root);
     for (const table of model.tables.values()) {
       for (const { from, to } of wirings.flatMap(({ tables }) => tables.get(table.id) ?? []).flatMap(flowsOf)) {
@@ -149,12 +152,21 @@ class Reach {
     return reached;
   }
 
-  /** The other tables that read these. An In Memory table is computed as part of its reader. */
+  /**
+   * The other tables that read these, and the collectors to which a look-up or a Directed pipe sends their values. An In Memory table
+   * is computed as part of its reader.
+   */
   quoting(hidden: ReadonlySet<number>): Set<number> {
     const reached = new Set(this.readers.of(hidden).filter(({ id }) => !hidden.has(id)));
     for (const { id, storageType } of reached)
       if (storageType === 'inMemory') for (const reader of this.readers.of([id])) reached.add(reader);
-    return new Set([...reached].map(({ id }) => id));
+    const ids = [...reached].map(({ id }) => id);
+    const pipes = [...hidden, ...ids].flatMap((id) => this.model.tables.get(id)?.pipes ?? []);
+    const asked = pipes.filter(
+      ({ type, strategy, sourceId }) =>
+        (type === 'lookup' || strategy === 'directed') && this.model.tables.get(sourceId)?.collects,
+    );
+    return new Set([...ids, ...asked.map(({ sourceId }) => sourceId)]);
   }
 
   withPlans(ids: ReadonlySet<number>): Set<number> {

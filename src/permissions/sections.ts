@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { groupFor } from '../access/roles.js';
 import { findNamed } from '../platform/names.js';
 import { flag } from '../property-tab/common.js';
 import type { Field, FieldKind, Section } from '../property-tab/declaration.js';
@@ -32,8 +33,8 @@ function audienceKind(everyone: string): FieldKind<Audience, 'all' | string[]> {
     },
     view: (written = 'all', references): object => {
       const chosen = written === 'all' ? [] : written.map((name) => ({ name }));
-      const groups = references.roots('group');
-      // A group that has gone meanwhile stays in the list, so that the error about it can be put right.
+      const groups = references.roots('group').filter(({ name }) => name !== groupFor('Administrator'));
+      // One that is chosen stays in the list, even if it has gone meanwhile, so that it can be unticked.
       const offered = [...groups, ...chosen.filter(({ name }) => !findNamed(groups, name))];
       return {
         everyone,
