@@ -11,8 +11,12 @@ const TEXT_OPTIONS = '-c TimeZone=UTC -c DateStyle=ISO,YMD -c extra_float_digits
 /** A machine that has lost power closes no connection. So the server frees its locks after 25 seconds, not two hours. */
 const KEEPALIVE_OPTIONS = '-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3';
 
-/** A worker's four jobs hold at most nine connections each. Idle ones are closed. */
-const POOL_SIZE = 48;
+/**
+ * Work waits for a connection while it holds others, so the pool must never be used up by those. A task plan's run holds
+ * four, and each of its three tables in hand up to four more. A worker has four such jobs; the rest is for its chores
+ * and for pages. Connections are opened on need, and idle ones are closed.
+ */
+const POOL_SIZE = 80;
 
 export function dataSourceOptions(url: string): DataSourceOptions {
   return {
