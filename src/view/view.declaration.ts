@@ -109,7 +109,7 @@ export const VIEW: Declaration = {
         {
           property: 'recordsViewId',
           label: 'Records View',
-          help: "A click on a figure opens its records with that view's attributes. With none, they have this view's.",
+          help: "A click on a figure opens its records with that view's attributes and formatting rules. With none, they have this view's attributes.",
           kind: namedKind('view', own('views'), 'None'),
           default: null,
           shownWhen: { description: 'views with an aggregate', test: (view) => summarises(view) || hasAggregate(view) },

@@ -33,6 +33,19 @@ test.each([
   expect(await computed({ pipes }, { N: 'integer = in.N' })).toEqual(expected);
 });
 
+test('and a quick filter on an Indexed Datetime', async () => {
+  await apply({ name: 'Moments', attributes: [{ name: 'N' }, { name: 'At', type: 'datetime', indexed: true }] });
+  await load(
+    'Moments',
+    'N,At\n1,2026-01-01T22:59:59Z\n2,2026-01-01T23:00:00Z\n3,2026-01-02T22:59:59Z\n4,2026-01-02T23:00:00Z\n5,\n',
+  );
+  const { id } = (await table('Moments')).attributes[1];
+  const found = [];
+  for (const text of ['', '<', '<=', '>', '>=', '!', '2026-01-01..'])
+    found.push((await values('Moments', 'N', { quickFilters: { [id]: `${text}2026-01-02` } })).join(''));
+  expect(found).toEqual(['23', '1', '123', '4', '234', '145', '123']);
+});
+
 test('a Date that becomes a Datetime is the system’s midnight, and can become a Date again', async () => {
   const retype = (type: string) => apply({ name: 'Days', attributes: [{ name: 'Day', type }] });
   await load('Days', 'Day\n2026-07-01\n');

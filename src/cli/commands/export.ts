@@ -1,3 +1,4 @@
+import { MarkedError } from '../../engine/reading/reading.js';
 import { ModelService } from '../../model/model.service.js';
 import { UserError } from '../../platform/user-error.js';
 import { EXPORT_FORMAT_NAMES, prepareExport, type ExportFormatName } from '../../records/export.js';
@@ -28,8 +29,15 @@ export async function exportTable(name: string, options: ExportOptions): Promise
       ...{ view, filter, history },
       range: recordset === undefined ? (all ? 'all' : undefined) : { recordsetId: recordset },
       prompts: Object.fromEntries(prompt),
-    });
+    }).catch(sayHowToAnswer);
     const file = await prepareExport(reading, chosen);
     await (output === undefined ? file.writeTo(process.stdout) : writeWhole(output, (stream) => file.writeTo(stream)));
   });
+}
+
+function sayHowToAnswer(error: unknown): never {
+  const asked = error instanceof MarkedError ? error.marks.find(({ asks }) => asks) : undefined;
+  throw asked
+    ? new UserError(`${(error as Error).message} Give each answer as in --prompt ${asked.name}=TEXT.`)
+    : error;
 }

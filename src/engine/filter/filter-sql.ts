@@ -38,8 +38,20 @@ function conditionSql(condition: Condition, bindings: FilterBindings): Sql {
   const operands = comparator.takes === 'many' ? asArrays(given) : given;
   if (condition.ignoreCase) return comparator.test(folded(value), ...operands.map(folded));
   const test = comparator.test(value, ...operands);
+  if (value.isIndexed && value.type === 'datetime')
+    return join([test, ...aroundDays(value, condition, given)], sql` and `);
   const seeks = value.isIndexed && isText(value.type) && ['equals', 'in'].includes(condition.comparator);
   return seeks && !given.some(({ isList }) => isList) ? sql`${test} and ${indexedAmong(value, given)}` : test;
+}
+
+/** A moment's day is not in its index, so bounds are added. A day's slack covers any change of the clocks. */
+function aroundDays({ sql: moment }: BoundAttribute, { comparator }: Condition, operands: readonly Operand[]): Sql[] {
+  const [first, last] = [operands[0], operands.at(-1)];
+  const hasBoth = comparator === 'equals' || comparator === 'between';
+  return [
+    first?.type === 'date' && (hasBoth || comparator.startsWith('greater')) && sql`${moment} >= (${first.sql}) - 1`,
+    last?.type === 'date' && (hasBoth || comparator.startsWith('less')) && sql`${moment} < (${last.sql}) + 2`,
+  ].filter((bound) => bound !== false);
 }
 
 /** Text is indexed by its start, so the index serves only a test of that. */
