@@ -26,7 +26,7 @@ export function keptFiles(db: Database): Promise<KeptFile[]> {
     select distinct on (area, key) area, root, key, hash, passing as "isPassing" from (
       select 'tables', root, key, hash, false from millrace.stored_file where uid is not null
       union all select 'data', null, key, hash, false from millrace.managed_file
-      union all select 'data', null, original_key, file_hash, false from imported
+      union all select 'data', null, original_key, null, false from imported
       union all select 'data', null, rejected_key, null, false from imported where rejected_key is not null
       union all select 'data', null, file ->> 'key', file ->> 'hash', true from millrace.upload
     ) kept (area, root, key, hash, passing) order by area, key, passing`);

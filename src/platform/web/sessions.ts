@@ -26,13 +26,22 @@ declare global {
 const HOUR = 3_600_000;
 const IDLE_LIFETIME = 12 * HOUR;
 
+class SessionStore extends connectPgSimple(session) {
+  /** A stopped database's socket gives ENOENT, which `express-session` would take for no session, and sign the user out. */
+  override get(id: string, done: (error: unknown, found?: session.SessionData | null) => void): void {
+    super.get(id, (error: unknown, found) =>
+      done(error && new AggregateError([error], 'A session could not be read'), found),
+    );
+  }
+}
+
 /** Sessions in PostgreSQL, so that any process can serve any request. */
 @Injectable()
 export class Sessions implements OnModuleDestroy {
   private readonly store: connectPgSimple.PGStore;
 
   constructor(private readonly db: Database) {
-    this.store = new (connectPgSimple(session))({
+    this.store = new SessionStore({
       pool: db.pool,
       schemaName: OWN_SCHEMA,
       disableTouch: true,
