@@ -50,7 +50,7 @@ export class ActionsService {
   /** Changes nothing. */
   async form(context: Context, choosing: Choosing): Promise<ActionForm> {
     const model = await this.model.current(context);
-    const checked = await this.sound(context, model, choosing.actionId);
+    const checked = this.sound(context, model, choosing.actionId);
     const chosen = await choose(context, model, checked.action, choosing);
     const defaults = await defaultsOf(context, model, checked, chosen, checked.action.inputForm);
     const { action } = checked;
@@ -65,7 +65,7 @@ export class ActionsService {
    */
   async run(context: Context, request: ActionRequest): Promise<ActionResult> {
     const { actionId, files = [], key = randomUUID() } = request;
-    const { action } = await this.sound(context, await this.model.current(context), actionId);
+    const { action } = this.sound(context, await this.model.current(context), actionId);
     const { name, fileTableId } = action;
     if (fileTableId === null && files.length > 0) throw new UserError(`${name} takes no files.`);
     if (action.filesMandatory && files.length === 0) throw new UserError(`${name} needs a file.`);
@@ -77,7 +77,7 @@ export class ActionsService {
         (model) => tableIdsOf(actionWithId(model, actionId)).map((id) => tableWithId(model, id)),
         async (model, _tables, db) => {
           const inner = { ...context, db };
-          const checked = await this.sound(inner, model, actionId);
+          const checked = this.sound(inner, model, actionId);
           if (checked.action.fileTableId !== fileTableId)
             throw new UserError(`${name} has just been changed. Try again.`);
           if (!(await claimRun(inner, { actionId, key }))) return this.result(inner, { actionId, key });
@@ -105,7 +105,7 @@ export class ActionsService {
     return resultOf(context, model, checkedAction(model, actionWithId(model, run.actionId)), run.key, receipt);
   }
 
-  private async sound(context: Context, model: Definitions, actionId: number): Promise<CheckedAction> {
+  private sound(context: Context, model: Definitions, actionId: number): CheckedAction {
     requirePrivilege(context, 'edit');
     const checked = checkedAction(model, actionWithId(model, actionId));
     const { action, findings } = checked;
