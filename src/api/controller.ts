@@ -21,7 +21,7 @@ export function controllerOf(operation: Operation): Type {
     private readonly services: Services;
 
     constructor(@Inject(ModuleRef) modules: ModuleRef) {
-      this.services = { get: (type) => modules.get(type, { strict: false }) };
+      this.services = { get: <Service>(type: Type<Service>): Service => modules.get(type, { strict: false }) };
     }
 
     @RequestMapping({ method: RequestMethod[method], path })

@@ -42,5 +42,5 @@ function bearerSignIn(tokens: TokensService): RequestHandler {
 const unknownRoute: RequestHandler = (_request, _response, next) =>
   next(new ApiError('notFound', `The API has no such route. ${API_ROOT}/openapi.json lists them.`));
 
-// eslint-disable-next-line @typescript-eslint/no-unused-vars -- Express knows a handler of errors by its four parameters.
+/** Express knows a handler of errors by its four parameters. */
 const refuse: ErrorRequestHandler = (error, request, response, _next) => sendError(error, request, response);
