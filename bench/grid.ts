@@ -69,7 +69,7 @@ export async function grid(harness: Harness): Promise<void> {
     for (const [at, question] of QUESTIONS.entries())
       await reportQuestion(harness, portal, question, `${path}?${question.query(ids)}`, firsts[at] ?? NaN);
     await untilIdle(harness);
-    await reportManyClients(portal, path);
+    await reportManyClients(harness, portal, path);
     await reportDownloads(harness, portal, path);
   });
   await millrace.psql('drop table grid_sales');
@@ -145,13 +145,14 @@ async function walk(portal: Portal, from: string): Promise<{ address: string; mi
   return pages;
 }
 
-async function reportManyClients(portal: Portal, path: string): Promise<void> {
+async function reportManyClients(harness: Harness, portal: Portal, path: string): Promise<void> {
   const pages = await walk(portal, path);
   const client = async (_: unknown, first: number): Promise<void> => {
     for (let done = 0; done < PAGES_EACH; done++)
-      await portal.fragment(pages[(first + done) % pages.length]?.address ?? path);
+      await portal.receive(pages[(first + done) % pages.length]?.address ?? path);
   };
-  const each = (await timed(() => Promise.all(Array.from({ length: CLIENTS }, client)))) / (CLIENTS * PAGES_EACH);
+  const each =
+    (await harness.measure(() => Promise.all(Array.from({ length: CLIENTS }, client)))) / (CLIENTS * PAGES_EACH);
   report({
     work: `Time for each page, with ${CLIENTS} clients`,
     through: 'portal',

@@ -105,6 +105,7 @@ export class Installation {
       MILLRACE_DATA_DIR: join(this.folder, 'data'),
       HOST: '127.0.0.1',
       PORT: '0',
+      MILLRACE_LOG_LEVEL: 'warn',
     };
   }
 

@@ -1,5 +1,8 @@
+import { once } from 'node:events';
 import { openAsBlob } from 'node:fs';
+import { get, type IncomingMessage } from 'node:http';
 import { basename } from 'node:path';
+import { finished } from 'node:stream/promises';
 
 /** A signed-in browser, without the drawing. */
 export class Portal {
@@ -29,6 +32,14 @@ export class Portal {
   /** As htmx asks for it: without the shell around it. */
   fragment(path: string): Promise<string> {
     return this.send(path, { headers: { 'HX-Request': 'true' } });
+  }
+
+  /** A fragment, not decoded. `fetch` takes a third as much processor time as the portal does, and they share the cores. */
+  async receive(path: string): Promise<void> {
+    const request = get(this.baseUrl + path, { headers: { cookie: this.cookie, 'HX-Request': 'true' } });
+    const [response] = (await once(request, 'response')) as [IncomingMessage];
+    await finished(response.resume());
+    if (response.statusCode !== 200) throw new Error(`${path} gave ${response.statusCode}`);
   }
 
   post(path: string, fields: Record<string, string> | [string, string][] = {}): Promise<string> {

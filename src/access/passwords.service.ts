@@ -48,8 +48,8 @@ export class PasswordsService {
   }
 
   async holderOf(token: string, db: Database = this.db): Promise<Actor> {
-    const link = sql`select user_id from millrace.password_link where token_hash = ${digest(token)} and expires > now()`;
-    const actor = await actorWhere(db, sql`id = (${link} for update)`);
+    const link = sql`select user_id from millrace.password_link where token_hash = $1 and expires > now()`;
+    const actor = await actorWhere(db, sql`id = (${link} for update)`, digest(token));
     if (!actor) throw new ForbiddenError('This link is incomplete, has been used or has expired. Ask for a new one.');
     return actor;
   }

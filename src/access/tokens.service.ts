@@ -70,12 +70,15 @@ export class TokensService {
 
   /** Null for a token that is unknown, revoked or expired. Its use is noted once an hour, to spare a write each time. */
   async actor(token: string): Promise<Actor | null> {
-    const [found] = await this.db.rows<{ id: number; userId: number; isNoted: boolean | null }>(sql`
+    const [found] = await this.db.prepared<{ id: number; userId: number; isNoted: boolean | null }>(
+      sql`
       select id, user_id as "userId", used_at > now() - interval '1 hour' as "isNoted" from millrace.api_token
-      where token_hash = ${digest(token)} and (expires_at is null or expires_at > now())`);
+      where token_hash = $1 and (expires_at is null or expires_at > now())`,
+      [digest(token)],
+    );
     if (!found) return null;
     if (!found.isNoted)
       await this.db.execute(sql`update millrace.api_token set used_at = now() where id = ${found.id}`);
-    return actorWhere(this.db, sql`id = ${found.userId}`);
+    return actorWhere(this.db, sql`id = $1`, found.userId);
   }
 }

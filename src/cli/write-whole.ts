@@ -2,6 +2,9 @@ import { open, realpath, rename, rm, stat } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { withFile } from './files.js';
 
+/** With Node's 16 kB, making the next part would wait for each write. */
+const WRITE_BYTES = 4 * 2 ** 20;
+
 /** A file that stops half-way would pass for the whole, so it gets its name only when it is complete. */
 export function writeWhole(named: string, write: (stream: Writable) => Promise<void>): Promise<void> {
   return withFile('write', named, async () => {
@@ -10,7 +13,7 @@ export function writeWhole(named: string, write: (stream: Writable) => Promise<v
     if (existing && !existing.isFile()) return write((await open(path, 'w')).createWriteStream());
     const partial = `${path}.${process.pid}.part`;
     try {
-      await write((await open(partial, 'w', existing?.mode)).createWriteStream());
+      await write((await open(partial, 'w', existing?.mode)).createWriteStream({ highWaterMark: WRITE_BYTES }));
       await rename(partial, path);
     } finally {
       await rm(partial, { force: true });

@@ -23,7 +23,9 @@ const COLLECTIONS = ROOT_TYPES.filter(({ extension }) => !extension);
 export async function loadModel(db: Database, known: Loaded | undefined): Promise<Loaded> {
   // A change may commit between two of the queries, so it ends only when one look finds what it has to be current.
   for (let loaded = known; ;) {
-    const { revision } = await db.row<{ revision: number }>(sql`select revision from millrace.model`);
+    const [{ revision } = { revision: 0 }] = await db.prepared<{ revision: number }>(
+      sql`select revision from millrace.model`,
+    );
     if (revision === loaded?.revision) return loaded;
     loaded = { revision, model: await refreshed(db, loaded?.model) };
   }

@@ -16,6 +16,8 @@ export interface Actor {
   readonly id: number | null;
   readonly name: string;
   readonly privileges: readonly Privilege[];
+  /** In which they are shown times. */
+  readonly timeZone?: string;
   readonly groupIds?: readonly number[];
   /** Every user has it but an administrator. What Millrace does by itself, such as a task plan's work, has none. */
   readonly barred?: Barred;

@@ -13,6 +13,7 @@ import { Assets } from '../platform/web/assets.js';
 import { csrfProtection } from '../platform/web/csrf.js';
 import { neverCached, securityHeaders } from '../platform/web/security-headers.js';
 import { renewSession, Sessions } from '../platform/web/sessions.js';
+import { Views } from '../platform/web/views.js';
 import { PortalModule } from './portal.module.js';
 
 const FORM_LIMITS = { limit: '2mb', parameterLimit: 10_000 };
@@ -43,7 +44,7 @@ export async function createWebApplication(root: DynamicModule): Promise<NestExp
   const forBrowsers = Router()
     .use(API_ROOT, (_request, _response, next) => next('router'))
     .use(await app.get(Sessions).middleware(), renewSession, app.get(Authentication).middleware())
-    .use(urlencoded({ extended: false, ...FORM_LIMITS }), csrfProtection);
+    .use(app.get(Views).followTimeZone, urlencoded({ extended: false, ...FORM_LIMITS }), csrfProtection);
   app.use(forBrowsers);
   return app;
 }

@@ -94,15 +94,18 @@ function columnView({ reading, state }: OpenScreen, field: Field): object {
   const next = sorted?.descending && state.sort ? [] : [{ key, descending: sorted?.descending === false }];
   const sortedBy = (keys: GridState['sort']): string => gridAddress(path, { ...state, page: undefined, sort: keys });
   const isOwn = !aggregate && !link && !field.period;
+  const address = sortedBy(next);
   return {
-    ...{ key, name: label, width: state.widths?.[key] ?? column.width },
+    key,
+    name: label,
+    width: state.widths?.[key] ?? column.width,
     primaryKey: isOwn && attribute.primaryKey,
     generated: isOwn && attribute.id === UID.id && !table.holdsFiles,
     type: typeOf(reading, field, isOwn),
     order: sorted && (sorted.descending ? 'descending' : 'ascending'),
     rank: sorted && sort.length > 1 && rank + 1,
-    address: sortedBy(next),
-    alsoAddress: sortedBy(sorted ? sort.toSpliced(rank, 1, ...next) : [...sort, ...next]),
+    address,
+    alsoAddress: sort.length === 0 ? address : sortedBy(sorted ? sort.toSpliced(rank, 1, ...next) : [...sort, ...next]),
     quickFilter: choices.quickFilters?.[key] ?? '',
     hasDefault: Boolean(column.quickFilter),
     hint: isText(field.type.type) || field.name ? 'text, =exact, !without, null' : '=x, >x, <x, a..b, !x, null',

@@ -2,7 +2,6 @@ import { Module } from '@nestjs/common';
 import { AuditWebModule } from '../audit/audit-web.module.js';
 import { ModelFileModule } from '../model-file/model-file.module.js';
 import { ModelModule } from '../model/model.module.js';
-import { SystemWebModule } from '../system/system-web.module.js';
 import { ArrangingController } from './arranging.controller.js';
 import { ArrangingService } from './arranging.service.js';
 import { DeletionController } from './deletion.controller.js';
@@ -10,7 +9,7 @@ import { TabsController } from './tabs.controller.js';
 import { TabsService } from './tabs.service.js';
 
 @Module({
-  imports: [ModelModule, ModelFileModule, AuditWebModule, SystemWebModule],
+  imports: [ModelModule, ModelFileModule, AuditWebModule],
   controllers: [ArrangingController, DeletionController, TabsController],
   providers: [ArrangingService, TabsService],
 })

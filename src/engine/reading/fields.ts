@@ -112,7 +112,14 @@ export function fieldOf(
   const keepsPlaces = aggregate === 'sum' || isExtreme;
   const ownFormat = aggregate === 'average' || aggregate === 'percent' ? '0.00' : period && PERIODS[period].format;
   return {
-    ...{ key, attribute, aggregate, period, link, refersTo, source, column: given },
+    key,
+    attribute,
+    aggregate,
+    period,
+    link,
+    refersTo,
+    source,
+    column: given,
     aggregated: isExtreme && isText(attribute.type) ? sql`(${source} collate ${identifier(collation)})` : source,
     label: given.label ?? words.filter(Boolean).join(' '),
     type: aggregate

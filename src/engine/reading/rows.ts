@@ -127,7 +127,12 @@ export async function finishRows(reading: Reading, rules: Rules, rows: readonly 
       );
   }
   return rows.map(({ place, version, stamp, uid, state, values }, row) => ({
-    ...{ place, version, stamp, uid, state, values },
+    place,
+    version,
+    stamp,
+    uid,
+    state,
+    values,
     names: targets.map((byKey, at) => (values[at] == null ? undefined : byKey?.get(values[at]))),
     styles: styles[row] ?? [],
   }));

@@ -5,9 +5,10 @@ import { storesNothing } from '../collecting/collector.js';
 import { keepsNothing } from '../exporting/exporter.js';
 import { readableAttributes, type Attribute, type Table } from '../model.js';
 import { requireNotFailed } from '../publishing/status.js';
-import { isOneRecordset, pin, type Pin, type Range } from '../storage/pin.js';
+import { isOneRecordset, type Pin, type Range } from '../storage/pin.js';
 import { storedColumn } from '../storage/records.js';
 import { fitsShape } from '../storage/shape.js';
+import { currentPin } from './current-pin.js';
 
 /** Which records a person asks for. */
 export interface Request {
@@ -32,7 +33,7 @@ export async function select(
   requirePermission(context, 'view', table);
   if (table.collects) throw new NotFoundError(storesNothing(table));
   if (table.exports && table.exports !== 'http') throw new NotFoundError(keepsNothing(table));
-  const pinned = given ?? (await pin(context.db, table.id, range ?? table.defaultDataRange, history));
+  const pinned = given ?? (await currentPin(context.db, table.id, range ?? table.defaultDataRange, history));
   if (isOneRecordset(range) && pinned.recordsetId === null) {
     throw new NotFoundError(`${table.name} has no finished recordset ${range.recordsetId}.`);
   }

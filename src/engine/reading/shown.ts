@@ -65,6 +65,7 @@ function plainly({ type, decimalPlaces }: ValueType, timeZone: string): Showing 
 
 /** Only zeros are added or dropped: it never rounds. */
 function withPlaces(value: string, places: number): string {
+  if (places > 0 && value.charAt(value.length - places - 1) === '.') return value;
   const [whole, fraction = ''] = value.split('.');
   const digits = fraction.slice(0, places).padEnd(places, '0') + fraction.slice(places).replace(/0+$/, '');
   return digits ? `${whole}.${digits}` : `${whole}`;

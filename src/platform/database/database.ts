@@ -8,6 +8,8 @@ export type TextRow = (string | null)[];
 
 const AS_TEXT: CustomTypesConfig = { getTypeParser: () => String };
 
+const preparedNames = new Map<string, string>();
+
 /** The pool, one connection, or one transaction: entities go through `manager`, generated SQL through the methods. */
 export class Database {
   constructor(readonly manager: EntityManager) {}
@@ -18,6 +20,13 @@ export class Database {
 
   async rows<Row extends QueryResultRow>(statement: Sql): Promise<Row[]> {
     return (await (await this.target()).query<Row>(statement.text)).rows;
+  }
+
+  /** For the few fixed statements that every request makes, with `$1` and so on: each connection plans one once. */
+  async prepared<Row extends QueryResultRow>({ text }: Sql, values: (string | number)[] = []): Promise<Row[]> {
+    const name = preparedNames.get(text) ?? `millrace${preparedNames.size}`;
+    preparedNames.set(text, name);
+    return (await (await this.target()).query<Row>({ name, text, values })).rows;
   }
 
   async row<Row extends QueryResultRow>(statement: Sql): Promise<Row> {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { relative, sep } from 'node:path';
 import { Injectable } from '@nestjs/common';
-import type { Request } from 'express';
+import type { Request, RequestHandler } from 'express';
 import Handlebars from 'handlebars';
 import { Assets } from './assets.js';
 import { csrfToken } from './csrf.js';
@@ -19,8 +19,8 @@ export interface PageData {
 /** Renders the templates in views/. Each is named by its path without the extension, and is also a partial. */
 @Injectable()
 export class Views {
-  /** The zone in which the `time` helper shows times. The System Configuration sets it before each request. */
-  timeZone = 'UTC';
+  /** The zone in which the `time` helper shows times. */
+  private timeZone = 'UTC';
   private readonly templates = new Map<string, Handlebars.TemplateDelegate>();
 
   constructor(private readonly assets: Assets) {
@@ -34,6 +34,12 @@ export class Views {
       handlebars.registerPartial(name, template);
     }
   }
+
+  /** Templates cannot wait for the database, and another process may have changed the zone. */
+  readonly followTimeZone: RequestHandler = ({ user }, _response, next) => {
+    this.timeZone = user?.timeZone ?? this.timeZone;
+    next();
+  };
 
   fragment(name: string, data: object = {}): string {
     const template = this.templates.get(name);
