@@ -323,3 +323,26 @@ describe('HTTP', () => {
     expect((await preview('Web in', { 'in.Code': 'q' })).rows).toEqual([['/v1/codes/q', '[]']]);
   });
 });
+
+test.each([0, 3, 25_000])(
+  'a table that only copies its collector holds what a computed one does: %i rows',
+  async (count) => {
+    const statement = `select n as id, n / 4.0 as amount, 'spare' as other, nullif('t' || n % 3, 't0') as name
+    from generate_series(${count}, 1, -1) n`;
+    const columns = ['Id integer', 'Amount decimal', 'Name'];
+    const source = { datasource: 'Postgres', statement };
+    const own = attributes('Label = in.Name', 'Id integer = in.Id', 'Empty date', 'Amount decimal = in.Amount');
+    const [copied, computed] = [`Copied ${count}`, `Computed ${count}`];
+    await setUp('database', copied, source, columns, { attributes: own });
+    await setUp('database', computed, source, columns, { attributes: own, outputFilter: 'true' });
+    await run(copied);
+    await run(computed);
+    const names = ['Label', 'Id', 'Empty', 'Amount', 'UID'];
+    const records = await read(copied, names);
+    expect(records).toHaveLength(count);
+    expect(records).toEqual(await read(computed, names));
+    const { rows } = await engine.pool.query(`
+    select relname from pg_class where relnamespace = 'millrace_data'::regnamespace and relpersistence = 'u'`);
+    expect([rows, await engine.strays()]).toEqual([[], []]);
+  },
+);

@@ -1,7 +1,7 @@
 import { describeFailure } from '../../expression/index.js';
 import type { Database } from '../../platform/database/database.js';
 import { NOTHING, sql } from '../../platform/sql.js';
-import { withCollected, type Collecting } from '../collecting/collect.js';
+import { collectUnchanged, withCollected, type Collecting } from '../collecting/collect.js';
 import { storedAttributes, tableOf, type Model, type Table } from '../model.js';
 import type { Built } from '../recordsets/complete.js';
 import type { PipeCount } from '../recordsets/recordset.entity.js';
@@ -36,7 +36,7 @@ export interface Computed {
 const BYTES = { record: 64, value: 24 };
 
 /** Writes a table's records into a new segment. `db` is a transaction. */
-export function compute(
+export async function compute(
   db: Database,
   computing: Computing,
   checked: CheckedTable,
@@ -50,11 +50,14 @@ export function compute(
   };
   const rehearse = async (asker: CheckedTable, inputs: readonly PipeInput[]): Promise<number> =>
     (await computeFrom(db, rehearsal, asker, inputs)).built.segmentId;
+  const staging = collecting && { db, model, options, collecting, rehearse };
+  const built = staging && (await collectUnchanged(staging, checked, given));
+  if (built) {
+    return { built, counts: given.map(({ pipe: { id, name } }) => ({ pipeId: id, name, records: built.records })) };
+  }
   return withInMemory(db, computing, given, (inputs) =>
-    collecting
-      ? withCollected({ db, model, options, collecting, rehearse }, checked, inputs, (whole, staged) =>
-          computeFrom(db, computing, whole, staged),
-        )
+    staging
+      ? withCollected(staging, checked, inputs, (whole, staged) => computeFrom(db, computing, whole, staged))
       : computeFrom(db, computing, checked, inputs),
   );
 }

@@ -10,6 +10,7 @@ import type { Computed } from '../analysis/evaluator.js';
 import type { PipeInput } from '../analysis/plan/pipe-reader.js';
 import { Planner, type PlanOptions } from '../analysis/plan/planner.js';
 import { isPulled, sourceAttributes, tableOf, type Model, type Pipe } from '../model.js';
+import type { Built } from '../recordsets/complete.js';
 import { column, segmentTable } from '../storage/physical.js';
 import type { Pin } from '../storage/pin.js';
 import { Asker, type Ask } from './ask.js';
@@ -19,6 +20,7 @@ import { fileVariables } from './file-variables.js';
 import { answeredModel, answeredTable, questionsOf, type Questioning } from './questions.js';
 import { keyTypeOf, mentions, type Slot } from './slots.js';
 import { Stage } from './stage.js';
+import { unchangedCopies } from './unchanged.js';
 
 /** Each is a request of its own. Beyond this, a Directed pipe or a plain look-up is the way. */
 const MOST_QUESTIONS = 100_000;
@@ -93,6 +95,25 @@ export async function withCollected<T>(
   const result = await work(whole, inputsOf(whole));
   for (const stage of stages) await stage.drop();
   return result;
+}
+
+/** Where a table only copies its collector, what is staged is its recordset. Writing it again would nearly double the time. */
+export async function collectUnchanged(
+  staging: Staging,
+  checked: CheckedTable,
+  [input]: readonly PipeInput[],
+): Promise<Built | undefined> {
+  const { db, model, collecting } = staging;
+  const copies = unchangedCopies(model, checked);
+  if (!input || !copies) return undefined;
+  const { pipe } = input;
+  const collector = tableOf(model, pipe.sourceId) as Collector;
+  const stage = await Stage.create(db, collector, [], true);
+  await fill(staging, { collector, collection: collecting.collection(pipe), pipe, stage });
+  const staged = await stage.finish(input.pinned);
+  collecting.staged(pipe, staged);
+  const segmentId = await stage.becomeSegment(checked.table, copies);
+  return { segmentId, records: staged.records, firstPosition: 1, lastPosition: staged.lastVersion, hasSource: false };
 }
 
 type Values = readonly (string | null)[];
