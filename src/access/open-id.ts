@@ -40,7 +40,7 @@ export class OpenIdProvider {
     // The provider takes only the address that is registered with it, so a forged Host gains nothing.
     const callbackURL = `${url ?? `${request.protocol}://${request.host}`}/sign-in/provider/back`;
     return new Strategy({ config, callbackURL, scope: 'openid email', sessionKey: 'provider' }, (tokens, done) => {
-      this.actorOf(config, tokens, request).then((actor) => done(null, actor), done);
+      this.actorOf(config, tokens, request).then((actor) => void done(null, actor), done);
     });
   }
 
@@ -76,7 +76,7 @@ export class OpenIdProvider {
 
 async function discover({ issuer, clientId, clientSecret }: OpenIdSettings): Promise<Configuration> {
   const client = await import('openid-client');
-  // eslint-disable-next-line @typescript-eslint/no-deprecated -- Marked so only to stand out. The settings allow http on this machine alone.
+  // The settings allow http on this machine alone.
   const execute = issuer.protocol === 'http:' ? [client.allowInsecureRequests] : [];
   // Basic is the one way of sending a secret that the standard requires every provider to take.
   const authentication = clientSecret ? client.ClientSecretBasic(clientSecret) : client.None();

@@ -23,7 +23,7 @@ export function danglingReferences(before: Definitions, after: Definitions): Pro
 /** A field that merely shows other objects, as a diagram's does, lets go of those that are deleted. */
 export function withoutGone(edited: Definitions): Definitions {
   let model = edited;
-  for (const { user, field, id } of danglingUses(edited).filter((use) => use.field.kind.without)) {
+  for (const { user, field, id } of danglingUses(edited).filter((use) => use.field.kind.without !== undefined)) {
     const { type, object } = locate(model, user.object.id);
     const value = field.kind.without?.(fieldValues(type.declaration, object)[field.property], id);
     model = withObject(model, type, { ...object, [field.property]: value });

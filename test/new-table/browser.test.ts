@@ -85,5 +85,6 @@ test('a table to type into gains a row for each column that is named', async () 
   await expectAccessible(page);
   await create();
   await centre.getByRole('button', { name: 'New record' }).waitFor();
+  await tabsOn(page).heading('Owners');
   expect(await tabsOn(page).tab.textContent()).toMatch(/Owner\s*String.*Share\s*Decimal/s);
 });

@@ -112,7 +112,7 @@ describe('a Database View', () => {
   });
 
   test("never drops what is the user's own", async () => {
-    await rows('create table v_theirs (n integer)');
+    await rows('create table public.v_theirs (n integer)');
     expect(await refusal(apply(stock('Clash', { databaseView: 'v_theirs' })))).toContain('which Millrace did not make');
     const more = { databaseView: 'v_base' };
     await apply(stock('Base', more));
@@ -124,7 +124,7 @@ describe('a Database View', () => {
     expect([await viewed('v_base', '"Code", "First"'), await rows('table report')]).toEqual(['a:', [{ Sku: 'a' }]]);
     for (const refused of [stock('Base', more, swapped.slice(0, 2)), stock('Base', {}, swapped)])
       expect(await refusal(force(refused))).toContain('has these built on it: report');
-    await rows('drop view report; drop view v_base; create view v_base as select 1 as mine');
+    await rows('drop view report; drop view v_base; create view public.v_base as select 1 as mine');
     await apply(stock('Base', {}, swapped));
     expect(await rows('table v_base')).toEqual([{ mine: 1 }]);
   });
@@ -285,7 +285,7 @@ describe('Advanced Properties', () => {
       { name: 'Plain', pipes: [{ from: 'Tuned' }], attributes: [{ name: 'N', expression: '"x"' }] },
       stock('Loaded', { advancedProperties: 'workingMemory=5MB' }),
     );
-    await rows(`create table seen (settings text);
+    await rows(`create table public.seen (settings text);
       create function note() returns trigger language plpgsql as $$ begin
         insert into public.seen select string_agg(name || '=' || setting, ' ' order by name) from pg_settings
         where source = 'session' and name in ('work_mem', 'statement_timeout', 'max_parallel_workers_per_gather');

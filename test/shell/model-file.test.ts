@@ -46,7 +46,8 @@ test('values that arrive after the plan are not lost on confirmation', async () 
   const { digest } = await send('plan', file);
   await screens.load('Codes', 'Code\nlong');
   const { status, said } = await send('apply', file, digest);
-  expect([status, said]).toEqual([422, expect.stringMatching(/line 1: Codes.*"long"/)]);
+  expect([status, said]).toEqual([422, expect.stringMatching(/nothing was applied.*Codes, attribute Code.*"long"/)]);
+  expect(await dump()).not.toContain('length: 2');
 });
 
 test('a plan warns of what a tab would ask about', async () => {
