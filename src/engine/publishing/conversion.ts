@@ -1,10 +1,11 @@
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { SCALAR_TYPES, storageType, type ScalarType, type ValueType } from '../../platform/value-type.js';
 
-const PLAIN = '(?!-0(\\.0*)?$)-?(0|[1-9][0-9]{0,254})(\\.[0-9]{1,255})?';
+const PLAIN = '(?!-0(\\.0*)?$)-?(0|[1-9][0-9]*)(\\.[0-9]+)?';
 const AS_A_FLOAT_IS_WRITTEN = '-?[1-9](\\.[0-9]{1,16})?e[+-][0-9]{2,3}';
 /** Only spellings that come back the same: "007", "+7" and "12E5" are not numbers here. */
 const NUMBER = `^(${PLAIN}|${AS_A_FLOAT_IS_WRITTEN})$`;
+const LONGEST_NUMBER = 512;
 const PLAIN_DIGITS = 18;
 const DAY = '(?!0000)[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])';
 const TIME = '[T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\\.[0-9]{1,6})?)?';
@@ -27,7 +28,12 @@ function convert(value: Sql, from: ScalarType, to: ValueType): Sql | null {
     case 'number': {
       const number = asNumeric(value, from);
       const fitted = number && when(numberFits(number, to), withoutSpareZeros(number, to));
-      return SCALAR_TYPES[from].family === 'text' && fitted ? plainOr(value, to, fitted) : fitted;
+      if (SCALAR_TYPES[from].family !== 'text' || !fitted) return fitted;
+      return plainOr(
+        value,
+        to,
+        when(sql`octet_length(${value}) <= ${LONGEST_NUMBER} and ${value} ~ ${NUMBER}`, fitted),
+      );
     }
     case 'time': {
       const instant = asInstant(value, from);
@@ -41,7 +47,7 @@ function convert(value: Sql, from: ScalarType, to: ValueType): Sql | null {
   }
 }
 
-/** The general case matches and parses the text several times over. Most text plainly fits, and needs that once. */
+/** The general case parses the text several times over. Most text plainly fits, and needs that once. */
 function plainOr(text: Sql, to: ValueType, general: Sql): Sql {
   const places = Math.min(mostPlaces(to), PLAIN_DIGITS);
   const digits = Math.min((to.precision ?? to.significantFigures ?? Infinity) - places, PLAIN_DIGITS);
@@ -70,10 +76,10 @@ function when(condition: Sql, value: Sql): Sql {
   return sql`(case when ${condition} then ${value} end)`;
 }
 
+/** Text must first have been found to be a number. */
 function asNumeric(value: Sql, from: ScalarType): Sql | null {
   switch (SCALAR_TYPES[from].family) {
     case 'text':
-      return when(sql`${value} ~ ${NUMBER}`, sql`${value}::numeric`);
     case 'number':
       // A direct cast would keep only 15 of a float's digits.
       return from === 'float' ? sql`${value}::text::numeric` : sql`${value}::numeric`;
