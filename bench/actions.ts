@@ -1,20 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { formatCount } from '../src/platform/wording.js';
+import { SALES_TYPES } from './data.js';
 import type { Harness } from './harness.js';
 import { report, typical } from './timing.js';
 
 const TABLE = 'Assigned sales';
 const MANY = 100_000;
-
-const TYPES = {
-  Invoice: 'string',
-  Account: 'string',
-  Code: 'string',
-  Day: 'date',
-  Qty: 'integer',
-  Price: 'decimal',
-  Note: 'string',
-};
 
 const ASSIGN = {
   name: 'Assign',
@@ -34,7 +25,11 @@ export async function actions(harness: Harness): Promise<void> {
     { name: 'All', actions: ['Assign'] },
     { name: 'Some', backgroundFilter: 'First', actions: ['Assign'] },
   ];
-  const attributes = Object.entries(TYPES).map(([name, type]) => ({ name, type, primaryKey: name === 'Invoice' }));
+  const attributes = Object.entries(SALES_TYPES).map(([name, type]) => ({
+    name,
+    type,
+    primaryKey: name === 'Invoice',
+  }));
   await millrace.apply([{ name: TABLE, attributes, filters: [first], actions: [ASSIGN], views }]);
   await millrace.command('import', 'Sales.csv', '--table', TABLE);
   await millrace.psql(

@@ -1,3 +1,4 @@
+import { SALES_TYPES } from './data.js';
 import type { Harness } from './harness.js';
 import { ACCOUNT } from './installation.js';
 import { report, typical } from './timing.js';
@@ -5,22 +6,17 @@ import { report, typical } from './timing.js';
 const TABLE = 'Scripted sales';
 /** A prime, so that its multiples reach every record once. */
 const STRIDE = 104_729;
-const TYPES = {
-  Invoice: 'string',
-  Account: 'string',
-  Code: 'string',
-  Day: 'date',
-  Qty: 'integer',
-  Price: 'decimal',
-  Note: 'string',
-};
 
 type Work = () => Promise<unknown>;
 
 /** Pages and edits of a large audited table, through the API and, for each, through the portal. */
 export async function api(harness: Harness): Promise<void> {
   const { millrace, rows } = harness;
-  const attributes = Object.entries(TYPES).map(([name, type]) => ({ name, type, primaryKey: name === 'Invoice' }));
+  const attributes = Object.entries(SALES_TYPES).map(([name, type]) => ({
+    name,
+    type,
+    primaryKey: name === 'Invoice',
+  }));
   await millrace.apply([{ name: TABLE, attributes }]);
   await millrace.command('import', 'Sales.csv', '--table', TABLE);
   const tableId = await millrace.tableId(TABLE);

@@ -7,6 +7,7 @@ import { CLI_ACTOR } from '../src/platform/context.js';
 import { Database } from '../src/platform/database/database.js';
 import { readSettings } from '../src/platform/settings.js';
 import { formatCount } from '../src/platform/wording.js';
+import { SALES_TYPES } from './data.js';
 import type { Harness } from './harness.js';
 import type { Portal } from './portal.js';
 import { report, typical } from './timing.js';
@@ -19,19 +20,9 @@ const VERSIONS = 10;
 /** A prime, so that its multiples reach every record once. */
 const STRIDE = 104_729;
 
-const TYPES = {
-  Invoice: 'string',
-  Account: 'string',
-  Code: 'string',
-  Day: 'date',
-  Qty: 'integer',
-  Price: 'decimal',
-  Note: 'string',
-};
-
 interface Edited {
   readonly tableId: number;
-  /** The ids of the attributes in `TYPES`. */
+  /** The ids of the attributes in `SALES_TYPES`. */
   readonly ids: readonly number[];
   /** The version of a record that has not been edited yet. An import numbers its records from 1. */
   untouched(): number;
@@ -40,7 +31,11 @@ interface Edited {
 /** Manual changes to a large audited table with a primary key: when it is fresh, and after one edit for every ten records. */
 export async function changes(harness: Harness): Promise<void> {
   const { millrace, rows } = harness;
-  const attributes = Object.entries(TYPES).map(([name, type]) => ({ name, type, primaryKey: name === 'Invoice' }));
+  const attributes = Object.entries(SALES_TYPES).map(([name, type]) => ({
+    name,
+    type,
+    primaryKey: name === 'Invoice',
+  }));
   await millrace.apply([{ name: TABLE, attributes }]);
   await millrace.command('import', 'Sales.csv', '--table', TABLE);
   for (let done = 0; done < VERSIONS; done++)
@@ -106,7 +101,7 @@ function newSale({ ids }: Edited): object {
 }
 
 function noteId({ ids }: Edited): number {
-  return ids[Object.keys(TYPES).indexOf('Note')] ?? 0;
+  return ids[Object.keys(SALES_TYPES).indexOf('Note')] ?? 0;
 }
 
 /** Each is a save, and so a recordset, of its own. */

@@ -61,3 +61,14 @@ export type Computed = [name: string, type: string, expression: string, decimalP
 export function attributes(...rows: Computed[]): object[] {
   return rows.map(([name, type, expression, decimalPlaces]) => ({ name, type, expression, decimalPlaces }));
 }
+
+/** Sales' attributes, for the suites that declare a table like it. */
+export const SALES_TYPES = {
+  Invoice: 'string',
+  Account: 'string',
+  Code: 'string',
+  Day: 'date',
+  Qty: 'integer',
+  Price: 'decimal',
+  Note: 'string',
+};

@@ -1,18 +1,9 @@
+import { SALES_TYPES } from './data.js';
 import type { Harness } from './harness.js';
 import { best, report, timed, typical } from './timing.js';
 
 const TABLE = 'Charted sales';
 const MARGIN_MS = 15;
-
-const TYPES = {
-  Invoice: 'string',
-  Account: 'string',
-  Code: 'string',
-  Day: 'date',
-  Qty: 'integer',
-  Price: 'decimal',
-  Note: 'string',
-};
 
 const SUM = { attribute: 'Price', aggregate: 'sum' };
 
@@ -30,7 +21,7 @@ export async function views(harness: Harness): Promise<void> {
   await millrace.apply([
     {
       name: TABLE,
-      attributes: Object.entries(TYPES).map(([name, type]) => ({ name, type })),
+      attributes: Object.entries(SALES_TYPES).map(([name, type]) => ({ name, type })),
       filters: [{ name: 'From', all: [{ attribute: 'Qty', is: 'greaterThan', expression: '_prompt.Above' }] }],
       views: VIEWS.map(({ name, displayType, groups }) => ({
         ...{ name, displayType, backgroundFilter: 'From' },
