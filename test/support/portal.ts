@@ -96,4 +96,6 @@ export async function signInOn(page: Page, email: string) {
   await page.getByLabel('Password').fill(PASSWORD);
   await page.getByRole('button', { name: 'Sign in' }).click();
   await page.locator('#centre').waitFor();
+  // The shell's scripts run only once the whole page has been read.
+  await page.waitForLoadState('load');
 }
