@@ -95,6 +95,14 @@ export async function auditAccount(context: Context, userId: number, summary: st
   await audit(context, { kind: 'account', objectType: 'user', objectId: userId, objectName, summary });
 }
 
+/** Holds the account as it is, so that nothing is issued to one that is being disabled, nor two links at once. */
+export async function lockEnabled(db: Database, userId: number): Promise<void> {
+  const [account] = await db.rows<{ email: string; enabled: boolean }>(
+    sql`select email, enabled from millrace.user_account where id = ${userId} for no key update`,
+  );
+  if (account?.enabled === false) throw new UserError(`The account of ${account.email} is disabled. Enable it first.`);
+}
+
 const LINKED = { user_id: 'user_account', group_id: 'user_group', role_id: 'role' };
 
 type Link = keyof typeof LINKED;

@@ -3,7 +3,7 @@ import { inTransaction, requirePrivilege, type Actor, type Context } from '../pl
 import { Database } from '../platform/database/database.js';
 import { sql } from '../platform/sql.js';
 import { ForbiddenError } from '../platform/user-error.js';
-import { auditAccount } from './account-change.js';
+import { auditAccount, lockEnabled } from './account-change.js';
 import { digest, newToken } from './digest.js';
 import { actorWhere } from './grants.js';
 import { hashPassword } from './passwords.js';
@@ -34,13 +34,14 @@ export class PasswordsService {
     await inTransaction(context, (inner) => store(inner, id, hash, 'Changed its password'));
   }
 
-  /** Gives the link's path. The password stays as it is until the link is used. */
+  /** Gives the link's path, and revokes any earlier one. The password stays as it is until the link is used. */
   issueLink(context: Context, userId: number, hours = LINK_HOURS.passedOn): Promise<string> {
     requirePrivilege(context, 'administer');
     const token = newToken();
     return inTransaction(context, async (inner) => {
+      await lockEnabled(inner.db, userId);
       await auditAccount(inner, userId, 'Made a link to set its password');
-      await inner.db.execute(sql`delete from millrace.password_link where expires <= now()`);
+      await inner.db.execute(sql`delete from millrace.password_link where user_id = ${userId}`);
       await inner.db.execute(sql`
         insert into millrace.password_link values (${digest(token)}, ${userId}, now() + ${hours} * interval '1 hour')`);
       return `/password?token=${token}`;
@@ -49,26 +50,27 @@ export class PasswordsService {
 
   async holderOf(token: string, db: Database = this.db): Promise<Actor> {
     const link = sql`select user_id from millrace.password_link where token_hash = $1 and expires > now()`;
-    const actor = await actorWhere(db, sql`id = (${link} for update)`, digest(token));
-    if (!actor) throw new ForbiddenError('This link is incomplete, has been used or has expired. Ask for a new one.');
+    const actor = await actorWhere(db, sql`id = (${link})`, digest(token));
+    if (!actor) throw new ForbiddenError('This link is incomplete, used, replaced or expired. Ask for a new one.');
     return actor;
   }
 
   async reset(token: string, wanted: NewPassword): Promise<Actor> {
-    await this.holderOf(token);
+    const userId = (await this.holderOf(token)).id ?? 0;
     requireValid(passwordFindings(wanted));
     const hash = await hashPassword(wanted.password);
     return this.db.transaction(async (db) => {
+      await lockEnabled(db, userId);
       const actor = await this.holderOf(token, db);
-      await store({ actor, db }, actor.id ?? 0, hash, 'Set its password through a link');
+      await store({ actor, db }, userId, hash, 'Set its password through a link');
       return actor;
     });
   }
 }
 
 async function store(context: Context, id: number, hash: string, summary: string): Promise<void> {
-  await context.db.execute(sql`delete from millrace.password_link where user_id = ${id}`);
   await context.db.execute(sql`
     update millrace.user_account set password_hash = ${hash}, session_epoch = session_epoch + 1 where id = ${id}`);
+  await context.db.execute(sql`delete from millrace.password_link where user_id = ${id}`);
   await auditAccount(context, id, summary);
 }

@@ -4,7 +4,7 @@ import { Database } from '../platform/database/database.js';
 import { sql } from '../platform/sql.js';
 import { NotFoundError } from '../platform/user-error.js';
 import { formatCount, quoted } from '../platform/wording.js';
-import { auditAccount } from './account-change.js';
+import { auditAccount, lockEnabled } from './account-change.js';
 import { digest, newToken } from './digest.js';
 import { actorWhere } from './grants.js';
 import { nameProblem, requireValid } from './user-fields.js';
@@ -39,9 +39,11 @@ export class TokensService {
 
   /** Gives the token, which cannot be read again. With no `days` it does not expire. */
   create(context: Context, userId: number, typed: string, days: number | null): Promise<string> {
+    requireSelfOrAdministrator(context, userId);
     const name = typed.trim();
     const token = PREFIX + newToken();
     return inTransaction(context, async (inner) => {
+      await lockEnabled(inner.db, userId);
       const isFull = (await this.list(inner, userId)).length >= MOST_TOKENS;
       const tooMany = isFull ? `An account can have at most ${MOST_TOKENS} tokens. Revoke one first.` : null;
       const lasts = days === null || (Number.isInteger(days) && days >= 1 && days <= MOST_DAYS);

@@ -71,10 +71,9 @@ export class UsersService {
         sql`select from millrace.user_account where email_key = ${key} and id is distinct from ${id}`,
       );
       requireValid({ email: others.length > 0 ? `There is already an account for ${quoted(email)}.` : null });
-      // A link sent to the old address, or the provider's account for it, may be someone else's now.
-      await db.execute(sql`
-        delete from millrace.password_link link using millrace.user_account account
-        where user_id = ${id} and account.id = user_id and email_key <> ${key}`);
+      const [old] = await db.rows<{ key: string }>(
+        sql`select email_key as key from millrace.user_account where id = ${id}`,
+      );
       const saved = await db.row<{ id: number }>(sql`
         insert into millrace.user_account as old (id, email, email_key, first_name, family_name, enabled)
         values (${id ?? sql`default`}, ${email}, ${key}, ${firstName}, ${familyName}, ${fields.enabled})
@@ -83,6 +82,10 @@ export class UsersService {
           provider_subject = case when old.email_key = ${key} then old.provider_subject end,
           session_epoch = old.session_epoch + ${Number(!fields.enabled)}
         returning id`);
+      // A link sent to the old address, or the provider's account for it, may be someone else's now.
+      if (!fields.enabled || old?.key !== key)
+        await db.execute(sql`delete from millrace.password_link where user_id = ${id}`);
+      if (!fields.enabled) await db.execute(sql`delete from millrace.api_token where user_id = ${id}`);
       await relink(db, 'group_member', ['user_id', saved.id], ['group_id', fields.groupIds]);
       return saved.id;
     });

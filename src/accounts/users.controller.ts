@@ -69,7 +69,7 @@ export class UsersController {
     return this.views.fragment('accounts/secret', {
       label: 'Link',
       value: baseUrlOf(request, system.systemUrl) + (await this.passwords.issueLink(context, id)),
-      note: `Pass it on to them alone. It works once, for ${LINK_HOURS.passedOn} hours, and is not shown again.`,
+      note: `Pass it on to them alone. It works once, for ${LINK_HOURS.passedOn} hours, and is not shown again. Any earlier link has stopped working.`,
     });
   }
 

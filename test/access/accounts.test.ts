@@ -98,7 +98,7 @@ test('changing a password needs the old one, and ends every other session', asyn
   await portal.visitor().signIn(email, NEW.password);
 });
 
-test('ending sessions and disabling take effect at once, and enabling brings no session back', async () => {
+test('ending sessions and disabling take effect at once, and enabling brings back no session, link or token', async () => {
   const { email, id, client } = await member();
   const token = shownOnce((await client.post('/account/tokens', { name: 'Script', days: '' })).text);
   await admin.post(`/accounts/users/${id}/end-sessions`);
@@ -110,10 +110,32 @@ test('ending sessions and disabling take effect at once, and enabling brings no 
   await client.get('/sign-in');
   const refused = await client.post('/sign-in', { email, password: PASSWORD });
   expect([refused.status, await tokens.actor(token), (await setThrough(link)).status]).toEqual([422, null, 403]);
+  expect((await admin.post(`/accounts/users/${id}/link`)).text).toContain('is disabled');
+  await expect(tokens.create(portal.context, id, 'Late', null)).rejects.toThrow('is disabled');
   await admin.post(`/accounts/users/${id}`, { ...fields, enabled: 'on' });
-  expect([await isSignedIn(again), (await tokens.actor(token))?.id]).toEqual([false, id]);
+  expect([await isSignedIn(again), await tokens.actor(token), (await setThrough(link)).status]).toEqual([
+    false,
+    null,
+    403,
+  ]);
+  const later = await tokens.create(portal.context, id, 'Later', 1);
+  expect((await tokens.actor(later)).id).toBe(id);
   await portal.pool.query(`update millrace.api_token set expires_at = now() where user_id = ${id}`);
-  expect(await tokens.actor(token)).toBeNull();
+  expect(await tokens.actor(later)).toBeNull();
+});
+
+test('only the newest password link works, and only once, however many come together', async () => {
+  const { id } = await member();
+  const issue = async () => shownOnce((await admin.post(`/accounts/users/${id}/link`)).text);
+  const earlier = await Promise.all([issue(), issue(), issue()]);
+  expect((await one('select count(*)::int from millrace.password_link where user_id = $1', id)).count).toBe(1);
+  const newest = await issue();
+  const tried = await Promise.all([...earlier, newest, newest].map((link) => setThrough(link)));
+  const statuses = tried.map(({ status }) => status);
+  expect([statuses.slice(0, 3), statuses.slice(3).sort()]).toEqual([
+    [403, 403, 403],
+    [303, 403],
+  ]);
 });
 
 test("no one but an administrator revokes another's token", async () => {
