@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { fail, onPath, succeeds } from './run.js';
+import { CONDA_PREFIX } from './servers.js';
 
 const APT = 'env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends';
 
@@ -50,6 +51,31 @@ export async function ensureInstalled(product, isPresent, otherwise) {
   const installed = needsSudo ? succeeds('sudo', ['sh', '-c', script]) : succeeds('sh', ['-c', script]);
   if (!installed) fail(`${product} could not be installed. ${byHand}`);
   if (!(await isPresent())) fail(`The ${product} that ${manager.name} installs is not suitable. ${otherwise}`);
+}
+
+/** For a product that the systems' own packages lack, but for Homebrew's. It needs no root. */
+export async function ensureFromCondaForge(product, isPresent, otherwise) {
+  if (await isPresent()) return;
+  const name = product.toLowerCase();
+  const create = [
+    'create',
+    '--yes',
+    '--quiet',
+    '--prefix',
+    CONDA_PREFIX,
+    '--override-channels',
+    '-c',
+    'conda-forge',
+    name,
+  ];
+  const installers = { micromamba: create, mamba: create, conda: create, brew: ['install', name] };
+  const found = Object.keys(installers).find(onPath);
+  if (found) console.error(`Installing ${product} with ${found}.`);
+  if (found && succeeds(found, installers[found]) && (await isPresent())) return;
+  const program = found ?? 'micromamba';
+  const command = [program, ...installers[program]].map((word) => (/\s/.test(word) ? `'${word}'` : word)).join(' ');
+  const problem = found ? 'could not be installed. Run' : 'is not installed. Install micromamba, run';
+  fail(`${product} ${problem} this, then try again:\n\n  ${command}\n\n${otherwise}`);
 }
 
 /** Without a terminal, nobody is there to type a password. */

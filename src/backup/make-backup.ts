@@ -1,6 +1,8 @@
 import { mkdir, mkdtemp, readdir, rename, rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { Readable } from 'node:stream';
+import { keptFiles, storeOf, type KeptFile } from '../files/kept-files.js';
+import { filesInFolder, isOwnStore } from '../files/own-store.js';
 import { whileBackingUp } from '../platform/database/backup-lock.js';
 import type { Database } from '../platform/database/database.js';
 import { appliedMigrations } from '../platform/database/migrate.js';
@@ -14,7 +16,7 @@ import { UserError } from '../platform/user-error.js';
 import { faultLog } from '../platform/web/fault-log.js';
 import { clientProgram, ProgramError, type ClientProgram } from './client-programs.js';
 import { saveViews } from './database-views.js';
-import { forEachFile, keptFiles, storeOf, type KeptFile } from './kept-files.js';
+import { forEachFile } from './for-each-file.js';
 import { FORMAT, noneIfAbsent, writeManifest, type CopiedFile, type Manifest } from './manifest.js';
 
 /** `pg_dump` fails if a table is published between the snapshot and its taking of locks. */
@@ -80,6 +82,7 @@ async function fill(
   { settings, databaseUrl, db }: Installation,
   options: Options,
 ): Promise<Manifest> {
+  if (!options.databaseOnly && !(await isOwnStore(db, settings))) throw filesInFolder();
   const dump = await clientProgram('pg_dump', db, databaseUrl);
   const { kept, hasSecrets, ...snapshot } = await takeSnapshot(backup, db, dump, options);
   const key = options.databaseOnly ? undefined : await existingKey(settings);

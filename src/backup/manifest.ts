@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import type { KeptFile } from '../files/kept-files.js';
 import type { FileStore, StoredFile } from '../platform/files/file-store.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
 import type { SavedView } from './database-views.js';
-import type { KeptFile } from './kept-files.js';
 
 export const FORMAT = 1;
 

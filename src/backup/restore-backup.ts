@@ -2,6 +2,8 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { storeOf } from '../files/kept-files.js';
+import { folderInUse, requireEmptyStore, takeStore } from '../files/own-store.js';
 import { audit } from '../platform/audit/audit.js';
 import { CLI_ACTOR } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
@@ -9,7 +11,7 @@ import { LOCK_SPACE } from '../platform/database/locks.js';
 import { applyMigrations, refuseNewer } from '../platform/database/migrate.js';
 import { ALL_SCHEMAS, RESTORING_SCHEMA } from '../platform/database/schemas.js';
 import type { FileStore } from '../platform/files/file-store.js';
-import { dataFiles, FolderStore } from '../platform/files/folder-store.js';
+import { FolderStore } from '../platform/files/folder-store.js';
 import { clusterIn } from '../platform/postgres/cluster.js';
 import { keyFile } from '../platform/secrets/key.js';
 import type { Settings } from '../platform/settings.js';
@@ -17,17 +19,14 @@ import { identifier, join, sql } from '../platform/sql.js';
 import { UserError } from '../platform/user-error.js';
 import { clientProgram } from './client-programs.js';
 import { restoreViews } from './database-views.js';
+import { forEachFile } from './for-each-file.js';
 import { holdWork } from './hold-work.js';
-import { forEachFile, storeOf } from './kept-files.js';
 import type { Installation } from './make-backup.js';
 import { verifiedManifest, type Manifest } from './manifest.js';
 
 const RESTORE_OPTIONS = ['--exit-on-error', '--no-owner', '--no-privileges', '--no-tablespaces'];
 
 const SCHEMAS = [...ALL_SCHEMAS, RESTORING_SCHEMA];
-
-/** The latest time that a `Date` can hold. */
-const EVER = new Date(8.64e15);
 
 export interface VerifiedBackup {
   readonly store: FileStore;
@@ -49,9 +48,9 @@ export async function verifyBackup(folder: string, signal?: AbortSignal): Promis
 export async function requireEmptyFolder(settings: Settings, { manifest }: VerifiedBackup): Promise<void> {
   if (manifest.files === null) return;
   const { dataDir, databaseUrl } = settings;
-  const anyFile = await dataFiles(settings).list('', EVER)[Symbol.asyncIterator]().next();
-  if (!anyFile.done || existsSync(keyFile(settings)) || (databaseUrl && existsSync(clusterIn(dataDir).directory)))
-    throw new UserError(`${dataDir} already holds an installation. Set MILLRACE_DATA_DIR to an empty folder.`);
+  if (existsSync(keyFile(settings)) || (databaseUrl && existsSync(clusterIn(dataDir).directory)))
+    throw folderInUse(settings);
+  await requireEmptyStore(settings);
 }
 
 /** All or nothing. Gives what the person who restores it should know, in sentences. */
@@ -81,21 +80,24 @@ export async function restoreBackup(
       text(restore.run([...RESTORE_OPTIONS, path], options.signal)),
     );
     await db.execute(sql`analyze`);
-    return await db.transaction((inner) => complete(inner, manifest, options));
+    return await db.transaction((inner) => complete({ ...into, db: inner }, manifest, options));
   } catch (error) {
     await db.execute(sql`drop schema if exists ${join(SCHEMAS.map((name) => identifier(name)))} cascade`);
-    await forEachFile(files, (file) => file.home.remove(file.key));
     if (wroteKey) await rm(keyFile(settings), { force: true });
+    await forEachFile(files, (file) => file.home.remove(file.key));
     throw error;
   }
 }
 
-async function keyToWrite({ secretKey }: Settings, { store, manifest }: VerifiedBackup): Promise<string | undefined> {
+async function keyToWrite(
+  { secretKey, s3 }: Settings,
+  { store, manifest }: VerifiedBackup,
+): Promise<string | undefined> {
   const key = manifest.secretKey ? await text(await store.get(manifest.secretKey.key)) : undefined;
   if (!secretKey || !key) return key;
   if (secretKey === key.trim()) return undefined;
   throw new UserError(
-    "MILLRACE_SECRET_KEY is not the backup's key. Unset it, or set it to the text of the backup's secret.key.",
+    `MILLRACE_SECRET_KEY is not the backup's key. ${s3 ? 'Set' : 'Unset it, or set'} it to the text of the backup's secret.key.`,
   );
 }
 
@@ -112,16 +114,16 @@ function claimEmptyDatabase(pool: Database): Promise<void> {
   });
 }
 
-async function complete(db: Database, manifest: Manifest, { resume }: Options): Promise<string[]> {
+async function complete({ db, settings }: Installation, manifest: Manifest, { resume }: Options): Promise<string[]> {
   const notes = [...manifest.problems, ...(await restoreViews(db, manifest.views))];
   await applyMigrations(db);
   if (manifest.files) {
-    // All are now in the data folder. Where they came from may still be the original's, and its to remove.
+    // All are now in the installation's own store. Where they came from may still be the original's, and its to remove.
     await db.execute(sql`update millrace.stored_file set root = null where root is not null`);
     const keys = JSON.stringify(manifest.files.flatMap(({ area, key }) => (area === 'data' ? key : [])));
     await db.execute(sql`delete from millrace.upload where not ${keys}::jsonb ? (file ->> 'key')`);
   } else {
-    notes.push('This backup holds only the database. The files and the key must be in the data folder already.');
+    notes.push('This backup holds only the database. The files and the key must be in their places already.');
   }
   if (!resume) notes.push(...(await holdWork(db)));
   const summary = `Restored the backup of ${manifest.time}.`;
@@ -130,5 +132,6 @@ async function complete(db: Database, manifest: Manifest, { resume }: Options): 
     { kind: 'configuration', objectType: 'backup', objectId: null, objectName: 'Backup', summary },
   );
   await db.execute(sql`drop schema ${identifier(RESTORING_SCHEMA)}`);
+  if (manifest.files) await takeStore(db, settings);
   return notes;
 }

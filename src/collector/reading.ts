@@ -3,7 +3,7 @@ import type { Attribute, Model } from '../engine/model.js';
 import { AmbiguousFileError } from '../formats/ambiguous-file-error.js';
 import type { ReadOptions } from '../formats/read-options.js';
 import type { FileAttribute, Load, ReadRequest } from '../formats/table-reader.js';
-import { scratchFolder } from '../import/read-request.js';
+import { scratchFolder } from '../platform/files/data-files.js';
 import type { Settings } from '../platform/settings.js';
 import { UserError } from '../platform/user-error.js';
 import { OPTION_LABELS, type CollectorOption } from './options.js';

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { scratch } from '../formats/archives/unpack.js';
-import { scratchFolder } from '../import/read-request.js';
+import { scratchFolder } from '../platform/files/data-files.js';
 import type { Settings } from '../platform/settings.js';
 
 /** A folder that is made on first need. The System task removes one that a crash has left. */

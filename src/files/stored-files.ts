@@ -1,18 +1,21 @@
-import { join } from 'node:path';
+import { posix } from 'node:path';
 import { segmentTable } from '../engine/storage/physical.js';
 import type { Database } from '../platform/database/database.js';
+import { dataFiles, placeOf } from '../platform/files/data-files.js';
 import type { FileStore } from '../platform/files/file-store.js';
 import { FolderStore } from '../platform/files/folder-store.js';
 import type { Settings } from '../platform/settings.js';
 import { sql, type Sql } from '../platform/sql.js';
 import { UserError } from '../platform/user-error.js';
 
+const TABLES_DIRECTORY = 'tables';
+
 /** Far longer than any upload may take. */
 const ABANDONED = sql`interval '1 day'`;
 
 /** Where a file was put. Each keeps its own, so that changing a location loses none. */
 export interface Place {
-  /** The upload location of the time. Null is the data folder, wherever that now is. */
+  /** The upload location of the time. Null is the installation's own store, wherever that now is. */
   readonly root: string | null;
   readonly key: string;
 }
@@ -23,12 +26,13 @@ export interface Content {
   readonly thumbnail: Buffer | null;
 }
 
-export function rootFolder({ dataDir }: Settings, root: string | null): string {
-  return root ?? join(dataDir, 'files', 'tables');
+/** For a record's Path. */
+export function directoryOf(settings: Settings, { root, key }: Place): string {
+  return posix.dirname(root === null ? placeOf(settings, `${TABLES_DIRECTORY}/${key}`) : posix.join(root, key));
 }
 
 export function storeAt(settings: Settings, root: string | null): FileStore {
-  return new FolderStore(rootFolder(settings, root));
+  return root === null ? dataFiles(settings, TABLES_DIRECTORY) : new FolderStore(root);
 }
 
 /** Comes before the first byte is written, so that what a crash leaves can be found. `db` is the pool. */

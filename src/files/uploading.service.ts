@@ -1,4 +1,3 @@
-import { dirname, join } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
 import { Inject, Injectable } from '@nestjs/common';
 import { ChangesService } from '../changes/changes.service.js';
@@ -17,7 +16,7 @@ import { contentPath } from './addresses.js';
 import { fileTableIn } from './file-records.js';
 import { cleanName, creatorOf, extensionOf, fileValues, type MailPart } from './file-values.js';
 import { mediaTypeOf } from './media-type.js';
-import { abandon, noteBegun, noteStored, rootFolder, storeAt, type Content, type Place } from './stored-files.js';
+import { abandon, directoryOf, noteBegun, noteStored, storeAt, type Content, type Place } from './stored-files.js';
 import { thumbnailOf } from './thumbnail.js';
 
 /** Writes one file into the store under the key, or refuses it. */
@@ -121,7 +120,7 @@ export class UploadingService {
       for (const [at, file] of files.entries()) {
         const uid = stored.lastVersion + at + 1;
         const url = (model.system.systemUrl ?? '') + contentPath({ tableId, uid }, file.fileName);
-        const directory = dirname(join(rootFolder(this.settings, file.root), file.key));
+        const directory = directoryOf(this.settings, file);
         await noteStored(db, file, uid, file);
         const values = fileValues({ ...common, ...file, url, directory, folderId });
         inserts.push({ action: 'insert', uid: String(uid), values, describesFile: true });

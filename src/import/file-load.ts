@@ -15,7 +15,7 @@ import type { ModelService } from '../model/model.service.js';
 import { audit } from '../platform/audit/audit.js';
 import type { Context } from '../platform/context.js';
 import { newFileKey, type FileStore, type StoredFile } from '../platform/files/file-store.js';
-import { dataFiles } from '../platform/files/folder-store.js';
+import { dataFiles } from '../platform/files/data-files.js';
 import type { Settings } from '../platform/settings.js';
 import { UserError } from '../platform/user-error.js';
 import { counted, formatCount } from '../platform/wording.js';

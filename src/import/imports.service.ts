@@ -8,7 +8,7 @@ import type { Definitions, TableDefinition } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { LOCK_SPACE } from '../platform/database/locks.js';
-import { dataFiles } from '../platform/files/folder-store.js';
+import { dataFiles } from '../platform/files/data-files.js';
 import { nameKey } from '../platform/names.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';
 import { sql } from '../platform/sql.js';

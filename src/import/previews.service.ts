@@ -16,7 +16,7 @@ import { tableWithId, type TableDefinition } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { dryRun } from '../platform/dry-run.js';
-import { dataFiles } from '../platform/files/folder-store.js';
+import { dataFiles } from '../platform/files/data-files.js';
 import { requirePermission } from '../platform/permissions.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';
 import { UserError } from '../platform/user-error.js';

@@ -1,10 +1,10 @@
-import { join } from 'node:path';
 import { AUDIT_ATTRIBUTES, auditAttributesOf } from '../engine/changes/audit-attributes.js';
 import { isSupplied, soundRules } from '../engine/changes/rules.js';
 import { readableAttributes, UID, type Attribute } from '../engine/model.js';
 import type { FileAttribute, ReadRequest } from '../formats/table-reader.js';
 import type { Definitions, TableDefinition } from '../model/definitions.js';
 import type { Database } from '../platform/database/database.js';
+import { scratchFolder } from '../platform/files/data-files.js';
 import type { Settings } from '../platform/settings.js';
 import { keyAttributesNamed } from './destination.js';
 import type { ImportChoices } from './import-request.js';
@@ -14,10 +14,6 @@ import { keptChoices } from './kept-choices.js';
 export type TableAttribute = Attribute & FileAttribute;
 
 export type TableReading = Omit<ReadRequest, 'path' | 'fileName'>;
-
-export function scratchFolder({ dataDir }: Settings): string {
-  return join(dataDir, 'scratch');
-}
 
 /** How a file is read for a table, or for a new one: the preview and the load must agree. */
 export async function tableReading(

@@ -1,11 +1,10 @@
 import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Database } from '../platform/database/database.js';
-import { dataFiles } from '../platform/files/folder-store.js';
+import { dataFiles, scratchFolder } from '../platform/files/data-files.js';
 import type { Settings } from '../platform/settings.js';
 import { sql } from '../platform/sql.js';
 import { IMPORTS_DIRECTORY } from './import-files.js';
-import { scratchFolder } from './read-request.js';
 
 /** Long enough for someone to come back to an upload, and for any import that is under way to end. */
 const KEPT_MS = 24 * 60 * 60 * 1000;
@@ -38,7 +37,7 @@ export async function removeUnreferencedFiles(db: Database, settings: Settings):
   return removed;
 }
 
-/** What a process was unpacking when it died. */
+/** What a process was unpacking or fetching when it died. */
 async function removeOldScratch(folder: string, before: Date): Promise<void> {
   for (const name of await readdir(folder).catch(() => [])) {
     const found = await stat(join(folder, name)).catch(() => null);

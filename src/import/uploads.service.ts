@@ -8,7 +8,7 @@ import { ModelService } from '../model/model.service.js';
 import { inTransaction, requirePrivilege, type Context } from '../platform/context.js';
 import { Database } from '../platform/database/database.js';
 import type { FileStore } from '../platform/files/file-store.js';
-import { dataFiles } from '../platform/files/folder-store.js';
+import { dataFiles } from '../platform/files/data-files.js';
 import { findNamed, nameKey } from '../platform/names.js';
 import { may } from '../platform/permissions.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';

@@ -9,7 +9,7 @@ import { audit } from '../platform/audit/audit.js';
 import { inTransaction, requirePrivilege, type Context } from '../platform/context.js';
 import type { Database } from '../platform/database/database.js';
 import { newFileKey, type FileStore, type StoredFile } from '../platform/files/file-store.js';
-import { dataFiles } from '../platform/files/folder-store.js';
+import { dataFiles } from '../platform/files/data-files.js';
 import type { Received } from '../platform/files/receive-file.js';
 import { may, requirePermission } from '../platform/permissions.js';
 import { SETTINGS, type Settings } from '../platform/settings.js';

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { readS3Settings, type S3Settings } from './s3-settings.js';
 import { UserError } from './user-error.js';
 import { quoted } from './wording.js';
 
@@ -7,6 +8,8 @@ export interface Settings {
   readonly databaseUrl: string | undefined;
   /** An absolute path. */
   readonly dataDir: string;
+  /** Undefined keeps the files in the data folder. */
+  readonly s3?: S3Settings;
   readonly host: string;
   readonly port: number;
   /** What passwords are encrypted with. Undefined selects the key in the data folder. */
@@ -44,6 +47,7 @@ export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
   return {
     databaseUrl: env.DATABASE_URL ? readDatabaseUrl(env.DATABASE_URL) : undefined,
     dataDir: resolve(env.MILLRACE_DATA_DIR || 'millrace-data'),
+    s3: readS3Settings(env),
     host: readHost(env.HOST || '127.0.0.1'),
     port: readPort(env.PORT || '3000'),
     secretKey: env.MILLRACE_SECRET_KEY ? readSecretKey(env.MILLRACE_SECRET_KEY.trim()) : undefined,

@@ -6,6 +6,7 @@ import { storedReaders } from '../../engine/runs/sources.js';
 import { readTable } from '../../formats/read-table.js';
 import type { Definitions } from '../../model/definitions.js';
 import type { Database } from '../../platform/database/database.js';
+import { StoreAwayError } from '../../platform/files/file-store.js';
 import type { Settings } from '../../platform/settings.js';
 import { sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
@@ -87,7 +88,7 @@ export class FileCollection implements Collection {
         before,
       );
       const { records, lastLine } = await this.load(stage, content, part).catch(async (error: unknown) => {
-        if (!(error instanceof UserError)) throw error;
+        if (!(error instanceof UserError) || error instanceof StoreAwayError) throw error;
         await requireUnchanged(collector, content);
         throw (this.failure = new BadFileError(content.file, refusalOf(collector, error)));
       });

@@ -5,7 +5,7 @@ import { MANAGED_FILE_COLUMNS, type ManagedFile } from '../../managed-files/mana
 import type { Definitions } from '../../model/definitions.js';
 import type { Database } from '../../platform/database/database.js';
 import type { FileStore } from '../../platform/files/file-store.js';
-import { dataFiles } from '../../platform/files/folder-store.js';
+import { dataFiles } from '../../platform/files/data-files.js';
 import type { Settings } from '../../platform/settings.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';

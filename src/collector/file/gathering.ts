@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Order } from '../../engine/collecting/collectors.js';
 import type { FileState } from '../../engine/collecting/ledger-state.js';
 import { isCalendar } from '../../engine/periods/calendar.js';
+import { StoreAwayError } from '../../platform/files/file-store.js';
 import { UserError } from '../../platform/user-error.js';
 import { counted } from '../../platform/wording.js';
 import type { Scratch } from '../scratch.js';
@@ -141,7 +142,8 @@ export class Gathering {
     const contents = candidates.map(({ file }, at) => {
       const result = opened[at] as PromiseSettledResult<Content[]>;
       if (result.status === 'fulfilled') return result.value;
-      throw result.reason instanceof UserError ? new BadFileError(file, result.reason) : (result.reason as Error);
+      const error = result.reason as Error;
+      throw error instanceof UserError && !(error instanceof StoreAwayError) ? new BadFileError(file, error) : error;
     });
     const known =
       (await this.ledger?.withHashes(

@@ -18,6 +18,11 @@ export interface ByteRange {
   readonly end: number;
 }
 
+export const NO_LONGER_KEPT = 'That file is no longer kept.';
+
+/** The store has failed, which says nothing about the file. */
+export class StoreAwayError extends UserError {}
+
 /** Where files are kept. A file never changes, and has no name but its key. */
 export interface FileStore {
   /** The file is there whole and durable, or on any failure not at all. */

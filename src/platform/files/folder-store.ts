@@ -1,20 +1,14 @@
-import { createHash } from 'node:crypto';
 import { mkdir, open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import type { Settings } from '../settings.js';
 import { NotFoundError, UserError } from '../user-error.js';
-import { type ByteRange, type FileStore, insideStore, type StoredFile } from './file-store.js';
+import { type ByteRange, type FileStore, insideStore, NO_LONGER_KEPT, type StoredFile } from './file-store.js';
+import { Measure } from './measure.js';
 
 const WRITE_BYTES = 1024 * 1024;
 const READ_BYTES = 256 * 1024;
 const NO_ROOM: unknown[] = ['ENOSPC', 'EDQUOT'];
-
-/** The installation's own store. */
-export function dataFiles({ dataDir }: Pick<Settings, 'dataDir'>): FileStore {
-  return new FolderStore(join(dataDir, 'files'));
-}
 
 /** A store in a folder, which is made on first need. */
 export class FolderStore implements FileStore {
@@ -23,19 +17,11 @@ export class FolderStore implements FileStore {
   async put(key: string, content: AsyncIterable<Buffer | string>, signal?: AbortSignal): Promise<StoredFile> {
     const path = this.pathOf(key);
     const partial = `${path}.part`;
-    const hash = createHash('sha256');
-    let size = 0;
-    const measured = async function* (parts: AsyncIterable<Buffer | string>): AsyncIterable<Buffer | string> {
-      for await (const part of parts) {
-        hash.update(part);
-        size += Buffer.byteLength(part);
-        yield part;
-      }
-    };
+    const measure = new Measure();
     try {
       await mkdir(dirname(path), { recursive: true, mode: 0o700 });
       const output = (await open(partial, 'w', 0o600)).createWriteStream({ flush: true, highWaterMark: WRITE_BYTES });
-      await pipeline(content, measured, output, { signal });
+      await pipeline(content, measure.passing, output, { signal });
       await rename(partial, path);
       await syncFolder(dirname(path));
     } catch (error) {
@@ -43,7 +29,7 @@ export class FolderStore implements FileStore {
       if (!NO_ROOM.includes((error as NodeJS.ErrnoException).code)) throw error;
       throw new UserError("The server's disk is full, so the file could not be stored.");
     }
-    return { key, size, hash: hash.digest('hex') };
+    return measure.storedAs(key);
   }
 
   async get(key: string, range?: ByteRange): Promise<Readable> {
@@ -89,5 +75,5 @@ function noneIfAbsent(error: NodeJS.ErrnoException): undefined {
 }
 
 function refuseIfAbsent(error: NodeJS.ErrnoException): never {
-  throw error.code === 'ENOENT' ? new NotFoundError('That file is no longer kept.') : error;
+  throw error.code === 'ENOENT' ? new NotFoundError(NO_LONGER_KEPT) : error;
 }

@@ -1,5 +1,6 @@
 import { HttpException } from '@nestjs/common';
 import { isDatabaseAway } from '../database/away.js';
+import { StoreAwayError } from '../files/file-store.js';
 import { ForbiddenError, NotFoundError, UserError } from '../user-error.js';
 
 /** An error as a user is told of it. */
@@ -33,6 +34,7 @@ export function refusalFor(error: unknown): Refusal | null {
     const { message, details } = error;
     if (error instanceof NotFoundError) return { ...NOT_FOUND, message, details };
     if (error instanceof ForbiddenError) return { status: 403, title: 'Not allowed', message, details };
+    if (error instanceof StoreAwayError) return { status: 503, title: 'The file store is away', message, details };
     return { status: 422, title: 'That could not be done', message, details };
   }
   if (isDatabaseAway(error)) return DATABASE_AWAY;

@@ -1,13 +1,9 @@
-import pLimit from 'p-limit';
-import { storeAt, type Place } from '../files/stored-files.js';
 import type { Database } from '../platform/database/database.js';
 import type { FileStore } from '../platform/files/file-store.js';
-import { dataFiles } from '../platform/files/folder-store.js';
+import { dataFiles } from '../platform/files/data-files.js';
 import type { Settings } from '../platform/settings.js';
 import { sql } from '../platform/sql.js';
-
-/** Each is flushed to disk, and several share a flush. */
-const FILES_AT_ONCE = 8;
+import { storeAt, type Place } from './stored-files.js';
 
 /** A file that the database refers to. */
 export interface KeptFile extends Place {
@@ -34,13 +30,4 @@ export function keptFiles(db: Database): Promise<KeptFile[]> {
 
 export function storeOf(settings: Settings, { area, root }: Pick<KeptFile, 'area' | 'root'>): FileStore {
   return area === 'tables' ? storeAt(settings, root) : dataFiles(settings);
-}
-
-/** After a failure it begins no more, and waits for those in hand, so that the caller can clear up. */
-export async function forEachFile<T>(files: readonly T[], work: (file: T) => Promise<void>): Promise<void> {
-  const failures: unknown[] = [];
-  await pLimit(FILES_AT_ONCE).map(files, async (file) => {
-    if (failures.length === 0) await work(file).catch((error: unknown) => failures.push(error));
-  });
-  if (failures.length > 0) throw failures[0];
 }
