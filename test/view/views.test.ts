@@ -52,6 +52,36 @@ describe('pivots and charts', () => {
     });
   });
 
+  test('an outer value’s rows stay together above their subtotal, which opens its records', async () => {
+    const pivot = (name: string, ...attributes: unknown[]) => ({ name, displayType: 'pivot', attributes });
+    await apply({
+      name: 'Nested',
+      attributes: SALE,
+      sortOrders: [{ name: 'Largest', sort: ['Net desc'] }],
+      views: [
+        pivot('Mean', 'Region', 'Product', 'Day', of('average')),
+        { ...pivot('Sorted', 'Region', 'Product', 'Day', of('sum')), defaultSortOrder: 'Largest' },
+        pivot('Single', 'Ref', 'Region', 'Day', of('sum')),
+      ],
+    });
+    const records = ['a,x,1,2026-01-01', 'a,x,2,2026-01-01', 'a,y,9,2026-01-02', ',x,7,2026-01-01', ',,8,2026-01-02'];
+    await load('Nested', `Ref,Region,Product,Net,Day\n${numbered(5, (n) => `${n},${records[n - 1]}`)}`);
+    const mean = await show('Nested', 'Mean');
+    expect(pivotTexts(mean)).toEqual([
+      ['a', 'x', '1.50', '', '1.50'],
+      ['a', 'y', '', '9.00', '9.00'],
+      ['a', 'Subtotal', '1.50', '9.00', '4.00'],
+      ['null', 'x', '7.00', '', '7.00'],
+      ['null', 'null', '', '8.00', '8.00'],
+      ['null', 'Subtotal', '7.00', '8.00', '7.50'],
+      ['Total', '3.33', '8.50', '5.40'],
+    ]);
+    expect((await download(pivotRows(mean)[5][4].address)).map(({ Net }) => Net)).toEqual(['7', '8']);
+    const sums = async (view: string) => pivotTexts(await show('Nested', view)).map((row) => row.at(-1));
+    expect(await sums('Sorted')).toEqual(['8', '7', '15', '9', '3', '12', '27']);
+    expect(await sums('Single')).toEqual(['1', '2', '9', '7', '8', '27']);
+  });
+
   test('a figure opens exactly the records that it adds up, whatever is null, folded or alike', async () => {
     await apply({
       name: 'Random',

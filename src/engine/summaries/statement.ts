@@ -15,7 +15,7 @@ interface Key extends Grouping {
 }
 
 /**
- * The cells and all their totals, in order. A row has three columns for each grouping (its `PART`, value and Display
+ * The cells and all their subtotals and totals, in order. A row has three columns for each grouping (its `PART`, value and Display
  * Name), and then the measures. Past `most` rows it gives just one more, without sorting the rest.
  */
 export function summarySql(reading: Reading, layout: Layout, most: number): Sql {
@@ -30,9 +30,10 @@ export function summarySql(reading: Reading, layout: Layout, most: number): Sql 
     name: identifier(`measure${at}`),
   }));
   const [down, across] = [keys.slice(0, layout.down.length), keys.slice(layout.down.length)];
-  const sets = (across.length > 0 ? [keys, down, across, []] : [down, []]).map(
-    (set) => sql`(${join(set.flatMap(({ part, value, name }) => [part, value, name]))})`,
-  );
+  const levels = [down, ...down.map((_key, depth) => down.slice(0, depth))];
+  const sets = levels
+    .flatMap((level) => (across.length > 0 ? [[...level, ...across], level] : [level]))
+    .map((set) => sql`(${join(set.flatMap(({ part, value, name }) => [part, value, name]))})`);
   const totalled = [
     ...keys.map(({ part, value, name }) => sql`coalesce(${part}, ${PART.total}) as ${part}, ${value}, ${name}`),
     ...measures.map(({ combined, name }) => sql`${combined} as ${name}`),
@@ -73,7 +74,7 @@ function foldedSql(keys: readonly Key[], measures: readonly Measure[]): Sql {
   return sql`select ${join([...selected, ...parts])} from cells`;
 }
 
-/** Only the order among the rows' totals counts, and that among the columns' totals. A measure orders only rows. */
+/** Only the order among the rows' totals of one depth counts, and that among the columns' totals. A measure orders only rows. */
 function orderOf(reading: Reading, { measures }: Layout, keys: readonly Key[]): Sql[] {
   const direction = (descending: boolean): Sql => (descending ? sql`desc nulls last` : sql`nulls last`);
   const byKey = ({ field, value, name }: Key, descending: boolean): Sql[] => [

@@ -17,7 +17,7 @@ export interface Heading {
   readonly name: string | null;
 }
 
-/** A row or a column. The totals' has no headings. */
+/** A row or a column. A subtotal's has only its outer headings, and the totals' has none. */
 export interface Category {
   readonly id: string;
   readonly headings: readonly Heading[];
@@ -26,6 +26,7 @@ export interface Category {
 }
 
 export interface Summary extends Layout {
+  /** Each group's rows are together, and followed by its subtotal. */
   readonly rows: readonly Category[];
   readonly columns: readonly Category[];
   /** A value for each measure. Undefined where no record has both. */
@@ -44,7 +45,7 @@ export async function summarise(reading: Reading): Promise<Summary> {
   const filtered = layout.measures.find(({ key }) => reading.choices.quickFilters?.[key]?.trim());
   if (filtered) throw new UserError(`Only a Grid can filter by an aggregate, such as ${filtered.label}.`);
   const across = layout.across ? [layout.across] : [];
-  const most = MOST_CELLS + MOST_ROWS + MOST_COLUMNS + 1;
+  const most = (MOST_CELLS + MOST_ROWS) * Math.max(1, layout.down.length) + MOST_COLUMNS + 1;
   const found = await reading.remembered(summarySql(reading, layout, most));
   const rowEnd = layout.down.length * COLUMNS_A_GROUPING;
   const columnEnd = rowEnd + across.length * COLUMNS_A_GROUPING;
@@ -56,11 +57,12 @@ export async function summarise(reading: Reading): Promise<Summary> {
     if (columnId && !rowId) columns.set(columnId, column);
     cells.set(`${rowId}|${columnId}`, values.slice(columnEnd));
   }
-  const cellCount = found.length > most ? Infinity : rows.size * Math.max(1, columns.size) * layout.measures.length;
-  requireFew(layout, rows.size, columns.size, cellCount);
+  const rowCount = [...rows.values()].filter((row) => depthOf(layout.down, row) === layout.down.length).length;
+  const cellCount = found.length > most ? Infinity : rowCount * Math.max(1, columns.size) * layout.measures.length;
+  requireFew(layout, rowCount, columns.size, cellCount);
   return {
     ...layout,
-    rows: categoriesOf(layout.down, rows),
+    rows: nested(layout.down, categoriesOf(layout.down, rows), rows),
     columns: categoriesOf(across, columns),
     cell: (row, column) => cells.get(`${row.id}|${column.id}`),
   };
@@ -68,14 +70,38 @@ export async function summarise(reading: Reading): Promise<Summary> {
 
 /** Equal numbers can be written differently, as 1.5 and 1.50 are, and a cell and its total may each have either. */
 function idOf(groupings: readonly Grouping[], values: TextRow): string {
-  if (groupings.length === 0 || values[0] === PART.total) return TOTAL.id;
+  const own = groupings.slice(0, depthOf(groupings, values));
+  if (own.length === 0) return TOTAL.id;
   return JSON.stringify(
-    groupings.map(({ field: { type } }, at) => {
+    own.map(({ field: { type } }, at) => {
       const [part, value] = values.slice(at * COLUMNS_A_GROUPING);
       if (type.type === 'float') return [part, value === '-0' ? '0' : value];
       return [part, type.type === 'decimal' && value?.includes('.') ? value.replace(/\.?0*$/, '') : value];
     }),
   );
+}
+
+/** How many of the groupings it has a heading in. It is a total over the others. */
+function depthOf(groupings: readonly Grouping[], values: TextRow): number {
+  return groupings.filter((_grouping, at) => values[at * COLUMNS_A_GROUPING] !== PART.total).length;
+}
+
+/** A depth at which no group has two members gets no subtotals, since each would repeat the row above it. */
+function nested(down: readonly Grouping[], rows: readonly Category[], found: ReadonlyMap<string, TextRow>): Category[] {
+  const members = new Map<string, Category[]>();
+  const subtotalled = new Set<number>();
+  for (const row of rows) {
+    const depth = row.headings.length - 1;
+    const groupId = idOf(down.slice(0, depth), found.get(row.id) ?? []);
+    if (members.get(groupId)?.push(row)) subtotalled.add(depth);
+    else members.set(groupId, [row]);
+  }
+  const within = (group: Category): Category[] =>
+    (members.get(group.id) ?? []).flatMap((row) => {
+      const depth = row.headings.length;
+      return depth === down.length || subtotalled.has(depth) ? [...within(row), row] : within(row);
+    });
+  return within(TOTAL);
 }
 
 function requireFew({ down, across }: Layout, rows: number, columns: number, cells: number): void {
@@ -91,7 +117,7 @@ function requireFew({ down, across }: Layout, rows: number, columns: number, cel
 function categoriesOf(groupings: readonly Grouping[], found: ReadonlyMap<string, TextRow>): Category[] {
   const categories = [...found].map(([id, values]) => ({
     id,
-    headings: groupings.map(({ field }, at) => {
+    headings: groupings.slice(0, depthOf(groupings, values)).map(({ field }, at) => {
       const [part, value = null, name = null] = values.slice(at * COLUMNS_A_GROUPING);
       return { field, isOther: part === PART.other, value, name };
     }),

@@ -17,8 +17,12 @@ export function pivotView(figures: Figures): object {
     }
     return html;
   };
-  const rowOf = (row: Category): string =>
-    `<tr>${row.headings.map((heading) => headingHtml(figures.label(heading))).join('')}${cellsOf(row)}</tr>`;
+  const rowOf = (row: Category): string => {
+    const headings = row.headings.map((heading) => headingHtml(figures.label(heading))).join('');
+    const spanned = down.length - row.headings.length;
+    if (spanned === 0) return `<tr>${headings}${cellsOf(row)}</tr>`;
+    return `<tr class="subtotal">${headings}<th scope="row" colspan="${spanned}">Subtotal</th>${cellsOf(row)}</tr>`;
+  };
   const namesMeasures = !across || measures.length > 1;
   return {
     down: down.map(({ field }) => field.label),
