@@ -1,5 +1,6 @@
 import type { Database } from '../../platform/database/database.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
+import { noteEventSql } from '../as-of/timeline.js';
 import { idArray } from '../storage/segment.js';
 
 /** What a recordset does to one family once it is in force. */
@@ -40,7 +41,7 @@ export function setInForceSql(tableId: number, recordsetIds: readonly number[], 
   const hash = sql`hashint8extended((recordset_id::bigint << 32) + parent_id, 0)`;
   const counted = (family: Sql): Sql => sql`case when ${family}.in_force then ${family}.active_records else 0 end`;
   return sql`
-    with change as (
+    with event as (${noteEventSql(tableId, ids, inForce)}), change as (
       select parent_id, ${sign} * sum(records) as records, ${sign} * sum(active_records) as active,
         bool_or(recordset_id = abs(parent_id)) as is_own, bit_xor(${hash}) as hash,
         coalesce(bit_xor(${hash}) filter (where recordset_id <> abs(parent_id)), 0) as amendments

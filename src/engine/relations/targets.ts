@@ -3,7 +3,7 @@ import type { TextRow } from '../../platform/database/database.js';
 import { may } from '../../platform/permissions.js';
 import { join, sql } from '../../platform/sql.js';
 import { byId, readableAttributes, UID, type Attribute, type Model, type Table } from '../model.js';
-import { select } from '../reading/selection.js';
+import { select, type Selection } from '../reading/selection.js';
 import { shown } from '../reading/shown.js';
 import { column } from '../storage/physical.js';
 import { recordsHavingSql } from './having.js';
@@ -16,14 +16,17 @@ export interface Target {
   readonly name: string;
 }
 
+/** A link whose target is read as it was pinned, if it was, and otherwise as it stands. */
+type Followed = Link & { readonly selection?: Selection };
+
 /** For a page: the stored values of the active records that these stored keys name, by key, found through an index. */
 export async function readTargets(
   context: Context,
-  { target, key }: Link,
+  { target, key, selection }: Followed,
   keys: readonly (string | null | undefined)[],
   attributeIds: readonly number[],
 ): Promise<{ attributes: Attribute[]; records: Map<string, TextRow> }> {
-  const { pinned, attributes: all } = await select(context, target, {});
+  const { pinned, attributes: all } = selection ?? (await select(context, target, {}));
   const attributes = attributeIds.map((id) => byId([...all, UID], id));
   const wanted = [...new Set(keys)].filter((value) => value != null);
   if (wanted.length === 0) return { attributes, records: new Map() };
@@ -38,7 +41,7 @@ export async function readTargets(
 export async function displayNames(
   context: Context,
   model: Model,
-  link: Link,
+  link: Followed,
   keys: readonly (string | null | undefined)[],
 ): Promise<Map<string, Target>> {
   if (!may(context.actor, 'view', link.target)) return new Map();

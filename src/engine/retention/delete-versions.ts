@@ -1,5 +1,6 @@
 import type { Database } from '../../platform/database/database.js';
 import { sql, type Sql } from '../../platform/sql.js';
+import { noteLossSql } from '../as-of/timeline.js';
 import { loseRollbacksSql } from '../rollback/ledger.js';
 import { discardSegmentsSql } from '../storage/discard.js';
 import { segmentTable } from '../storage/physical.js';
@@ -18,6 +19,7 @@ export async function deleteVersions(
   await db.execute(sql`
     ${adjustCountsSql(tableId, doomed)};
     ${noteLostHistorySql(tableId, doomed)};
+    ${noteLossSql(tableId, lossesSql(tableId, doomed))};
     delete from millrace.supersession s using ${doomed} doomed where s.table_id = ${tableId} and s.version = doomed.version`);
   const losses = await db.rows<{ id: number; records: number }>(
     sql`select segment_id as id, sum(records)::float8 as records from ${doomed} group by segment_id`,
@@ -92,6 +94,11 @@ function adjustCountsSql(tableId: number, doomed: Sql): Sql {
     update millrace.stored_table set data_version = data_version + 1, amendments = amendments # (random() * 9e18)::bigint,
       active_records = active_records - (select coalesce(sum(active), 0) from families where in_force)
     where id = ${tableId}`;
+}
+
+function lossesSql(tableId: number, doomed: Sql): Sql {
+  return sql`with bounds as materialized (${boundsSql(tableId)})
+    select recordset_id, parent_id, ${holder(sql`by_version`)} as by_id from ${doomed}`;
 }
 
 function noteLostHistorySql(tableId: number, doomed: Sql): Sql {

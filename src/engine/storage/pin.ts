@@ -55,7 +55,19 @@ export interface Pin extends Extent {
 /** With more ranges than this, one scan from the first to the last is cheaper than one for each. */
 const RANGES_APART = 4;
 
-export async function pin(db: Database, tableId: number, range: Range, history = false): Promise<Pin> {
+export function pin(db: Database, tableId: number, range: Range, history = false): Promise<Pin> {
+  const readsEmptied = history || isOneRecordset(range);
+  return pinChosen(db, tableId, chosen(range, history), { history, keepsPlaces: !readsEmptied, readsEmptied });
+}
+
+interface Manner extends Pick<Pin, 'history' | 'keepsPlaces'> {
+  /** Segments are read though none of their family's records is active now. */
+  readonly readsEmptied: boolean;
+}
+
+/** `choice` gives one row, as `chosen` does. Where its `records` is null, no segment is left out for that count. */
+export async function pinChosen(db: Database, tableId: number, choice: Sql, manner: Manner): Promise<Pin> {
+  const { history, keepsPlaces, readsEmptied } = manner;
   const superseded = (span: Sql): Sql => sql`exists (select from millrace.supersession
     where table_id = t.id and version >= lower(${span}) and version < upper(${span}))`;
   const [found] = await db.rows<Omit<Pin, 'tableId' | 'history' | 'keepsPlaces'>>(sql`
@@ -67,12 +79,11 @@ export async function pin(db: Database, tableId: number, range: Range, history =
           ${superseded(sql`coalesce(s.versions, range_merge(chosen.versions))`)}) order by s.versions)
         from millrace.segment s where s.table_id = t.id and (s.recordset_id is null
           or s.versions && chosen.versions and (s.recordset_id = any (chosen.parent_ids)) is not false
-            and (${history || isOneRecordset(range)} or (select active_records > 0 from millrace.family where parent_id = s.recordset_id)))
+            and (${readsEmptied} or (select active_records > 0 from millrace.family where parent_id = s.recordset_id)))
       ) as segments
-    from millrace.stored_table t, lateral (${chosen(range, history)}) chosen
+    from millrace.stored_table t, lateral (${choice}) chosen
     where t.id = ${tableId} and not t.deleted`);
   if (!found) throw new NotFoundError('That table has been deleted.');
-  const keepsPlaces = !history && !isOneRecordset(range);
   return { ...found, tableId, history, keepsPlaces, segments: segmentsToRead(found) };
 }
 
