@@ -60,3 +60,8 @@ export function editingView(
 export function typeLabel({ type, holds, kept }: Pick<Attribute, 'type' | 'holds' | 'kept'>, timeZone: string): string {
   return [typeName({ type, holds }), type === 'datetime' && timeZone, kept && 'Kept'].filter(Boolean).join(', ');
 }
+
+/** Those who only use a view are spared the model's words: of a type they need no more than the time zone. */
+export function isForUsers({ privileges }: Actor, viewId: number | null | undefined): boolean {
+  return viewId != null && !privileges.includes('design');
+}

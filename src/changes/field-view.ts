@@ -10,7 +10,7 @@ import type { Context } from '../platform/context.js';
 import { keyFields } from '../relationship/key-fields.js';
 import type { ViewDefinition } from '../view/resolve.js';
 import type { ViewAttribute } from '../view/view.entity.js';
-import { typeLabel, type EditableColumn } from './editing-view.js';
+import { isForUsers, typeLabel, type EditableColumn } from './editing-view.js';
 
 /** A save that was refused: what the user typed stays in the form. */
 export interface Attempt {
@@ -29,6 +29,8 @@ export interface FormContent {
   readonly columns: readonly EditableColumn[];
   /** The Form view that chooses and labels the fields. */
   readonly view?: ViewDefinition;
+  /** The view that the record was reached by, if it is not that one. */
+  readonly via?: ViewDefinition;
   readonly attempt?: Attempt;
 }
 
@@ -66,7 +68,7 @@ function plainOf({ model: { system }, values, attempt }: FormContent, attribute:
 }
 
 function ownField({ actor }: Context, content: FormContent, attribute: Attribute, row: ViewAttribute): FieldView {
-  const { model, values, columns, view, attempt } = content;
+  const { model, values, columns, view, via = view, attempt } = content;
   const { id, name, mandatory } = attribute;
   const column = columns.find((each) => each.id === id);
   const isEditable = column !== undefined && !column.fixed;
@@ -74,11 +76,13 @@ function ownField({ actor }: Context, content: FormContent, attribute: Attribute
   // A format may round, so what can be typed over is shown whole.
   const stored = kept && showing(attribute, model.system, isEditable ? null : row.format)(kept);
   const value = attempt?.values.has(id) ? attempt.values.get(id) : stored;
+  const { timeZone } = model.system;
+  const type = isForUsers(actor, via?.id) ? attribute.type === 'datetime' && timeZone : typeLabel(attribute, timeZone);
   return {
     ...column,
     ...fileField({ model, actor }, { ...attribute, display: row.display ?? attribute.display }, value, isEditable),
-    ...{ id, stored, value, mandatory, isEditable, name: row.label ?? name },
-    type: typeLabel(attribute, model.system.timeZone),
+    ...{ id, stored, value, isEditable, name: row.label ?? name },
+    type: [type, isEditable && mandatory && 'Mandatory'].filter(Boolean).join(', '),
     multiline: attribute.type === 'bigstring' || /[\r\n]/.test(value ?? ''),
     problem: problemsOf(attempt, (about) => about === id),
     picker: row.selection && view && `/views/${view.id}/selection/${id}`,
@@ -98,7 +102,7 @@ async function relatedField(context: Context, content: FormContent, row: ViewAtt
     return {
       ...fileField({ model, actor: context.actor }, { ...attribute, display }, value, false),
       ...{ value, isEditable: false, name: row.label ?? `${link.name} ${attribute.name}` },
-      type: `From ${link.target.name}`,
+      type: isForUsers(context.actor, content.view?.id) ? '' : `From ${link.target.name}`,
     };
   });
 }

@@ -7,22 +7,23 @@ import { checkRules } from '../engine/changes/check-rules.js';
 import { requireEditable, whyNoInserts } from '../engine/changes/editable.js';
 import { generatedKey } from '../engine/changes/generate-keys.js';
 import { storedAttributes, type Attribute } from '../engine/model.js';
-import { tableWithId, type TableDefinition } from '../model/definitions.js';
+import { tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
-import { UserError } from '../platform/user-error.js';
+import { NotFoundError, UserError } from '../platform/user-error.js';
 import { formField } from '../platform/web/fields.js';
 import { goTo } from '../platform/web/go-to.js';
 import { trigger } from '../platform/web/htmx.js';
 import { ID } from '../platform/web/parameters.js';
 import { Views } from '../platform/web/views.js';
 import { summaryOf } from '../records/table-summary.js';
+import type { ViewDefinition } from '../view/resolve.js';
 import { ChangesService } from './changes.service.js';
 import { editingView } from './editing-view.js';
 import { fieldViews, refusalOf, type Attempt } from './field-view.js';
 import { inPlainSpelling } from './plain-spelling.js';
 import { typedValues } from './posted-save.js';
-import { formViewOf } from './record-form.js';
+import { listOf, viewIn } from './record-form.js';
 
 /** An empty form, which inserts a record and is then empty again for the next. */
 @Controller('tables/:id/new-record')
@@ -49,7 +50,7 @@ export class NewRecordController {
   ): Promise<void> {
     const [note, values] = [formField(request, 'note'), typedValues(request)];
     if (values.size === 0) throw new UserError('The form is empty. Type at least one value.');
-    const address = addressOf(request, await this.model.table(context, tableId));
+    const address = addressOf(tableId, viewIn(request, context, await this.model.table(context, tableId)));
     try {
       const changes = await inPlainSpelling(context, this.model, tableId, [{ action: 'insert', values }]);
       const saved = await this.changes.saveTable(context, { tableId, changes }, note);
@@ -76,24 +77,23 @@ export class NewRecordController {
       (attribute === generatedKey(table, rules)
         ? 'The next number, if left empty'
         : rules.defaults.has(attribute) && 'Its default, if left empty');
-    const view = formViewOf(request, table);
+    const view = viewIn(request, context, table);
+    if (view && view.displayType !== 'form') throw new NotFoundError(`${view.name} is not a Form.`);
+    const list = listOf(table, view);
     const fields = (await fieldViews(context, { model, table, attributes, values: new Map(), columns, view, attempt }))
       .filter((field) => field.isEditable || field.problem)
       .map((field) => ({ ...field, hint: hintFor(attributes.find(({ id }) => id === field.id)) }));
     return this.views.page(request, 'changes/new-record', {
-      title: `A new record of ${table.name}`,
+      title: `A new record of ${list.name}`,
       table: summaryOf(table),
-      list: view
-        ? { name: view.name, address: `/views/${view.id}` }
-        : { name: table.name, address: `/tables/${tableId}` },
-      address: addressOf(request, table),
+      list,
+      address: addressOf(tableId, view),
       fields: fields.map((field, at) => ({ ...field, autofocus: at === 0 && !attempt })),
       ...{ isNew: true, isEditable: true, canSave: true, note: attempt?.note, refusal: refusalOf(attempt, fields) },
     });
   }
 }
 
-function addressOf(request: Request, table: TableDefinition): string {
-  const view = formViewOf(request, table);
-  return `/tables/${table.id}/new-record${view ? `?view=${view.id}` : ''}`;
+function addressOf(tableId: number, view: ViewDefinition | undefined): string {
+  return `/tables/${tableId}/new-record${view ? `?view=${view.id}` : ''}`;
 }

@@ -3,19 +3,23 @@ import { UID } from '../engine/model.js';
 import type { HistoryEntry } from '../engine/reading/history.js';
 import { shown } from '../engine/reading/shown.js';
 import { relatedAddress } from '../relationship/key-fields.js';
+import type { ViewDefinition } from '../view/resolve.js';
+import { recordAddress } from './addresses.js';
 import type { RecordForm } from './record-form.js';
 import { VERSIONS_SHOWN, type OpenRecord } from './record.service.js';
 
 /** What `changes/record` shows: the form, and a page of the History. */
-export function recordView(record: OpenRecord, form: RecordForm, isPaged: boolean): object {
+export function recordView(record: OpenRecord, form: RecordForm, isPaged: boolean, via?: ViewDefinition): object {
   const { model, table, uid, attributes, current, range, versions } = record;
   const { canChange, deletesRecords } = form;
-  const address = `/tables/${table.id}/records/${uid}`;
+  const address = recordAddress(table.id, uid, via?.id);
   const key = attributes.flatMap((each, at) =>
     each.primaryKey ? (shown(each, current.values[at], model.system) ?? []) : [],
   );
   return {
     ...{ ...form, address, current },
+    restoreAddress: recordAddress(table.id, uid, via?.id, '/restore'),
+    newAddress: `/tables/${table.id}/new-record${via?.displayType === 'form' ? `?view=${via.id}` : ''}`,
     name: key.length > 0 ? key.join(', ') : `Record ${uid}`,
     related: range && relatedAddress(model, table, uid),
     isEarlier: range === 'all' && table.defaultDataRange !== 'all',
@@ -28,7 +32,8 @@ export function recordView(record: OpenRecord, form: RecordForm, isPaged: boolea
     // A UID is the number of its record's first version.
     lacksEarlier: versions.length <= VERSIONS_SHOWN && versions.at(-1)?.version !== uid,
     newest: isPaged && address,
-    older: versions.length > VERSIONS_SHOWN && `${address}?before=${versions[VERSIONS_SHOWN - 1]?.version}`,
+    older:
+      versions.length > VERSIONS_SHOWN && `${address}${via ? '&' : '?'}before=${versions[VERSIONS_SHOWN - 1]?.version}`,
   };
 }
 

@@ -10,11 +10,12 @@ import { goTo } from '../platform/web/go-to.js';
 import { trigger } from '../platform/web/htmx.js';
 import { choiceParameter, ID, numberParameter } from '../platform/web/parameters.js';
 import { Views } from '../platform/web/views.js';
+import { recordAddress } from './addresses.js';
 import { ChangesService } from './changes.service.js';
 import type { Attempt } from './field-view.js';
 import { inPlainSpelling } from './plain-spelling.js';
 import { readSeen, typedValues } from './posted-save.js';
-import { backOf, formViewOf, recordForm } from './record-form.js';
+import { backOf, listOf, recordForm, viewIn } from './record-form.js';
 import { recordView } from './record-view.js';
 import { RecordService } from './record.service.js';
 
@@ -80,14 +81,11 @@ export class RecordController {
     const before = numberParameter(request.query, 'before', 1, MOST_VERSION);
     const record = await this.records.open(context, tableId, uidOf(request), before);
     const back = attempt && backOf(request);
-    const form = await recordForm(context, record, {
-      attempt,
-      back,
-      view: back ? formViewOf(request, record.table) : undefined,
-    });
+    const via = viewIn(request, context, record.table);
+    const form = await recordForm(context, record, { attempt, back, via, view: back ? via : undefined });
     if (back) return this.views.fragment('changes/form', form);
-    const view = recordView(record, form, before !== undefined);
-    return this.views.page(request, 'changes/record', { title: `A record of ${record.table.name}`, ...view });
+    const [list, view] = [listOf(record.table, via), recordView(record, form, before !== undefined, via)];
+    return this.views.page(request, 'changes/record', { title: `A record of ${list.name}`, list, ...view });
   }
 }
 
@@ -97,11 +95,9 @@ function uidOf(request: Request): number {
 
 /** A record that was deleted in place has no page left. */
 function done(request: Request, response: Response, saved: Saved): void {
-  const table = `/tables/${saved.tableId}`;
+  const viewId = numberParameter(request.query, 'view');
+  const list = viewId ? `/views/${viewId}` : `/tables/${saved.tableId}`;
+  const isGone = saved.deleted > 0 && saved.recordsetId === null;
   trigger(response, { toast: `${describeSaved(saved)}.` });
-  goTo(
-    request,
-    response,
-    backOf(request) ?? (saved.deleted > 0 && saved.recordsetId === null ? table : `${table}/records/${uidOf(request)}`),
-  );
+  goTo(request, response, backOf(request) ?? (isGone ? list : recordAddress(saved.tableId, uidOf(request), viewId)));
 }

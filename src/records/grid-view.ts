@@ -1,5 +1,6 @@
 import Handlebars from 'handlebars';
-import { editingView, typeLabel, type EditingView } from '../changes/editing-view.js';
+import { recordAddress } from '../changes/addresses.js';
+import { editingView, isForUsers, typeLabel, type EditingView } from '../changes/editing-view.js';
 import { UID } from '../engine/model.js';
 import { having } from '../engine/reading/exact.js';
 import type { Field } from '../engine/reading/fields.js';
@@ -33,7 +34,7 @@ export async function gridView(open: OpenScreen, page: Page, hasButtons: boolean
   const special = await fileCells(context, model, table, shown.map(fileColumn), page.rows);
   const addressOf = grouped
     ? (row: Row): string => Handlebars.escapeExpression(groupAddress(open, row))
-    : ({ uid }: Row): string => `/tables/${table.id}/records/${uid}`;
+    : ({ uid }: Row): string => recordAddress(table.id, uid, screen.viewId);
   return {
     columns: shown.map((field, at) => ({ ...columnView(open, field), number: isFigure(field, special[at]) })),
     rows: rowsHtml(reading, page, { fileCells: special, ticks, addressOf }),
@@ -113,10 +114,8 @@ function columnView({ reading, state }: OpenScreen, field: Field): object {
   };
 }
 
-/** Those who only use a view need no more than the time zone. */
 function typeOf({ context, model, screen }: Reading, { refersTo, attribute, type }: Field, isOwn: boolean): string {
   const { timeZone } = model.system;
-  if (screen.viewId !== null && !context.actor.privileges.includes('design'))
-    return type.type === 'datetime' ? timeZone : '';
+  if (isForUsers(context.actor, screen.viewId)) return type.type === 'datetime' ? timeZone : '';
   return refersTo?.target.name ?? typeLabel(isOwn ? attribute : { type: type.type, kept: false }, timeZone);
 }

@@ -428,6 +428,16 @@ describe('working in views', () => {
     expect(await open(field('back'))).toContain('value="D3"');
   });
 
+  test('a Form, and a record that is opened from a view, name neither the table nor types to its users', async () => {
+    const address = await addressOf('Loads', 'Entry');
+    const form = await open(address);
+    const record = await open(link(form, 'History'));
+    for (const html of [form, record, await open(link(record, 'New record'))])
+      expect(words(html)).not.toMatch(/Loads|String/);
+    expect(link(record, 'Show Data')).toBe(address);
+    expect(words((await designer.get(address, HTMX)).text)).toContain('String');
+  });
+
   test('cards show links and styles, and text as text', async () => {
     await apply({
       name: 'Notes',

@@ -1,3 +1,4 @@
+import { recordAddress } from '../../changes/addresses.js';
 import { writeSeen } from '../../changes/posted-save.js';
 import { UID } from '../../engine/model.js';
 import type { Field } from '../../engine/reading/fields.js';
@@ -18,7 +19,7 @@ interface Value {
 
 /** What `view/cards` shows: the first attribute is each card's title, and opens its record. */
 export function cardsView(open: OpenScreen, rows: readonly Row[], ticks: boolean): object {
-  const { shown, table } = open.reading;
+  const { shown, table, screen } = open.reading;
   const writers = shown.map((field) => writerOf(open, field));
   const cards = rows.map((row) => {
     const [title, ...facts] = shown.map((field, at) => ({
@@ -29,7 +30,7 @@ export function cardsView(open: OpenScreen, rows: readonly Row[], ticks: boolean
     const isActive = row.state === 'active';
     return {
       ...{ title, facts },
-      address: `/tables/${table.id}/records/${row.uid}`,
+      address: recordAddress(table.id, row.uid, screen.viewId),
       classes: isActive ? classesOf(row.styles, null) : 'rule-grey',
       state: !isActive && (row.state === 'marker' ? 'Deleted' : 'Superseded'),
       seen: ticks && isActive && writeSeen(row),

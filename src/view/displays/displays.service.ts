@@ -1,4 +1,5 @@
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { recordAddress } from '../../changes/addresses.js';
 import { editingView } from '../../changes/editing-view.js';
 import { recordForm } from '../../changes/record-form.js';
 import { RecordService } from '../../changes/record.service.js';
@@ -71,7 +72,7 @@ export class DisplaysService implements OnModuleInit {
       fields: form.fields.map((field) => ({ ...field, styles: classesOf(row.styles, field.id ?? -1) })),
       classes: classesOf(row.styles, null),
       state: !isActive && (row.state === 'marker' ? 'Deleted' : 'An earlier version'),
-      recordAddress: `/tables/${reading.table.id}/records/${row.uid}`,
+      recordAddress: recordAddress(reading.table.id, row.uid, view.id),
     });
   }
 
