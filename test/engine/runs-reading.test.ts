@@ -98,13 +98,43 @@ describe('Unread', () => {
     expect(await after(rollback(B))).toEqual([1, 3, 21]);
   });
 
-  test('warns when a source is run again with nothing changed', async () => {
+  test('counts an input once, however often the table between is run or redefined', async () => {
     await feed('Once', 1);
+    await feed('Factor', 10);
     await apply(copy('Again', 'Once'), copy('Twice', 'Again', {}, ALL));
-    await run('Twice');
-    expect((await run('Again')).join()).toContain('Twice reads each of its recordsets, and so counts them again');
-    await run('Twice');
-    expect(await numbers('Twice')).toEqual([1, 1]);
+    const after = async (work) => {
+      await work;
+      await run('Twice');
+      return numbers('Twice');
+    };
+    const define = (expression, ...pipes) =>
+      apply({ name: 'Again', pipes: [{ from: 'Once' }, ...pipes], attributes: [number('N', expression)] });
+    const factor = { name: 'f', from: 'Factor', type: 'lookup' };
+    expect([await after(null), await after(run('Again')), await after(run('Twice', { force: true }))]).toEqual([
+      [1],
+      [1],
+      [1],
+    ]);
+    expect(await statuses('Twice')).toEqual(['complete']);
+    expect(await after(define('in.N * 2'))).toEqual([2]);
+    expect(await after(define('in.N * f.N', factor))).toEqual([10]);
+    expect(await after(feed('Once', 2))).toEqual([10, 20]);
+    expect(await after(define('if(random() < 1, in.N * f.N + 1)', factor))).toEqual([10, 21]);
+    expect([await after(null), await after(update('Once', 2, 3))]).toEqual([
+      [10, 21],
+      [10, 31],
+    ]);
+  });
+
+  test('takes new data on a look-up for a new day, and warns that the pulled records count again', async () => {
+    await feed('Accounts', 1);
+    await feed('Balances', 10);
+    const pipes = [{ from: 'Accounts' }, { name: 'b', from: 'Balances', type: 'lookup' }];
+    await apply({ name: 'Day', pipes, attributes: [number('N', 'in.N + b.N')] }, copy('Days', 'Day', {}, ALL));
+    await run('Days');
+    await feed('Balances', 20);
+    expect((await run('Days')).join()).toContain('Days adds up its recordsets, and so counts them again');
+    expect(await numbers('Days')).toEqual([11, 21]);
   });
 
   test('does not deliver what the table read before it added up', async () => {

@@ -1,8 +1,9 @@
 import type { Database } from '../../platform/database/database.js';
 import { sql } from '../../platform/sql.js';
 import { checkTable, isVolatile } from '../analysis/check-table.js';
+import { allExpressions, nodesIn } from '../analysis/checked-table.js';
 import { collectorPipes } from '../collecting/collections.js';
-import type { Model, Table } from '../model.js';
+import { pullPipes, type Model, type Table } from '../model.js';
 import type { Recordset } from '../recordsets/recordset.entity.js';
 import type { Builder } from './builder.js';
 import { unreadReaders } from './orders.js';
@@ -16,17 +17,26 @@ export async function buildOnce(db: Database, builder: Builder): Promise<void> {
   const inputs = await builder.pin(db);
   const repeats = await isUpToDate(db, model, table, definitionId, inputs);
   if (repeats && !orders.always) return;
-  const followsFromInputs = table.defaultDataRange === 'latest' && !readsItself(model, table) && isSteady(model, table);
-  await builder.build({
-    inputs: followsFromInputs ? await withOrigin(db, table, definitionId, inputs, repeats) : inputs,
-  });
-  if (!repeats || !followsFromInputs) return;
-  for (const { name } of unreadReaders(model, table)) {
+  const occasion = table.defaultDataRange === 'latest' && !readsItself(model, table) ? occasionOf(builder) : null;
+  const made = occasion && (await withOrigin(db, table, definitionId, inputs, { occasion, repeats }));
+  await builder.build({ inputs: made?.inputs ?? inputs });
+  for (const { name } of made?.recounts ? unreadReaders(model, table) : []) {
     await builder.log(
       'warning',
-      `${table.name} has made the same records again. ${name} reads each of its recordsets, and so counts them again. If that was not meant, roll back this run.`,
+      `${table.name} has pulled the same records as before, on another day or with another look-up. ${name} adds up its recordsets, and so counts them again. If that was not meant, roll back this run.`,
     );
   }
+}
+
+/** A volatile table's inputs count once a day, and once a user if it reads `_user`. Null where every run brings new data. */
+function occasionOf({ model, table, startedAt, context }: Builder): string[] | null {
+  if (isSteady(model, table)) return [];
+  if (collectorPipes(model, table).length > 0 || pullPipes(table).length === 0) return null;
+  const nodes = nodesIn(computedWith(model, table).flatMap((each) => allExpressions(checkTable(model, each))));
+  const day = startedAt.toLocaleDateString('en-CA', { timeZone: model.system.timeZone });
+  return nodes.some((node) => 'internal' in node && node.internal.startsWith('_user'))
+    ? [day, `user ${context.actor.id}`]
+    : [day];
 }
 
 /** Whether the table's newest recordset was built by this definition from this data. Manual changes to it stand. */

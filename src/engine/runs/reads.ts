@@ -9,8 +9,10 @@ export interface Marks {
   readonly unread?: true;
   /** The origin of the recordset that is built, where that is not its own id. */
   readonly origin?: string;
-  /** A digest of the definition and of the origins of all that the recordset read. */
-  readonly basis?: string;
+  /** For each stored table that the recordset read, a digest of those records' origins; then its occasion. */
+  readonly basis?: readonly string[];
+  /** The first recordset that the same definition made from the same data. */
+  readonly copyOf?: number;
 }
 
 export interface RunInput extends PipeInput {
