@@ -12,7 +12,7 @@ import { resolveDatabaseUrl, stopPrivateDatabase } from '../src/platform/postgre
 import { findPrograms } from '../src/platform/postgres/programs.js';
 import { Portal } from './portal.js';
 
-const PROGRAM = fileURLToPath(new URL('../src/cli/main.js', import.meta.url));
+const PROGRAM = fileURLToPath(new URL('../bundle/millrace.js', import.meta.url));
 const NOTE_MEMORY = new URL('note-memory.js', import.meta.url).href;
 export const ACCOUNT = { email: 'bench@example.com', password: 'only for the benchmark' };
 

@@ -1,6 +1,7 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { build } from 'esbuild';
+import { BUNDLE, bundleProgram } from './bundle.js';
 import { ROOT, succeeds } from './run.js';
 
 const GRAMMAR = 'src/expression/expression.grammar';
@@ -30,19 +31,24 @@ function bundleEditor() {
 function removeStaleOutput() {
   for (const file of readdirSync('dist', { recursive: true })) {
     const source = file.replace(/\.js(\.map)?$/, '.ts');
-    if (source !== file && !existsSync(source)) rmSync(join('dist', file), { force: true });
+    if (source !== file && !file.startsWith('bundle/') && !existsSync(source))
+      rmSync(join('dist', file), { force: true });
   }
 }
 
-function makeProgramsExecutable() {
-  const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
-  for (const program of Object.values(bin).filter(existsSync)) chmodSync(program, 0o755);
+async function bundleCommandLine() {
+  const files = await bundleProgram().catch((error) => {
+    // esbuild has printed its own errors.
+    if (!error.errors) throw error;
+  });
+  if (!files) return false;
+  for (const file of readdirSync(BUNDLE)) if (!files.includes(file)) rmSync(join(BUNDLE, file), { force: true });
+  return true;
 }
 
 process.chdir(ROOT);
 const generated = generateParser();
 const compiled = runTool('tsc', []);
-const bundled = await bundleEditor();
 if (existsSync('dist')) removeStaleOutput();
-makeProgramsExecutable();
-process.exitCode = generated && compiled && bundled ? 0 : 1;
+const bundled = await Promise.all([bundleEditor(), bundleCommandLine()]);
+process.exitCode = generated && compiled && !bundled.includes(false) ? 0 : 1;

@@ -3,4 +3,4 @@ import { ensurePostgres, installAndBuild } from './set-up.js';
 
 installAndBuild();
 if (!process.env.DATABASE_URL) await ensurePostgres();
-await handOver('dist/src/cli/main.js', ['serve', '--demo', ...process.argv.slice(2)]);
+await handOver('dist/bundle/millrace.js', ['serve', '--demo', ...process.argv.slice(2)]);

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { EVERY_FIELD } from './every-field.js';
 
-const schema = JSON.parse(execFileSync(process.execPath, ['dist/src/cli/main.js', 'schema'], { encoding: 'utf8' }));
+const schema = JSON.parse(execFileSync(process.execPath, ['dist/bundle/millrace.js', 'schema'], { encoding: 'utf8' }));
 const validate = new Ajv({ allErrors: true, allowUnionTypes: true, strictTypes: true }).compile(schema);
 
 function faultsIn(file: unknown) {

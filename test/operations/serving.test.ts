@@ -129,7 +129,7 @@ test('the package holds all that the program reads, and depends on all that it i
     encoding: 'utf8',
   });
   const packed = new Set<string>(JSON.parse(listing)[0].files.map(({ path }: { path: string }) => path));
-  const needed = ['dist/src', 'dist/migrations', 'dist/editor', 'views', 'public', 'examples']
+  const needed = ['dist/bundle', 'dist/src', 'dist/migrations', 'dist/editor', 'views', 'public', 'examples']
     .flatMap((folder) => readdirSync(join(root, folder), { recursive: true }).map((name) => `${folder}/${name}`))
     .filter((path) => /\.(?!map$)\w+$/.test(path));
   expect(needed.filter((path) => !packed.has(path))).toEqual([]);

@@ -9,7 +9,7 @@ import { expect } from 'vitest';
 import { afterFile } from './clean-up.js';
 import { testDatabase } from './database.js';
 
-export const PROGRAM = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
+export const PROGRAM = fileURLToPath(new URL('../../dist/bundle/millrace.js', import.meta.url));
 
 const STACK_FRAME = /^\s+at .*:\d+:\d+\)?$/m;
 
