@@ -14,6 +14,7 @@ import { tableWithId, type AttributeDefinition, type Definitions, type TableDefi
 import type { ModelService } from '../model/model.service.js';
 import { audit } from '../platform/audit/audit.js';
 import type { Context } from '../platform/context.js';
+import { isDatabaseAway } from '../platform/database/away.js';
 import { newFileKey, type FileStore, type StoredFile } from '../platform/files/file-store.js';
 import { dataFiles } from '../platform/files/data-files.js';
 import type { Settings } from '../platform/settings.js';
@@ -57,8 +58,10 @@ export class FileLoad {
   }
 
   /** After a failure, removes what it has stored. An upload stays, so that it can be tried in another way. */
-  async abandon(): Promise<void> {
+  async abandon(cause: unknown): Promise<void> {
     this.abandoned.abort();
+    // It may have committed unheard. If not, the system task removes them.
+    if (isDatabaseAway(cause)) return;
     for (const outcome of await Promise.allSettled(this.written))
       if (outcome.status === 'fulfilled') await this.store.remove(outcome.value.key);
   }

@@ -75,7 +75,7 @@ export class ImportsService {
           load.run({ ...context, db }, model),
         ),
       ).catch(async (error: unknown) => {
-        await load.abandon();
+        await load.abandon(error);
         throw error;
       });
       await context.db.manager.update(Activity, activity.id, { tableId: imported.tableId });

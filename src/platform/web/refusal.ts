@@ -1,6 +1,8 @@
 import { HttpException } from '@nestjs/common';
 import { isDatabaseAway } from '../database/away.js';
 import { StoreAwayError } from '../files/file-store.js';
+import { sqlState } from '../database/sql-state.js';
+import { NO_FREE_CONNECTION, TOO_MANY_CONNECTIONS } from '../postgres/patient-pool.js';
 import { ForbiddenError, NotFoundError, UserError } from '../user-error.js';
 
 /** An error as a user is told of it. */
@@ -25,6 +27,7 @@ export const DATABASE_AWAY: Refusal = {
   message: 'Millrace cannot reach its database. Try again shortly, and check whether your last change was saved.',
 };
 
+const DATABASE_FULL: Refusal = { status: 503, title: 'The database is busy', message: NO_FREE_CONNECTION };
 const NOT_FOUND: Refusal = { status: 404, title: 'Not found', message: 'There is nothing at this address.' };
 const TOO_LARGE: Refusal = { status: 413, title: 'Too large', message: 'That is more than Millrace accepts at once.' };
 
@@ -37,6 +40,7 @@ export function refusalFor(error: unknown): Refusal | null {
     if (error instanceof StoreAwayError) return { status: 503, title: 'The file store is away', message, details };
     return { status: 422, title: 'That could not be done', message, details };
   }
+  if (sqlState(error) === TOO_MANY_CONNECTIONS) return DATABASE_FULL;
   if (isDatabaseAway(error)) return DATABASE_AWAY;
   const status = error instanceof HttpException ? error.getStatus() : 500;
   if (status < 400 || status >= 500) return null;
