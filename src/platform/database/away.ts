@@ -1,8 +1,8 @@
 import { QueryFailedError, QueryRunnerAlreadyReleasedError } from 'typeorm';
 import { sqlState } from './sql-state.js';
 
-/** The connection failed, or the server is shutting down, has crashed or is still starting. */
-const AWAY_STATES = /^(08(?!P01)|57P0[123])/;
+/** The connection failed, or the server is shutting down, has crashed, is still starting or is full. */
+const AWAY_STATES = /^(08(?!P01)|57P0[123]|53300)/;
 
 /** The driver's own errors have no code. */
 const LOST = /^(Connection terminated|Client has encountered a connection error)/;

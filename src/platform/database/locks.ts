@@ -7,6 +7,7 @@ export const LOCK_SPACE = {
   accounts: 0x4d52_0005,
   turn: 0x4d52_0006,
   alone: 0x4d52_0007,
+  job: 0x4d52_0008,
   backup: 0x4d52_0090,
   firstImport: 0x4d52_0020,
   inbox: 0x4d52_0070,

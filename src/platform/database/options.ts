@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import pg from 'pg';
 import type { DataSourceOptions } from 'typeorm';
+import { PatientPool } from '../postgres/patient-pool.js';
 import { OWN_SCHEMA } from './schemas.js';
 
 const MIGRATIONS = fileURLToPath(new URL('../../../migrations/*.js', import.meta.url));
@@ -21,7 +22,7 @@ const POOL_SIZE = 80;
 export function dataSourceOptions(url: string): DataSourceOptions {
   return {
     type: 'postgres',
-    driver: pg,
+    driver: { ...pg, Pool: PatientPool },
     url,
     schema: OWN_SCHEMA,
     migrations: [MIGRATIONS],
