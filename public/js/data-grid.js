@@ -67,15 +67,18 @@ centre.addEventListener('input', ({ target, inputType }) => {
 });
 
 centre.addEventListener('submit', (event) => {
-  if (event.target.id !== 'grid-prompts') return;
+  const form = event.target;
+  if (form.id !== 'grid-prompts' && form.id !== 'as-of') return;
   event.preventDefault();
-  change(Object.fromEntries(new FormData(event.target)));
+  if (form.popover) form.hidePopover();
+  change({ ...Object.fromEntries(new FormData(form)), ...(form.id === 'as-of' && { recordset: null }) });
 });
 
 // A control that has been used no longer follows its attributes.
 whenDrawn(() => {
   if (heading && new URL(heading, location.href).search !== location.search) return;
   for (const option of screen().querySelectorAll('#grid-controls option')) option.selected = option.defaultSelected;
+  screen().querySelector('#as-of:not(:popover-open)')?.reset();
   for (const box of screen().querySelectorAll('#grid-columns input')) box.checked = box.defaultChecked;
 });
 

@@ -39,6 +39,7 @@ export async function choose(
   const { viewId, choices } = choosing;
   if (viewId !== undefined && !viewWithId(model, viewId).view.actionIds.includes(action.id))
     throw new NotFoundError(`That view does not offer ${action.name}.`);
+  if (choices?.asOf) throw new UserError(`${action.name} cannot act on a past moment. Go back to the present first.`);
   if (action.actsOn === 'nothing') return null;
   const screen = screenAt(model, viewId === undefined ? { tableId: action.tableId } : { viewId });
   // A superseded version may be shown, but is no record to act on.

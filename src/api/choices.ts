@@ -44,6 +44,7 @@ export const FILTERED = {
   where: WHERE.optional().describe('A further filter, as a model file has it. Only a Designer may use an expression.'),
   recordset: ID.optional().describe('One recordset, as it was written, in place of a range.'),
   history: flag('Adds superseded versions and DELETE markers.'),
+  asOf: text('The table as it stood at this moment, such as 2026-03-31T17:00:00Z, or at the end of this day.'),
 };
 
 export const CHOICES = z.strictObject({
@@ -67,5 +68,8 @@ export function namedChoices({ recordset, range, prompts, ...others }: Chosen): 
 
 export async function readChosen(call: Call, chosen: Chosen): Promise<Reading> {
   const { model, table } = await call.table();
-  return readNamed(call.context, model, table, namedChoices(chosen));
+  const reading = await readNamed(call.context, model, table, namedChoices(chosen));
+  const { past } = reading.selection;
+  if (past) call.response.setHeader('Millrace-Overwritten-Records', past.overwritten);
+  return reading;
 }

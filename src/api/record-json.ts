@@ -17,6 +17,7 @@ export const RECORD = z
     uid: z.string().nullable().describe("The record's lasting identity. Null for a view's group."),
     version: z.string().nullable().describe('Send it back to change the record.'),
     state: STATE,
+    overwritten: z.literal(true).optional().describe('With asOf: it has since been changed in place.'),
     values: VALUES,
   })
   .meta({ id: 'Record' });
@@ -34,7 +35,11 @@ export function rowsJson(reading: Reading, rows: readonly Row[]): string[] {
   const write = valuesWriter(reading);
   return rows.map((row) => {
     const identity = reading.grouped ? { uid: null, version: null } : { uid: row.uid, version: writeSeen(row) };
-    return withMember({ ...identity, state: row.state }, 'values', write(row.values));
+    return withMember(
+      { ...identity, state: row.state, overwritten: row.isOverwritten || undefined },
+      'values',
+      write(row.values),
+    );
   });
 }
 

@@ -22,6 +22,8 @@ const STATE_LABELS = {
   marker: '<span class="row-state">Deleted</span>',
 };
 
+const OVERWRITTEN_LABEL = '<span class="row-state level-warning">Overwritten</span>';
+
 const escape = Handlebars.escapeExpression;
 
 type CellWriter = (value: string, target?: Target) => string;
@@ -60,6 +62,7 @@ export function rowsHtml(reading: Reading, { rows, firstRow }: Page, options: Ro
     html += `<tr${classes && ` class="${classes}"`}${isRecord ? ` data-seen="${writeSeen(row)}"` : ''}><th scope="row">`;
     if (ticks && isRecord)
       html += `<input type="checkbox" class="tick" tabindex="-1" aria-label="Select row ${number}">`;
+    if (row.isOverwritten) html += OVERWRITTEN_LABEL;
     html += `${STATE_LABELS[state]}<a href="${addressOf(row)}" tabindex="-1" title="${hint}">${number}</a></th>`;
     writers.forEach(({ id, write, absent }, column) => {
       const value = values[column];

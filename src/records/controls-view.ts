@@ -1,3 +1,5 @@
+import { clockOf, writeMoment } from '../engine/as-of/moment.js';
+import type { Past } from '../engine/as-of/past-pin.js';
 import { isAudited } from '../engine/changes/editable.js';
 import { COMPARATORS } from '../engine/filter/comparators.js';
 import type { Page, PageChoice } from '../engine/reading/page.js';
@@ -113,7 +115,10 @@ export function footerView(open: OpenScreen): object {
   const { reading, state, page } = open;
   const { table, screen, pinned } = reading;
   const { range = screen.range } = state;
+  const { system } = reading.model;
+  const { past } = reading.selection;
   return {
+    asOf: { timeZone: system.timeZone, clock: past && clockOf(system, past.instant) },
     // Among groups nothing turns grey, so a corrected amount would silently count twice.
     history: (pinned.history ||
       screen.history ||
@@ -129,6 +134,19 @@ export function footerView(open: OpenScreen): object {
     recordsetId: typeof range === 'object' ? range.recordsetId : null,
     pickerAddress: changed(open, {}, '/picker'),
     paging: page && page.rows.length > 0 && pagingView(open, page),
+  };
+}
+
+/** What `records/past` says of a screen that is shown as of a moment. */
+export function pastView(open: OpenScreen, { label, instant, earlier, later }: Past): object {
+  const at = (moment: string | null): string | null => moment && changed(open, { asOf: writeMoment(moment) });
+  return {
+    label,
+    warnings: open.reading.warnings,
+    earlier: at(earlier),
+    later: at(later),
+    present: changed(open, { asOf: undefined }),
+    compare: `/tables/${open.reading.table.id}/compare?from=${writeMoment(instant)}`,
   };
 }
 

@@ -74,7 +74,7 @@ export class FiguresController {
         .filter(({ address }) => address)
         .map((recordset) => ({
           ...recordset,
-          address: gridAddress(path, { ...state, range: { recordsetId: recordset.id } }),
+          address: gridAddress(path, { ...state, asOf: undefined, range: { recordsetId: recordset.id } }),
           current: typeof state.range === 'object' && state.range.recordsetId === recordset.id,
         })),
       older:

@@ -28,7 +28,7 @@ export async function gridView(open: OpenScreen, page: Page, hasButtons: boolean
   const { table, screen, shown, grouped, pinned } = reading;
   const path = screenPath(screen);
   const { range = screen.range } = state;
-  const showsActive = !pinned.history && typeof range !== 'object' && !grouped;
+  const showsActive = !pinned.history && typeof range !== 'object' && !grouped && !state.asOf;
   const editing = showsActive ? editingOf(reading) : null;
   const ticks = showsActive && (hasButtons || (editing?.deletesRecords ?? false));
   const special = await fileCells(context, model, table, shown.map(fileColumn), page.rows);

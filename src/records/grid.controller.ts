@@ -1,6 +1,7 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
+import { LostPastError } from '../engine/as-of/past-pin.js';
 import { ProblemsError } from '../engine/problem.js';
 import type { Screen } from '../engine/reading/screen.js';
 import type { Definitions } from '../model/definitions.js';
@@ -57,6 +58,7 @@ export class GridController {
       hasAttributes: table.attributes.length > 0,
       failure: contents instanceof ProblemsError && { message: contents.message, problems: problemLinks(contents) },
       missing: contents instanceof NotFoundError && contents.message,
+      isLost: contents instanceof LostPastError,
     });
     response.status(contents instanceof NotFoundError ? 404 : 200).send(html);
   }

@@ -16,7 +16,7 @@ import { defaultScreen, viewNamed, viewScreen } from '../view/resolve.js';
 import { headings } from './export.js';
 
 /** What a script asks of a table, by name. What is unset is as the view says. */
-export interface NamedChoices extends Pick<Choices, 'range' | 'history' | 'prompts' | 'promptLocale'> {
+export interface NamedChoices extends Pick<Choices, 'range' | 'history' | 'asOf' | 'prompts' | 'promptLocale'> {
   readonly view?: string;
   /** One that is offered, in place of the Default Filter. Empty for none. */
   readonly filter?: string;
@@ -43,7 +43,7 @@ export async function readNamed(
 export function chosenByName(
   model: Definitions,
   table: TableDefinition,
-  { view, filter, sortOrder, range, history, prompts = {}, promptLocale }: NamedChoices,
+  { view, filter, sortOrder, range, history, asOf, prompts = {}, promptLocale }: NamedChoices,
 ): { screen: Screen; choices: Choices } {
   const screen = view === undefined ? defaultScreen(model, table) : viewScreen(model, viewNamed(model, table, view));
   const offered = (
@@ -65,7 +65,10 @@ export function chosenByName(
     throw new FieldError('prompts', `No filter here asks for "${unasked}".${suggestion(unasked, asked)}`);
   const sortOrderId =
     sortOrder === undefined ? undefined : offered('sortOrder', 'sort order', screen.sortOrders, sortOrder);
-  return { screen, choices: { range, history, prompts, promptLocale, sortOrderId, filterId: filterId || undefined } };
+  return {
+    screen,
+    choices: { range, history, asOf, prompts, promptLocale, sortOrderId, filterId: filterId || undefined },
+  };
 }
 
 function sortOf(reading: Reading, texts: readonly string[]): Choices['sort'] {

@@ -10,7 +10,7 @@ import { fitsShape } from '../engine/storage/shape.js';
 import { tableWithId, type Definitions, type TableDefinition } from '../model/definitions.js';
 import type { Context } from '../platform/context.js';
 import { NotFoundError } from '../platform/user-error.js';
-import { controlsView, footerView } from './controls-view.js';
+import { controlsView, footerView, pastView } from './controls-view.js';
 import { gridAddress, screenPath, type GridState } from './grid-state.js';
 import { gridView } from './grid-view.js';
 import { problemLinks, type ProblemLink } from './problem-links.js';
@@ -38,7 +38,7 @@ export class RecordsService {
     try {
       const reading = await readMarked(context, model, screen, state);
       const contents = await this.contents({ context, model, reading, state, address });
-      return { table, address, errors, contents, ...(await runWarnings(context.db, table)) };
+      return { table, address, errors, contents, ...(state.asOf ? {} : await runWarnings(context.db, table)) };
     } catch (error) {
       if (error instanceof ProblemsError || error instanceof NotFoundError)
         return { table, address, errors, contents: error };
@@ -53,7 +53,8 @@ export class RecordsService {
     const page = !display || display.paged ? await readRows(reading, state.page, display?.size) : undefined;
     const open = { ...unpaged, page };
     let buttons = '';
-    if (marks.length === 0) for (const part of this.parts.buttons) buttons += await part(open);
+    const { past } = reading.selection;
+    if (marks.length === 0 && !past) for (const part of this.parts.buttons) buttons += await part(open);
     const isEmpty = page ? page.rows.length === 0 : pinned.records === 0 || marks.length > 0;
     const { range } = state;
     return {
@@ -61,6 +62,7 @@ export class RecordsService {
       isEmpty,
       controls: controlsView(open, !display),
       footer: footerView(open),
+      past: past && pastView(open, past),
       grid: !display && page && (await gridView(open, page, buttons.trim() !== '')),
       body: display && !isEmpty && (await display.draw(open)),
       mistakes: [...new Set(marks.flatMap(({ message, asks }) => (asks ? [] : message)))],

@@ -12,6 +12,7 @@ export function savedScreen(reading: Reading, { widths = {}, totals }: GridState
   const { range = screen.range, quickFilters = {}, ungrouped } = choices;
   if (typeof range === 'object')
     throw new UserError('A view shows Latest or All, not one recordset. Choose one of those first.');
+  if (choices.asOf) throw new UserError('A view shows its table as it stands. Go back to the present first.');
   const typedIn = known.filter(({ key }) => quickFilters[key]?.trim());
   const lost = typedIn.find((field) => !fields.some(({ key }) => key === field.key));
   if (lost) throw new UserError(`${lost.label} is not among these columns, so its quick filter cannot be saved.`);

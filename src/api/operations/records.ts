@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { RecordService, VERSIONS_SHOWN, type OpenRecord } from '../../changes/record.service.js';
 import { countRows } from '../../engine/reading/count.js';
 import { readRows } from '../../engine/reading/page.js';
+import type { Reading } from '../../engine/reading/reading.js';
 import { readTotals } from '../../engine/reading/totals.js';
 import { EXPORT_FORMATS } from '../../formats/write-table.js';
 import { EXPORT_FORMAT_NAMES, prepareExport, requireWithinLimit } from '../../records/export.js';
@@ -26,11 +27,14 @@ const PAGED = CHOICES.extend({
   page: text('The "next" or "previous" of a page of the same query, or "last".'),
 });
 
+const WARNINGS = z.array(z.string()).optional().describe('With asOf: what has since been overwritten in place.');
+
 const PAGE = z
   .object({
     total: z.int().nullable().describe('Null where counting would hold back the records: ask for the totals.'),
     next: z.string().nullable(),
     previous: z.string().nullable(),
+    warnings: WARNINGS,
     records: z.array(RECORD),
   })
   .meta({ id: 'Page' });
@@ -77,11 +81,17 @@ export const RECORDS = [
     needs: 'view',
     summary: 'Count the records and total their amounts',
     query: z.strictObject(FILTERED),
-    reply: z.object({ count: z.int(), totals: VALUES.describe('Null for a column that is no amount.') }),
+    reply: z.object({
+      count: z.int(),
+      warnings: WARNINGS,
+      totals: VALUES.describe('Null for a column that is no amount.'),
+    }),
     async perform(call) {
       const reading = await readChosen(call, call.query);
       const [count, totals] = await Promise.all([countRows(reading), readTotals(reading)]);
-      return new JsonText(withMember({ count }, 'totals', valuesWriter(reading)(totals)));
+      return new JsonText(
+        withMember({ count, warnings: warningsOf(reading) }, 'totals', valuesWriter(reading)(totals)),
+      );
     },
   }),
   operation({
@@ -143,12 +153,21 @@ export async function openRecord(call: Call, before?: number): Promise<OpenRecor
   return call.services.get(RecordService).open(call.context, table.id, numberIn(call, 'uid'), before);
 }
 
+function warningsOf(reading: Reading): string[] | undefined {
+  return reading.selection.past && reading.warnings;
+}
+
 async function readPage(call: Call, { limit, page, ...chosen }: z.output<typeof PAGED>): Promise<JsonText> {
   const reading = await readChosen(call, chosen);
   const basis = basisOf(reading, chosen);
   const cursor = readCursor(reading, page, basis);
   const { rows, total, next, previous, restarted } = await readRows(reading, cursor, limit);
   if (restarted && typeof cursor === 'object') throw outdatedPage();
-  const facts = { total, next: writeCursor(next, basis), previous: writeCursor(previous, basis) };
+  const facts = {
+    total,
+    next: writeCursor(next, basis),
+    previous: writeCursor(previous, basis),
+    warnings: warningsOf(reading),
+  };
   return new JsonText(withMember(facts, 'records', `[${rowsJson(reading, rows).join(',')}]`));
 }

@@ -4,6 +4,7 @@ import { UserError } from '../../platform/user-error.js';
 import { EXPORT_FORMAT_NAMES, prepareExport, type ExportFormatName } from '../../records/export.js';
 import { readNamed } from '../../records/named-choices.js';
 import { withApplication } from '../application.js';
+import { say } from '../terminal.js';
 import { writeWhole } from '../write-whole.js';
 
 interface ExportOptions {
@@ -15,10 +16,11 @@ interface ExportOptions {
   readonly all?: boolean;
   readonly history?: boolean;
   readonly recordset?: number;
+  readonly asOf?: string;
 }
 
 export async function exportTable(name: string, options: ExportOptions): Promise<void> {
-  const { format, output, view, filter, prompt = [], all, history, recordset } = options;
+  const { format, output, view, filter, prompt = [], all, history, recordset, asOf } = options;
   const chosen = format ?? EXPORT_FORMAT_NAMES.find((each) => output?.toLowerCase().endsWith(`.${each}`)) ?? 'csv';
   if (chosen === 'xlsx' && output === undefined && process.stdout.isTTY)
     throw new UserError('A workbook cannot be shown in a terminal. Name a file with --output.');
@@ -26,10 +28,11 @@ export async function exportTable(name: string, options: ExportOptions): Promise
     const found = await table(name);
     const model = await services.get(ModelService).current(context);
     const reading = await readNamed(context, model, found, {
-      ...{ view, filter, history },
+      ...{ view, filter, history, asOf },
       range: recordset === undefined ? (all ? 'all' : undefined) : { recordsetId: recordset },
       prompts: Object.fromEntries(prompt),
     }).catch(sayHowToAnswer);
+    for (const warning of reading.warnings) say(`warning: ${warning}`);
     const file = await prepareExport(reading, chosen);
     await (output === undefined ? file.writeTo(process.stdout) : writeWhole(output, (stream) => file.writeTo(stream)));
   });

@@ -20,6 +20,9 @@ export function addExportCommands(program: Command): void {
     .option('--all', 'read every complete recordset')
     .option('--history', 'add superseded versions and DELETE markers')
     .addOption(new Option('--recordset <id>', 'read one recordset').argParser(positiveInteger).conflicts('all'))
+    .addOption(
+      new Option('--as-of <time>', 'the table as it stood then; a day stands for its end').conflicts('recordset'),
+    )
     .action(from(() => import('../commands/export.js'), 'exportTable'));
 }
 

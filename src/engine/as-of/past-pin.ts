@@ -1,6 +1,7 @@
 import type { Database } from '../../platform/database/database.js';
 import { NOTHING, sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError } from '../../platform/user-error.js';
+import { counted } from '../../platform/wording.js';
 import type { Table } from '../model.js';
 import { currentPin } from '../reading/current-pin.js';
 import { memoryOf } from '../reading/memory.js';
@@ -62,6 +63,12 @@ async function find(db: Database, table: Table, moment: Moment, range: PastRange
     sql`select count(*)::integer as overwritten from (${overwrittenSql(pinned, moment)}) versions`,
   );
   return { ...moment, ...turn, pinned, overwritten };
+}
+
+export function overwrittenWarning({ name }: Table, past: Past | undefined): string | null {
+  if (!past?.overwritten) return null;
+  const records = `${counted(past.overwritten, 'record')} of ${name} ${past.overwritten === 1 ? 'was' : 'were'}`;
+  return `${records} overwritten or deleted in place after ${past.label}, with Audit Manual Changes off. An overwritten record shows its later values, and a deleted one is missing. The audit has the old values.`;
 }
 
 /** The `version` of each pinned record that has been changed or deleted in place since the moment. */

@@ -4,6 +4,7 @@ import { identifier, join, sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError } from '../../platform/user-error.js';
 import { isNumber, isText, storageType, type ValueType } from '../../platform/value-type.js';
 import { AGGREGATES } from '../analysis/aggregates.js';
+import { LostPastError } from '../as-of/past-pin.js';
 import { byId, type AggregateFunction, type Attribute, type Model, type Table } from '../model.js';
 import { linksFrom, type Link } from '../relations/links.js';
 import { displayAttributes } from '../relations/targets.js';
@@ -56,12 +57,12 @@ const AGGREGATE_LABELS: Record<AggregateFunction, string> = {
   percent: 'Percent of',
 };
 
-/** The links that the columns go through or stand for. */
+/** The links that the columns go through or stand for. Their targets are read as of the same moment. */
 export async function pinLinks(
   context: Context,
   model: Model,
   table: Table,
-  { attributes }: Selection,
+  { attributes, past }: Selection,
   columns: readonly ColumnSource[],
 ): Promise<PinnedLink[]> {
   const pinned: PinnedLink[] = [];
@@ -69,10 +70,14 @@ export async function pinLinks(
     const isUsed = ({ relationshipId, attributeId }: ColumnSource): boolean =>
       relationshipId == null ? attributeId === link.foreignKey.id : relationshipId === link.id;
     if (!columns.some(isUsed)) continue;
-    // A foreign key is then shown as it is stored.
-    if (!may(context.actor, 'view', link.target) && !columns.some(({ relationshipId }) => relationshipId === link.id))
-      continue;
-    const selection = await select(context, link.target, {});
+    // Where the target cannot be read, a foreign key is shown as it is stored.
+    const isNeeded = columns.some(({ relationshipId }) => relationshipId === link.id);
+    if (!isNeeded && !may(context.actor, 'view', link.target)) continue;
+    const asOf = past && { instant: past.instant, label: past.label };
+    const selection = await select(context, link.target, { asOf }).catch((error: unknown) => {
+      if (isNeeded || !(error instanceof LostPastError)) throw error;
+    });
+    if (!selection) continue;
     const ends = [byId(attributes, link.foreignKey.id), byId(selection.attributes, link.key.id)];
     // While a change of type waits to be published, the two ends may not be comparable.
     if (ends.every((end) => storageType(end).text === storageType(link.key).text))

@@ -5,6 +5,8 @@ import { identifier, sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError, UserError } from '../../platform/user-error.js';
 import { isText, type ValueType } from '../../platform/value-type.js';
 import { asStored, inTimeZone } from '../analysis/time-zone.js';
+import { readMoment } from '../as-of/moment.js';
+import { overwrittenWarning } from '../as-of/past-pin.js';
 import { promptsOf } from '../filter/check-filter.js';
 import type { Model, Table } from '../model.js';
 import { indexedValue } from '../storage/indexed-value.js';
@@ -23,7 +25,7 @@ import { select, type Selection } from './selection.js';
 /** What a reading takes that no address says. */
 export interface Given {
   readonly form?: FormValues;
-  /** Records other than those that the range now has, such as those of a past moment. */
+  /** Records other than those that the range has. */
   readonly pinned?: Pin;
 }
 
@@ -60,7 +62,8 @@ export async function readMarked(
   if (screen.viewId !== null) requirePermission(context, 'view', { id: screen.viewId, name: screen.title });
   const choices = withDefaults(screen, chosen);
   const { range = screen.range, history = screen.history, prompts = {} } = choices;
-  const selection = await select(context, table, { range, history }, given.pinned);
+  const asOf = choices.asOf === undefined ? undefined : await readMoment(context.db, model.system, choices.asOf);
+  const selection = await select(context, table, { range, history, asOf }, given.pinned);
   const recordColumns = recordColumnsOf(screen);
   const sources = [...screen.columns, ...recordColumns, ...namedSort(screen, choices)];
   const links = await pinLinks(context, model, table, selection, sources);
@@ -189,6 +192,13 @@ export class Reading {
   /** A group cannot be read without the values that make it. */
   canHide({ aggregate }: Field): boolean {
     return !this.grouped || aggregate !== null;
+  }
+
+  /** As of a past moment: what has since been overwritten, in the table and in those that it takes attributes from. */
+  get warnings(): string[] {
+    const related = this.parts.links.filter((link) => this.known.some((field) => field.link === link));
+    const read = [{ target: this.table, selection: this.selection }, ...related];
+    return [...new Set(read.flatMap(({ target, selection }) => overwrittenWarning(target, selection.past) ?? []))];
   }
 
   get prompts(): string[] {

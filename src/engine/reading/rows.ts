@@ -1,6 +1,7 @@
 import type { TextRow } from '../../platform/database/database.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { stampOf } from '../changes/change.js';
+import { overwrittenSql } from '../as-of/past-pin.js';
 import { isAudited } from '../changes/editable.js';
 import { UID } from '../model.js';
 import { displayNames, readTargets, type Target } from '../relations/targets.js';
@@ -23,6 +24,8 @@ export interface Row {
   readonly uid: string;
   /** Only with history can it be other than active. */
   readonly state: 'active' | 'superseded' | 'marker';
+  /** It has been changed in place since the moment that is shown. */
+  readonly isOverwritten?: boolean;
   /** One for each of the reading's `shown` fields. */
   readonly values: TextRow;
   /** Likewise: the record that a foreign key refers to, where there is one. */
@@ -49,8 +52,12 @@ export async function readRecords(reading: Reading, rules: Rules, records: Sql):
     ? sql`(select case when ${isMarkerSql(pinned, sql`_version`)} then 'marker'
         when ${isSupersededSql(pinned, sql`_version`)} then 'superseded' else 'active' end)`
     : 'active';
+  const { past } = selection;
+  const isOverwritten = past?.overwritten ? sql`_version in (${overwrittenSql(pinned, past)})` : false;
   const found = await context.db
-    .textRows(sql`select ${join([...ids.map(column), sql`_place, _version`, state])} from (${records}) page`)
+    .textRows(
+      sql`select ${join([...ids.map(column), sql`_place, _version`, state, isOverwritten])} from (${records}) page`,
+    )
     .catch(refuseIfOvertaken);
   const shownAt = shown.map(({ link, attribute }) => ids.indexOf((link?.foreignKey ?? attribute).id));
   const [ruledAt, uidAt] = [rules.attributes.map(({ id }) => ids.indexOf(id)), ids.indexOf(UID.id)];
@@ -58,6 +65,7 @@ export async function readRecords(reading: Reading, rules: Rules, records: Sql):
     place: Number(row[ids.length]),
     version: Number(row[ids.length + 1]),
     state: row[ids.length + 2] as Row['state'],
+    isOverwritten: row[ids.length + 3] === 't',
     stamp: stamps ? stampOf(row.slice(0, selection.attributes.length)) : undefined,
     uid: row[uidAt] ?? '',
     values: shownAt.map((at) => row[at] ?? null),
@@ -126,12 +134,13 @@ export async function finishRows(reading: Reading, rules: Rules, rows: readonly 
         rows.map(({ values }) => values[at]),
       );
   }
-  return rows.map(({ place, version, stamp, uid, state, values }, row) => ({
+  return rows.map(({ place, version, stamp, uid, state, isOverwritten, values }, row) => ({
     place,
     version,
     stamp,
     uid,
     state,
+    isOverwritten,
     values,
     names: targets.map((byKey, at) => (values[at] == null ? undefined : byKey?.get(values[at]))),
     styles: styles[row] ?? [],

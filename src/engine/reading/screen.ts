@@ -94,6 +94,8 @@ export interface ExactCondition {
 export interface Choices {
   readonly range?: DataRange | { readonly recordsetId: number };
   readonly history?: boolean;
+  /** A past moment, as `readMoment` takes it. */
+  readonly asOf?: string;
   readonly filterId?: number | 'none';
   /** By label. */
   readonly prompts?: Readonly<Record<string, string>>;

@@ -32,7 +32,7 @@ export function cardsView(open: OpenScreen, rows: readonly Row[], ticks: boolean
       ...{ title, facts },
       address: recordAddress(table.id, row.uid, screen.viewId),
       classes: isActive ? classesOf(row.styles, null) : 'rule-grey',
-      state: !isActive && (row.state === 'marker' ? 'Deleted' : 'Superseded'),
+      state: isActive ? row.isOverwritten && 'Overwritten' : row.state === 'marker' ? 'Deleted' : 'Superseded',
       seen: ticks && isActive && writeSeen(row),
     };
   });

@@ -39,7 +39,7 @@ export class DisplaysService implements OnModuleInit {
     );
     this.parts.addDisplay(
       'form',
-      checked((open, view) => this.form(open, view)),
+      checked((open, view) => (open.state.asOf ? this.cards(open, view) : this.form(open, view))),
       { paged: true, size: 1 },
     );
     for (const [type, { summarises }] of Object.entries(DISPLAY_TYPES)) {
@@ -53,7 +53,7 @@ export class DisplaysService implements OnModuleInit {
   }
 
   private cards(open: OpenScreen, { actionIds }: ViewDefinition): string {
-    const ticks = actionIds.length > 0 && open.context.actor.privileges.includes('edit');
+    const ticks = actionIds.length > 0 && !open.state.asOf && open.context.actor.privileges.includes('edit');
     return this.views.fragment('view/cards', cardsView(open, open.page?.rows ?? [], ticks));
   }
 
