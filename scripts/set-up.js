@@ -55,11 +55,15 @@ export function ensureChromium() {
   return ensureInstalled('Chromium', findChromium, 'Install Chromium or Chrome, and name it in CHROMIUM_PATH.');
 }
 
-/** The servers that the tests collect from and keep files in, and what makes their certificates. */
+/** The servers that the tests collect from, and what makes their certificates. */
 export async function ensureTestServers() {
   await ensureInstalled('MariaDB', () => findServer('mariadbd'), 'Install it from https://mariadb.org/download/.');
   await ensureInstalled('Dovecot', () => findServer('dovecot'), 'Install it from https://www.dovecot.org/.');
   await ensureInstalled('OpenSSL', () => findServer('openssl'), 'Install it from https://www.openssl.org/.');
   await ensureInstalled('curl', () => findServer('curl'), 'Install it from https://curl.se/.');
-  await ensureFromCondaForge('SeaweedFS', () => findServer('weed'), 'Or put its program, weed, on PATH.');
+}
+
+/** False on a machine that cannot install it. */
+export function ensureS3Server() {
+  return ensureFromCondaForge('SeaweedFS', () => findServer('weed'));
 }

@@ -53,29 +53,26 @@ export async function ensureInstalled(product, isPresent, otherwise) {
   if (!(await isPresent())) fail(`The ${product} that ${manager.name} installs is not suitable. ${otherwise}`);
 }
 
-/** For a product that the systems' own packages lack, but for Homebrew's. It needs no root. */
-export async function ensureFromCondaForge(product, isPresent, otherwise) {
-  if (await isPresent()) return;
+/**
+ * For a product that the Linux systems do not package. It needs no root. Where the machine has nothing that could install
+ * it, this prints what to run and gives false.
+ */
+export async function ensureFromCondaForge(product, isPresent) {
+  if (await isPresent()) return true;
   const name = product.toLowerCase();
-  const create = [
-    'create',
-    '--yes',
-    '--quiet',
-    '--prefix',
-    CONDA_PREFIX,
-    '--override-channels',
-    '-c',
-    'conda-forge',
-    name,
-  ];
+  const create = ['create', '-y', '-q', '-p', CONDA_PREFIX, '--override-channels', '-c', 'conda-forge', name];
   const installers = { micromamba: create, mamba: create, conda: create, brew: ['install', name] };
+  const commandOf = (program) =>
+    `\n\n  ${[program, ...installers[program]].map((word) => (/\s/.test(word) ? `'${word}'` : word)).join(' ')}\n`;
   const found = Object.keys(installers).find(onPath);
-  if (found) console.error(`Installing ${product} with ${found}.`);
-  if (found && succeeds(found, installers[found]) && (await isPresent())) return;
-  const program = found ?? 'micromamba';
-  const command = [program, ...installers[program]].map((word) => (/\s/.test(word) ? `'${word}'` : word)).join(' ');
-  const problem = found ? 'could not be installed. Run' : 'is not installed. Install micromamba, run';
-  fail(`${product} ${problem} this, then try again:\n\n  ${command}\n\n${otherwise}`);
+  if (!found) {
+    console.error(`${product} is not installed. With micromamba, this installs it:${commandOf('micromamba')}`);
+    return false;
+  }
+  console.error(`Installing ${product} with ${found}.`);
+  if (!succeeds(found, installers[found]) || !(await isPresent()))
+    fail(`${product} could not be installed. Run this, then try again:${commandOf(found)}`);
+  return true;
 }
 
 /** Without a terminal, nobody is there to type a password. */

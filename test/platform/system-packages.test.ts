@@ -8,8 +8,14 @@ const MODULE = new URL('../../scripts/system-packages.js', import.meta.url);
 const SUDO = '[ "$1" = -n ] || exec "$@"';
 const APT = 'echo "$@" >> "$PATH/calls"; [ "$1" = update ] || : > "$PATH/installed"';
 
-/** Asks for PostgreSQL as an ordinary user whose PATH holds only the given stand-ins. */
-function ensurePostgres(programs: Record<string, string>) {
+const ensurePostgres = (programs: Record<string, string>) =>
+  ensure(`await ensureInstalled('PostgreSQL', isPresent, 'Fetch it yourself.')`, programs);
+
+const ensureSeaweed = (programs: Record<string, string>) =>
+  ensure(`console.error(await ensureFromCondaForge('SeaweedFS', isPresent))`, programs);
+
+/** Asks for a product as an ordinary user whose PATH holds only the given stand-ins. */
+function ensure(asking: string, programs: Record<string, string>) {
   const folder = mkdtempSync(join(tmpdir(), 'millrace-packages-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   symlinkSync('/bin/sh', join(folder, 'sh'));
@@ -19,9 +25,10 @@ function ensurePostgres(programs: Record<string, string>) {
   }
   const script = `
     import { existsSync } from 'node:fs';
-    import { ensureInstalled } from '${MODULE}';
+    import { ensureFromCondaForge, ensureInstalled } from '${MODULE}';
     process.getuid = () => 1000;
-    await ensureInstalled('PostgreSQL', () => existsSync('installed'), 'Fetch it yourself.');`;
+    const isPresent = () => existsSync('installed');
+    ${asking};`;
   const options = { cwd: folder, env: { PATH: folder }, encoding: 'utf8' } as const;
   const { status, stderr } = spawnSync(process.execPath, ['--input-type=module', '-e', script], options);
   const calls = join(folder, 'calls');
@@ -52,4 +59,15 @@ test.each([
   ['the package does not serve', { 'apt-get': 'true', sudo: SUDO }],
 ])('the user is told what to do where %s', (_, programs) => {
   expect(ensurePostgres(programs)).toMatchObject({ status: 1, stderr: expect.stringContaining('Fetch it yourself.') });
+});
+
+test('what the system lacks comes from conda-forge, or the command for that is printed', () => {
+  const command = expect.stringMatching(/^ {2}micromamba create .* -c conda-forge seaweedfs$/m);
+  expect(ensureSeaweed({ micromamba: APT })).toMatchObject({
+    stderr: expect.stringMatching(/true\n$/),
+    calls: expect.stringMatching(/^create .* --override-channels -c conda-forge seaweedfs\n$/),
+  });
+  expect(ensureSeaweed({ micromamba: 'exit 1' })).toMatchObject({ status: 1, stderr: command });
+  const { status, stderr } = ensureSeaweed({});
+  expect([status, stderr, stderr.endsWith('false\n')]).toEqual([0, command, true]);
 });
