@@ -18,6 +18,12 @@ export const ACCOUNT = { email: 'bench@example.com', password: 'only for the ben
 
 const run = promisify(execFile);
 
+interface Server {
+  readonly pid: number | undefined;
+  /** Milliseconds from its start until it listened. */
+  readonly readyAfter: number;
+}
+
 /** A throwaway Millrace on its own private database. The baselines run in the same database. */
 export class Installation {
   isServing = false;
@@ -76,12 +82,13 @@ export class Installation {
   }
 
   /** Runs `work` against a started portal, signed in as an administrator. */
-  async withPortal(work: (portal: Portal) => Promise<void>): Promise<void> {
+  async withPortal(work: (portal: Portal, server: Server) => Promise<void>): Promise<void> {
     if ((await this.value('select count(*) from millrace.user_account')) === '0') {
       const adding = this.start(['user', 'add', ACCOUNT.email, '--first-name', 'Bench', '--role', 'Administrator']);
       adding.child.stdin?.end(ACCOUNT.password);
       await adding;
     }
+    const started = performance.now();
     const server = spawn(process.execPath, ['--import', NOTE_MEMORY, PROGRAM, 'serve'], {
       cwd: this.folder,
       env: this.env,
@@ -90,7 +97,8 @@ export class Installation {
     try {
       const [line] = (await once(createInterface(server.stdout), 'line')) as [string];
       this.isServing = true;
-      await work(await Portal.signIn(line.slice(line.indexOf('http')), ACCOUNT));
+      const state = { pid: server.pid, readyAfter: performance.now() - started };
+      await work(await Portal.signIn(line.slice(line.indexOf('http')), ACCOUNT), state);
     } finally {
       this.isServing = false;
       server.kill();

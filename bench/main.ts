@@ -20,12 +20,14 @@ import { mainJob } from './main-job.js';
 import { publishing } from './publishing.js';
 import { rollback } from './rollback.js';
 import { scenarios } from './scenarios.js';
+import { small } from './small.js';
 import { taskPlans } from './task-plans.js';
 import { best, HEADING, report, timed } from './timing.js';
 import { views } from './views.js';
 
 const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   job: mainJob,
+  small,
   expressions,
   model: largeModel,
   diagram,
