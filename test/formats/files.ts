@@ -7,9 +7,9 @@ import { EXPORT_FORMATS, type ExportAttribute, type TextRow } from '../../src/fo
 
 type Files = Record<string, string | Buffer>;
 
-export function zip(files: Files) {
+export function zip(files: Files, options = {}) {
   const archive = new ZipFile();
-  for (const [name, content] of Object.entries(files)) archive.addBuffer(Buffer.from(content), name);
+  for (const [name, content] of Object.entries(files)) archive.addBuffer(Buffer.from(content), name, options);
   archive.end();
   return buffer(archive.outputStream);
 }
