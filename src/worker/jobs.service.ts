@@ -20,6 +20,7 @@ import { faultLog } from '../platform/web/fault-log.js';
 import { RunsService } from '../run/runs.service.js';
 import { Work } from './work.js';
 
+const RECOVER_SECONDS = 3;
 const TIDY_SECONDS = 15;
 
 /** What a worker does with each job. */
@@ -36,6 +37,7 @@ export class JobsService {
   ) {
     work.performs('run', (...given) => runs.perform(...given));
     work.performs('import', (...given) => imports.perform(...given));
+    work.repeats(RECOVER_SECONDS, () => this.recover());
     work.repeats(TIDY_SECONDS, () => this.tidy());
   }
 
@@ -57,9 +59,13 @@ export class JobsService {
     return indexSegment(this.db, id);
   }
 
-  async tidy(): Promise<void> {
+  /** Takes up what a process left when it died or lost the database. */
+  async recover(): Promise<void> {
     await endAbandonedActivities(this.db);
     await freeAbandonedJobs(this.db);
+  }
+
+  async tidy(): Promise<void> {
     await dropDiscarded(this.db);
     await reindexLater(this.db);
     await removeOldUploads(this.db, this.settings);

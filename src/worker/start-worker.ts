@@ -1,9 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Logger, run, type Task } from 'graphile-worker';
+import type { PoolConfig } from 'pg';
 import { isDatabaseAway } from '../platform/database/away.js';
+import { dataSourceOptions } from '../platform/database/options.js';
 import { JOBS_SCHEMA } from '../platform/database/schemas.js';
+import { whileInHand } from '../platform/jobs/abandoned.js';
 import type { JobName, JobPayload } from '../platform/jobs/enqueue.js';
+import { PatientPool } from '../platform/postgres/patient-pool.js';
 import { faultLog } from '../platform/web/fault-log.js';
 import type { JobsService } from './jobs.service.js';
 import type { Chore } from './work.js';
@@ -20,20 +24,23 @@ export async function startWorker(jobs: JobsService, databaseUrl: string): Promi
   // Every chore, run and import listens to it.
   setMaxListeners(0, stopping.signal);
   const taskList: Record<JobName, Task> = {
-    activity: (payload) => jobs.activity((payload as JobPayload).id, stopping.signal),
-    indexSegment: (payload) => jobs.indexSegment((payload as JobPayload).id),
+    activity: task((id) => jobs.activity(id, stopping.signal)),
+    indexSegment: task((id) => jobs.indexSegment(id)),
   };
+  const pgPool = queuePool(databaseUrl);
   const runner = await run({
-    connectionString: databaseUrl,
+    pgPool,
     schema: JOBS_SCHEMA,
     concurrency: JOBS_AT_ONCE,
-    maxPoolSize: JOBS_AT_ONCE + 1,
     noHandleSignals: true,
     parsedCronItems: [],
     taskList,
     logger: new Logger(() => (level, message, meta): void => {
       if (String(level) === 'error') logFault(meta?.error, message);
     }),
+  }).catch(async (error: unknown) => {
+    await pgPool.end();
+    throw error;
   });
   const chores = jobs.work.chores.map(({ seconds, chore }) => repeat(chore, seconds, stopping.signal));
   return {
@@ -43,8 +50,27 @@ export async function startWorker(jobs: JobsService, databaseUrl: string): Promi
         runner.stop().catch((error: unknown) => logFault(error, 'The queue failed to stop')),
         ...chores,
       ]);
+      await pgPool.end();
     },
   };
+}
+
+function task(work: (id: number) => Promise<void>): Task {
+  return (payload, helpers) =>
+    helpers.withPgClient((line) => whileInHand(line, helpers.job.id, () => work((payload as JobPayload).id)));
+}
+
+/** One connection listens for new jobs, and each job in hand holds another. */
+function queuePool(url: string): PatientPool {
+  // A lost connection also fails whatever next uses it.
+  const ignore = (): void => undefined;
+  return new PatientPool({
+    ...(dataSourceOptions(url).extra as PoolConfig),
+    connectionString: url,
+    max: JOBS_AT_ONCE + 1,
+  })
+    .on('error', ignore)
+    .on('connect', (client) => client.on('error', ignore));
 }
 
 /** That the database is away is logged once, by its watch. */

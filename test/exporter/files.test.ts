@@ -427,7 +427,7 @@ describe('an export is due', () => {
     await pushed('Crash', {});
     const end = async (how: string) => {
       await pool.query(`update millrace.activity set ${how} where status = 'queued' and kind = 'run'`);
-      await engine.jobs.tidy();
+      await engine.jobs.recover();
       await Promise.all([engine.exports.recover(), engine.exports.recover()]);
     };
     await load('Crash In', 'N\n1\n');

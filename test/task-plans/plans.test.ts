@@ -184,7 +184,7 @@ test('a plan whose worker has died is suspended and notifies, once', async () =>
   const id = await plan({ name: 'Orphan', suspendOnFailure: true, ...failing });
   const { id: activityId } = await plans.queue(context, id);
   await rows(`update millrace.activity set status = 'running', started_at = now() where id = $1`, activityId);
-  await jobs.tidy();
+  await jobs.recover();
   await Promise.all([plans.tick(), plans.tick(), plans.tick()]);
   await outbox.deliver();
   expect(sent()).toEqual([{ subject: 'Orphan is suspended', text: expect.stringContaining('Its process stopped') }]);

@@ -1,13 +1,13 @@
 import { requirePrivilege, type Context } from '../../platform/context.js';
 import type { Database } from '../../platform/database/database.js';
-import { LOCK_SPACE } from '../../platform/database/locks.js';
 import { enqueue } from '../../platform/jobs/enqueue.js';
 import { requirePermission } from '../../platform/permissions.js';
 import { sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
-import { Recordset } from '../recordsets/recordset.entity.js';
 import type { Activity, ActivityKind } from './activity.entity.js';
-import { finish } from './perform.js';
+import { INTERRUPTED } from './failure.js';
+import { IS_ABANDONED } from './liveness.js';
+import { finish, finishEarly } from './perform.js';
 
 const CANCELLABLE: readonly ActivityKind[] = ['run', 'import', 'taskPlan', 'mail'];
 
@@ -31,23 +31,19 @@ export async function cancelActivity(context: Context, activity: Activity): Prom
   });
 }
 
-/** Ends the activities whose process has died. Publishing is safe to repeat, so it is queued again. */
+/** Ends the activities whose process has died, or has lost the database. Publishing is safe to repeat, so it is queued again. */
 export async function endAbandonedActivities(db: Database): Promise<void> {
   await db.transaction(async (transaction) => {
     const abandoned = await transaction.rows<Pick<Activity, 'id' | 'kind'>>(sql`
       select id, kind from millrace.activity
-      where finished_at is null and case when status = 'running' then pg_try_advisory_xact_lock(${LOCK_SPACE.activity}, id) end
+      where finished_at is null and ${IS_ABANDONED}
       for no key update`);
     for (const { id, kind } of abandoned) {
       if (kind === 'publish') {
         await transaction.execute(sql`update millrace.activity set status = 'queued' where id = ${id}`);
         await enqueue(transaction, 'activity', { id });
-      } else if (kind === 'import' && (await transaction.manager.existsBy(Recordset, { activityId: id }))) {
-        // It died after its commit. Called failed, it would be loaded a second time.
-        await finish(transaction, id, 'complete', null);
       } else {
-        const message = 'Its process stopped before it had finished. Nothing unfinished was kept.';
-        await finish(transaction, id, 'failed', { message, details: [] });
+        await finishEarly(transaction, id, 'failed', { message: INTERRUPTED, details: [] });
       }
     }
   });

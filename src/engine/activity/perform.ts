@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../../platform/context.js';
+import { isDatabaseAway } from '../../platform/database/away.js';
 import type { Database } from '../../platform/database/database.js';
 import { LOCK_SPACE } from '../../platform/database/locks.js';
 import { enqueue } from '../../platform/jobs/enqueue.js';
@@ -39,7 +40,8 @@ export function queueActivity(context: Context, asked: Asked): Promise<Activity>
 
 /**
  * Does a queued activity's work and records how it ended. The lock that it holds meanwhile proves that its process is
- * alive. `db` is the pool, not a transaction.
+ * alive. Work that loses a connection cannot know what it has committed, so that is left to `endAbandonedActivities`.
+ * `db` is the pool, not a transaction.
  */
 export function perform<T>(
   db: Database,
@@ -54,32 +56,35 @@ export function perform<T>(
         update millrace.activity set status = 'running', started_at = now()
         where id = ${activityId} and status = 'queued' returning started_at as time`);
       if (!started) throw new CancelledError('It was cancelled before it began.');
-      return await track(db, new Tracker(db, activityId, started.time, watcher), work);
+      return await track(line, new Tracker(db, activityId, started.time, watcher), work);
     } finally {
       await line.execute(sql`select pg_advisory_unlock(${LOCK_SPACE.activity}, ${activityId})`);
     }
   });
 }
 
-async function track<T>(db: Database, tracker: Tracker, work: (tracker: Tracker) => Promise<T>): Promise<T> {
+/** The end is recorded on the lock's connection: only while the lock is held, and with no wait for another. */
+async function track<T>(line: Database, tracker: Tracker, work: (tracker: Tracker) => Promise<T>): Promise<T> {
+  const [client, interrupt] = [await line.client(), (): void => tracker.interrupt()];
+  client.on('error', interrupt);
   const ended = new AbortController();
   const checkingIn = checkInUntil(tracker, ended.signal);
-  try {
-    const result = await work(tracker).finally(() => {
+  const result = await work(tracker)
+    .finally(() => {
+      client.off('error', interrupt);
       ended.abort();
       return checkingIn;
+    })
+    .catch(async (thrown: unknown) => {
+      const cancelled = tracker.signal.aborted;
+      const error = cancelled ? new CancelledError('Cancelled. Nothing unfinished was kept.') : inUsersWords(thrown);
+      const failure = { ...failureOf(error), table: tracker.failedTable };
+      if (!isDatabaseAway(error))
+        await finishEarly(line, tracker.activityId, cancelled ? 'cancelled' : 'failed', failure);
+      throw error;
     });
-    await finish(db, tracker.activityId, 'complete', null);
-    return result;
-  } catch (thrown) {
-    const cancelled = tracker.signal.aborted;
-    const error = cancelled ? new CancelledError('Cancelled. Nothing unfinished was kept.') : inUsersWords(thrown);
-    await finish(db, tracker.activityId, cancelled ? 'cancelled' : 'failed', {
-      ...failureOf(error),
-      table: tracker.failedTable,
-    });
-    throw error;
-  }
+  await finish(line, tracker.activityId, 'complete', null);
+  return result;
 }
 
 async function checkInUntil(tracker: Tracker, ended: AbortSignal): Promise<void> {
@@ -87,6 +92,19 @@ async function checkInUntil(tracker: Tracker, ended: AbortSignal): Promise<void>
     // A missed check-in only delays the progress bar. If the database is gone, the work itself says so.
     await tracker.checkIn().catch(() => undefined);
   }
+}
+
+/** An import that has committed is complete, whatever came afterwards. Called failed, it would be loaded a second time. */
+export async function finishEarly(
+  db: Database,
+  activityId: number,
+  status: ActivityStatus,
+  failure: Failure,
+): Promise<void> {
+  const loaded = await db.execute(sql`
+    select from millrace.activity join millrace.recordset on activity_id = activity.id
+    where activity.id = ${activityId} and activity.kind = 'import'`);
+  await (loaded > 0 ? finish(db, activityId, 'complete', null) : finish(db, activityId, status, failure));
 }
 
 export async function finish(

@@ -1,7 +1,10 @@
 import type { Database } from '../../platform/database/database.js';
 import { join, sql } from '../../platform/sql.js';
+import { UserError } from '../../platform/user-error.js';
 import type { ActivityFile, NotedFile } from './activity-file.entity.js';
+import { INTERRUPTED } from './failure.js';
 import { LogEntry, type LogDetails, type LogLevel } from './log-entry.entity.js';
+import { stillWritingSql } from './liveness.js';
 import { printable } from './printable.js';
 import { Step } from './step.entity.js';
 
@@ -87,8 +90,16 @@ export class Tracker {
     await transaction.execute(
       sql`set local application_name = ${this.connectionName}; set local client_connection_check_interval = 500;
         set local millrace.started_at = ${this.startedAt.toISOString()};
-        select set_config('TimeZone', coalesce(${this.timeZone}, time_zone), true) from millrace.system`,
+        select set_config('TimeZone', coalesce(${this.timeZone}, time_zone), true), ${stillWritingSql(this.activityId)}
+        from millrace.system`,
     );
+    const isEnded = sql`select from millrace.activity where id = ${this.activityId} and finished_at is not null`;
+    if ((await transaction.execute(isEnded)) > 0) throw new UserError(INTERRUPTED);
+  }
+
+  /** Stops the work, as cancelling does. */
+  interrupt(): void {
+    this.canceller.abort();
   }
 
   /** Shows the progress, and acts on a request to cancel. */
