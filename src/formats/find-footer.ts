@@ -9,6 +9,9 @@ import { addsUp, isLabelledTotal, isPlainTotal } from './totals.js';
 const CLOSING_WORDS =
   /^(?:[-=*# ]*end of (?:the )?(?:report|file|data|list|statement|export)\b|(?:report )?(?:generated|printed|exported|downloaded|created)(?::| (?:on|by|at|from) | \d)|(?:sources?|notes?): |\(?\d+ (?:rows?|records?)\b|page \d+ of \d|©)/i;
 
+/** How a bank statement ends. */
+const BALANCE = /^(?:(?:opening|closing|ending|final|available) balance|balance (?:carried forward|c\/f))\b/i;
+
 export interface FooterFinding {
   readonly rows: readonly NumberedRow[];
   readonly warning?: string;
@@ -24,7 +27,8 @@ export async function findFooter(
   const filled = tail.filter(({ cells }) => extent(cells) > 0);
   const isLone = (cells: Row): boolean =>
     (width > 1 && extent(cells) === 1) || (cells.length < width && CLOSING_WORDS.test(cells.join(' ')));
-  const start = filled.findLastIndex(({ cells }) => !isLone(cells) && !isLabelledTotal(cells)) + 1;
+  const isBalance = (cells: Row): boolean => BALANCE.test(cells[0]?.trim() ?? '');
+  const start = filled.findLastIndex(({ cells }) => !isLone(cells) && !isLabelledTotal(cells) && !isBalance(cells)) + 1;
   const records = filled.slice(0, start).map(({ cells }) => cells);
   const isSparse = (cells: Row, others = records): boolean =>
     others.every((other) => filledCells(other).length > filledCells(cells).length);
@@ -46,6 +50,11 @@ export async function findFooter(
     };
     const loaded = (doubt: string): string =>
       `Line ${line} starts with ${shown(label)}, and was loaded as a record. ${doubt}: roll this import back, and import the file with ${counted(rows.length, 'footer row')}.`;
+    if (isBalance(cells)) {
+      if (startsWithValues) return footer;
+      warning ??= loaded('If it is a footer');
+      continue;
+    }
     if (isLone(cells) && !isPlainTotal(cells)) {
       const isRemark =
         CLOSING_WORDS.test(cells.join(' ')) || (isApart && startsWithValues && /\p{L} \p{L}/u.test(label));

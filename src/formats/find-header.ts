@@ -46,6 +46,8 @@ function isHeaderBelowTitle(row: Row, above: readonly Row[], below: readonly Row
   const names = filledCells(row);
   const width = extent(row);
   if (names.length < 2 || names.some((name) => NO_VALUE.test(name))) return false;
+  // "Account:" and its number, above a wider table.
+  if (row[0]?.trimEnd().endsWith(':') && below.some((record) => extent(record) > width)) return false;
   if (row.isProse && labelsValues(below[0] ?? [], below.slice(1))) return false;
   if (above.some((title) => extent(title) > width && !title.isProse)) return false;
   if (below.filter((record) => record.length >= width).length * 2 < below.length) return false;

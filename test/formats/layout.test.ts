@@ -3,6 +3,18 @@ import { describe, expect, it } from 'vitest';
 import { declared, read, refusal } from './read.js';
 
 describe('a file as people save it', () => {
+  it.each(['', '\n'])('reads a bank statement without its labelled lines or its closing balance', async (gap) => {
+    const title = `Northbank plc\nAccount:,20-41-77 40218837\nPeriod:,September 2026\n${gap}`;
+    const lines = 'Date,Reference,Amount,Balance\n14/09/2026,A,1.00,11.00\n15/09/2026,B,2.00,13.00\n';
+    const statement = await read(`${title}${lines}${gap}Closing balance,,,13.00\n`);
+    expect(statement).toMatchObject({ types: ['date', 'string', 'decimal', 'decimal'], rows: { length: 2 } });
+  });
+
+  it('loads a closing balance that is like the other records', async () => {
+    const { rows } = await read('Item,Amount\nOpening balance,10\nSales,3\nClosing balance,13\n');
+    expect(rows).toHaveLength(3);
+  });
+
   it.each([
     ['semicolons', 'Name;Qty\nann;1\nbob;2\n'],
     ['tabs', 'Name\tQty\nann\t1\nbob\t2'],
