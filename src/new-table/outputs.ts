@@ -47,12 +47,12 @@ export class Outputs {
   add(
     wanted: string,
     type: ValueType,
-    expression: string | ((own: { name: string }) => string),
+    expression: string | ((own: { name: string }) => string) | undefined,
     more: Document = {},
   ): { name: string } {
     const name = freeName(wanted, (each) => this.taken.has(nameKey(each)));
     this.taken.add(nameKey(name));
-    const text = typeof expression === 'string' ? expression : expression({ name });
+    const text = typeof expression === 'function' ? expression({ name }) : expression;
     this.attributes.push({ name, ...type, expression: text, ...more });
     return { name };
   }

@@ -64,6 +64,20 @@ test('a comparison can keep only the differences, with or without amounts, or be
   ]);
 });
 
+test.each([
+  ['text', 'A'],
+  ['whole numbers', '7'],
+])('a comparison by %s can have comments, though both sides have blank keys', async (kind, key) => {
+  const [first, second] = [`Left ${kind}`, `Right ${kind}`];
+  await load(first, `Ref,Sum\n${key},1.5\n,2.5\n,1.0\n`);
+  await load(second, `Ref,Sum\n${key},1.5\n,9.5\n`);
+  expect((await computed('compare', { first, second, keys: ['Ref', 'Ref'], comments: 'kept' })).slice(1)).toEqual([
+    `${key},1.5,1.5,0.0,Matched,`,
+    `(blank in ${first}),3.5,,3.5,Only in ${first},`,
+    `(blank in ${second}),,9.5,-9.5,Only in ${second},`,
+  ]);
+});
+
 test('a description with several matches stops the run, unless the first is wanted', async () => {
   const answers = { source: ODD, details: 'Rates', bring: 'Status' };
   expect(await refusal(computed('describe', answers))).toContain('2 values for the key "a"');

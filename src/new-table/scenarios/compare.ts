@@ -1,3 +1,4 @@
+import type { Attribute, Table } from '../../engine/model.js';
 import { Outputs, quoted, ref, typeOf, widerOf } from '../outputs.js';
 import { AMOUNTS, MERGE_KEYS, pairs } from '../pairs.js';
 import { lefts, pull, rights } from '../pipes.js';
@@ -27,9 +28,16 @@ export const compare = scenario({
       optional: true,
     }),
     keep: oneOf({ label: 'Show' }, { all: 'Every key', differences: 'Only the differences' }),
+    comments: oneOf(
+      {
+        label: 'Comments',
+        help: 'A column to explain differences in. What you type stays with its key, run after run.',
+      },
+      { none: 'None', kept: 'Add a Comment column' },
+    ),
   },
-  build({ first, second, keys, amounts, keep }) {
-    const outputs = new Outputs().keys(lefts(keys));
+  build({ first, second, keys, amounts, keep, comments }) {
+    const outputs = comments === 'kept' ? primaryKey(lefts(keys), first, second) : new Outputs().keys(lefts(keys));
     const differences = amounts.map((pair) => {
       const [left, right] = pair;
       const own = outputs.add(`${first.name} ${left.name}`, typeOf(left), `sum(${ref('in', left)})`);
@@ -44,6 +52,7 @@ export const compare = scenario({
       ...(differs ? [`[${differs}, "Different"]`] : []),
     ];
     const status = outputs.add('Status', { type: 'string' }, `switch(${cases.join(', ')}, "Matched")`);
+    if (comments === 'kept') outputs.add('Comment', { type: 'string' }, undefined, { kept: true });
     return {
       name: `${first.name} against ${second.name}`,
       type: 'merge',
@@ -53,3 +62,19 @@ export const compare = scenario({
     };
   },
 });
+
+/**
+ * A Kept attribute needs a primary key, which cannot be null, and a bank's own charges have no reference. So a blank
+ * code is spelt out, with its side: each side's blanks make a record of their own.
+ */
+function primaryKey(keys: readonly Attribute[], first: Table, second: Table): Outputs {
+  const outputs = new Outputs();
+  const blank = `if(countElements(in) > 0, ${quoted(`(blank in ${first.name})`)}, ${quoted(`(blank in ${second.name})`)})`;
+  for (const [at, key] of keys.entries()) {
+    const value = `_key[${at + 1}]`;
+    const text = key.type === 'string' ? value : key.type === 'integer' ? `toString(${value})` : undefined;
+    if (text) outputs.add(key.name, { type: 'string' }, `ifNull(${text}, ${blank})`, { primaryKey: true });
+    else outputs.add(key.name, typeOf(key), value, { primaryKey: true });
+  }
+  return outputs;
+}
