@@ -20,7 +20,9 @@ export default defineConfig({
     server: { deps: { external: [/\/dist\/(src|bench|migrations)\//] } },
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/global-setup.ts',
-    setupFiles: 'test/support/clean-up.ts',
+    // A worker's files share its process, so it loads the program and its libraries once.
+    isolate: false,
+    setupFiles: 'test/support/each-file.ts',
     // Each file opens pools of its own, and the server's connections are limited.
     maxWorkers: Math.min(availableParallelism(), 4),
     testTimeout: 120_000,

@@ -1,14 +1,16 @@
 import { expect, test } from 'vitest';
+import { TokensService } from '../../src/access/tokens.service.js';
+import { ModelFileService } from '../../src/model-file/model-file.service.js';
 import { smtpServer } from '../mail/servers.js';
 import { behindTheModel } from '../support/behind-the-model.js';
 import { expectAccessible, launchBrowser } from '../support/browser.js';
 import { EVENTUALLY } from '../support/engine.js';
-import { built, HTMX, PASSWORD, signInOn, testPortal, type PortalClient } from '../support/portal.js';
+import { HTMX, PASSWORD, signInOn, testPortal, type PortalClient } from '../support/portal.js';
 
 const portal = await testPortal();
 const adminEmail = await portal.addUser('Administrator');
 const admin = await portal.visitor().signIn(adminEmail);
-const tokens = portal.app.get((await built('access/tokens.service')).TokensService);
+const tokens = portal.app.get(TokensService);
 const NEW = { password: 'a different password', repeatedPassword: 'a different password' };
 
 const one = async (text: string, ...values: unknown[]) => (await portal.pool.query(text, values)).rows[0];
@@ -179,7 +181,7 @@ test('a forgotten password is reset by mail, and the answer does not say who has
   const visitor = portal.visitor();
   expect((await visitor.get('/password/forgotten')).text).toContain('Ask an administrator');
   const smtp = await smtpServer();
-  const modelFiles = portal.app.get((await built('model-file/model-file.service')).ModelFileService);
+  const modelFiles = portal.app.get(ModelFileService);
   await modelFiles.apply(portal.context, JSON.stringify({ millrace: 1, mailAccounts: [smtp.account] }), 'm.json');
   await portal.pool.query(
     behindTheModel(`update millrace.system set system_url = 'https://example.com', revision = -1`),

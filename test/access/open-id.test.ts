@@ -4,16 +4,16 @@ import type { AddressInfo } from 'node:net';
 import Provider from 'oidc-provider';
 import { expect, test } from 'vitest';
 import { readSettings } from '../../src/platform/settings.js';
+import { createPortal } from '../../src/portal/create-portal.js';
 import { launchBrowser } from '../support/browser.js';
 import { afterFile } from '../support/clean-up.js';
-import { built, testPortal } from '../support/portal.js';
+import { testPortal } from '../support/portal.js';
 
 const server = createServer().listen(0, '127.0.0.1');
 await once(server, 'listening');
 afterFile(() => void server.close().closeAllConnections());
 const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 const { openId } = readSettings({ OIDC_ISSUER: issuer, OIDC_CLIENT_ID: 'millrace', OIDC_CLIENT_SECRET: 'shared' });
-const { createPortal } = await built('portal/create-portal');
 const portal = await testPortal((settings, url) => createPortal({ ...settings, openId }, url));
 
 /** The provider's own accounts, by their ids, and the one who is at its sign-in page. */

@@ -1,18 +1,17 @@
 import { Controller, Get, Module, Post, Query, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
+import { AccessWebModule } from '../../src/access/access-web.module.js';
+import { Acting, Requires } from '../../src/access/guard.js';
+import { AuditModule } from '../../src/platform/audit/audit.module.js';
 import type { Context } from '../../src/platform/context.js';
-import { built, testPortal } from '../support/portal.js';
-
-const { Acting, Requires } = await built('access/guard');
-const { AccessWebModule } = await built('access/access-web.module');
-const { AuditModule } = await built('platform/audit/audit.module');
-const { DatabaseModule } = await built('platform/database/database.module');
-const { SETTINGS } = await built('platform/settings');
-const { UserError } = await built('platform/user-error');
-const { trigger } = await built('platform/web/htmx');
-const { Views } = await built('platform/web/views');
-const { WebModule } = await built('platform/web/web.module');
-const { createWebApplication } = await built('portal/create-portal');
+import { DatabaseModule } from '../../src/platform/database/database.module.js';
+import { SETTINGS } from '../../src/platform/settings.js';
+import { UserError } from '../../src/platform/user-error.js';
+import { trigger } from '../../src/platform/web/htmx.js';
+import { Views } from '../../src/platform/web/views.js';
+import { WebModule } from '../../src/platform/web/web.module.js';
+import { createWebApplication } from '../../src/portal/create-portal.js';
+import { testPortal } from '../support/portal.js';
 
 let views: { page(request: Request, name: string, data: object): string };
 

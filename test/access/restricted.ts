@@ -12,7 +12,7 @@ import { ActionsService } from '../../src/action/actions.service.js';
 import { SETTINGS } from '../../src/platform/settings.js';
 import { TaskPlansService } from '../../src/task-plan/task-plans.service.js';
 import { csv, refusal, testEngine } from '../support/engine.js';
-import { built, testPortal } from '../support/portal.js';
+import { testPortal } from '../support/portal.js';
 
 /** It is in records and files alone, never in a definition. */
 export const MARKER = 'zebra7';
@@ -107,7 +107,7 @@ export async function restrictedInstallation() {
   const engine = await testEngine(portal);
   const { services, context, modelFiles, models, table } = engine;
   // The two share their files, as processes of one installation do.
-  const { dataDir } = portal.app.get((await built('platform/settings')).SETTINGS);
+  const { dataDir } = portal.app.get(SETTINGS);
   rmSync(dataDir, { recursive: true });
   symlinkSync(services.get(SETTINGS).dataDir, dataDir);
   const [users, groups] = [services.get(UsersService), services.get(GroupsService)];

@@ -1,11 +1,11 @@
 import { RequestMethod } from '@nestjs/common';
 import { MetadataScanner, ModulesContainer } from '@nestjs/core';
 import { expect, test } from 'vitest';
-import { built, testPortal } from '../support/portal.js';
+import { ACCESS_RULE } from '../../src/access/guard.js';
+import { testPortal } from '../support/portal.js';
 import { isApi, ROLES, ROUTES } from './listed-routes.js';
 
 const portal = await testPortal();
-const { ACCESS_RULE } = await built('access/guard');
 
 function servedRoutes() {
   const routes: Record<string, string> = {};

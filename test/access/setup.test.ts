@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
-import { built, PASSWORD } from '../support/portal.js';
+import { SetupService } from '../../src/access/setup.service.js';
+import { PASSWORD } from '../support/portal.js';
 import { probePortal } from './probe.js';
-
-const { SetupService } = await built('access/setup.service');
 
 async function firstStart() {
   const portal = await probePortal();

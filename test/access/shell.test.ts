@@ -1,12 +1,12 @@
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
+import { SetupService } from '../../src/access/setup.service.js';
 import { expectAccessible, launchBrowser } from '../support/browser.js';
-import { built, PASSWORD, signInOn } from '../support/portal.js';
+import { PASSWORD, signInOn } from '../support/portal.js';
 import { probePortal } from './probe.js';
 
 const portal = await probePortal();
 const browser = await launchBrowser();
-const { SetupService } = await built('access/setup.service');
 
 async function newPage() {
   const context = await browser.newContext({

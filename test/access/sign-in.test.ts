@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
 import { safeReturnTo } from '../../src/access/return-to.js';
-import { built, PASSWORD } from '../support/portal.js';
+import { UsersService } from '../../src/access/users.service.js';
+import { PASSWORD } from '../support/portal.js';
 import { probePortal } from './probe.js';
 
 const portal = await probePortal();
-const users = portal.app.get((await built('access/users.service')).UsersService);
+const users = portal.app.get(UsersService);
 
 async function atForm() {
   const client = portal.visitor();

@@ -1,12 +1,13 @@
 import { afterEach, expect, test } from 'vitest';
+import { ModelFileService } from '../../src/model-file/model-file.service.js';
 import { cells, HOSTILE, testScreens, words } from '../portal/screens.js';
 import { expectAccessible } from '../support/browser.js';
-import { built, HTMX } from '../support/portal.js';
+import { HTMX } from '../support/portal.js';
 import { tabsOn } from '../support/tabs.js';
 import { ASSIGN, ITEMS, modelWith, WRITE_OFF } from './model.js';
 
 const portal = await testScreens();
-const modelFile = portal.app.get((await built('model-file/model-file.service')).ModelFileService);
+const modelFile = portal.app.get(ModelFileService);
 const REFRESH = {
   name: 'Refresh',
   actsOn: 'nothing',

@@ -1,16 +1,20 @@
 import Ajv from 'ajv/dist/2020.js';
 import { expect } from 'vitest';
 import type { RoleName } from '../../src/access/roles.js';
+import { TokensService } from '../../src/access/tokens.service.js';
+import { openApi } from '../../src/api/operations.js';
+import { JobsService } from '../../src/worker/jobs.service.js';
+import { startWorker } from '../../src/worker/start-worker.js';
 import { afterFile } from '../support/clean-up.js';
-import { built, testPortal } from '../support/portal.js';
+import { testPortal } from '../support/portal.js';
 
 type Headers = Record<string, string>;
 
 /** A portal with a worker, and clients that check every reply against the OpenAPI document. */
 export async function testApi() {
   const portal = await testPortal();
-  const tokens = portal.app.get((await built('access/tokens.service')).TokensService);
-  const document = (await built('api/operations')).openApi();
+  const tokens = portal.app.get(TokensService);
+  const document = openApi();
   const ajv = new Ajv({ strict: false, validateFormats: false }).addSchema(document, 'api');
   const routes = Object.keys(document.paths).map((path) => ({
     path,
@@ -78,8 +82,8 @@ export async function testApi() {
   }
 
   async function startWorker() {
-    const jobs = portal.app.get((await built('worker/jobs.service')).JobsService);
-    const worker = await (await built('worker/start-worker')).startWorker(jobs, portal.url);
+    const jobs = portal.app.get(JobsService);
+    const worker = await startWorker(jobs, portal.url);
     afterFile(() => worker.stop());
   }
 

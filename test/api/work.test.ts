@@ -4,10 +4,11 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from 'vitest';
+import { TaskPlansService } from '../../src/task-plan/task-plans.service.js';
 import { behindTheModel } from '../support/behind-the-model.js';
 import { expectAccessible, launchBrowser } from '../support/browser.js';
 import { afterFile } from '../support/clean-up.js';
-import { built, signInOn } from '../support/portal.js';
+import { signInOn } from '../support/portal.js';
 import { form, testApi } from './client.js';
 
 const { portal, as, startWorker } = await testApi();
@@ -215,7 +216,7 @@ describe('work', () => {
     const { json } = await editor.send('POST', '/tables/Lines/actions/Clear?wait=30', { all: true });
     expect(json.error).toMatchObject({ code: 'failed', message: expect.stringContaining('changes are saved') });
     expect(JSON.stringify((await api.ok(`GET /activities/${json.error.activity}`)).failure)).toMatch(/zero/i);
-    await portal.app.get((await built('task-plan/task-plans.service')).TaskPlansService).tick();
+    await portal.app.get(TaskPlansService).tick();
     expect(await api.refusal('POST /task-plans/Morning/runs?wait=30')).toMatch(/^422 failed/);
     await expect.poll(async () => (await api.ok('GET /task-plans/Morning')).suspendedAt).not.toBeNull();
     expect((await api.ok('DELETE /task-plans/Morning/suspension')).suspendedAt).toBeNull();

@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
+import { ModelFileService } from '../../src/model-file/model-file.service.js';
 import { HOSTILE, testScreens } from '../portal/screens.js';
 import { expectAccessible } from '../support/browser.js';
-import { built } from '../support/portal.js';
 
 const { app, context, baseUrl, browse, idOf, work, rows } = await testScreens();
-const modelFile = app.get((await built('model-file/model-file.service')).ModelFileService);
+const modelFile = app.get(ModelFileService);
 const csv = (name: string, text: string) => ({ name, mimeType: 'text/csv', buffer: Buffer.from(text) });
 
 test('files are uploaded, previewed, made into a table, read, and decided about after a rollback', async () => {

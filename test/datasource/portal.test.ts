@@ -2,12 +2,17 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { inspect } from 'node:util';
 import { expect, test, vi } from 'vitest';
+import { ModelFileService } from '../../src/model-file/model-file.service.js';
+import { ObjectsService } from '../../src/model/objects.service.js';
+import { SecretFieldsService } from '../../src/model/secret-fields.service.js';
 import { Secret } from '../../src/platform/secrets/secret.js';
 import { SecretsService } from '../../src/platform/secrets/secrets.service.js';
 import { readSettings } from '../../src/platform/settings.js';
+import { faultLog } from '../../src/platform/web/fault-log.js';
 import { testScreens, words } from '../portal/screens.js';
 import { expectAccessible } from '../support/browser.js';
-import { built, HTMX } from '../support/portal.js';
+import { afterFile } from '../support/clean-up.js';
+import { HTMX } from '../support/portal.js';
 import { tabsOn } from '../support/tabs.js';
 import { httpServer, mariaDb } from './servers.js';
 
@@ -16,15 +21,15 @@ const PASSWORD = `s&cret/${MARKER}`;
 
 const [portal, api, elsewhere, mysql] = await Promise.all([testScreens(), httpServer(), httpServer(), mariaDb()]);
 const { app, context, rows, dataDir } = portal;
-const service = async (path: string, name: string) => app.get((await built(path))[name]);
-const modelFile = await service('model-file/model-file.service', 'ModelFileService');
-const secretFields = await service('model/secret-fields.service', 'SecretFieldsService');
+const modelFile = app.get(ModelFileService);
+const secretFields = app.get(SecretFieldsService);
 const apply = (parts: object, as = context) =>
   modelFile.apply(as, JSON.stringify({ millrace: 1, ...parts }), 'model.json');
 const datasourceId = async (name: string) =>
   (await rows('select id from millrace.datasource where name = $1', name))[0].id;
 const [admin, designer] = [await portal.signIn('Administrator'), await portal.signIn('Designer')];
-const faults = vi.spyOn((await built('platform/web/fault-log')).faultLog, 'error');
+const faults = vi.spyOn(faultLog, 'error');
+afterFile(() => faults.mockRestore());
 
 async function testConnection(name: string) {
   const { text, headers } = await admin.post(`/datasources/${await datasourceId(name)}/test`, {}, HTMX);
@@ -184,7 +189,7 @@ test('a password can be removed, and goes with its datasource', async () => {
   await secretFields.saveNamed(context, 'Ledger', undefined, '');
   expect(await kept()).toBe(0);
   await secretFields.saveNamed(context, 'Ledger', undefined, 'again');
-  await (await service('model/objects.service', 'ObjectsService')).remove(context, id);
+  await app.get(ObjectsService).remove(context, id);
   expect(await kept()).toBe(0);
 });
 

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { ChangesService, type NamedChange } from '../../src/changes/changes.service.js';
 import { restore } from '../../src/engine/rollback/restore.js';
-import type { UploadingService } from '../../src/files/uploading.service.js';
+import { UploadingService } from '../../src/files/uploading.service.js';
 import { ObjectsService } from '../../src/model/objects.service.js';
 import { words } from '../portal/screens.js';
 import { refusal } from '../support/engine.js';
-import { built, HTMX } from '../support/portal.js';
+import { HTMX } from '../support/portal.js';
 import { testFiles } from './support.js';
 
 const files = await testFiles();
@@ -101,7 +101,7 @@ test('a stored file goes only once no version that could come back refers to it'
 
 test('of several files that fail part-way none is kept, and the system task clears up after a crash', async () => {
   const id = await fileTable('Half');
-  const uploading = screens.app.get((await built('files/uploading.service')).UploadingService) as UploadingService;
+  const uploading = screens.app.get(UploadingService);
   const arrival = (content: AsyncIterable<string>) => async (store, key) => ({
     file: await store.put(key, content),
     fileName: 'a',

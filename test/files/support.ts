@@ -2,9 +2,10 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { expect } from 'vitest';
+import { RetentionService } from '../../src/retention/retention.service.js';
 import { testScreens } from '../portal/screens.js';
 import { testEngine } from '../support/engine.js';
-import { built, HTMX } from '../support/portal.js';
+import { HTMX } from '../support/portal.js';
 
 export function picture(background: string, width = 600, height = 400) {
   return sharp({ create: { width, height, channels: 3, background } });
@@ -25,8 +26,7 @@ export function filesUnder(folder: string) {
 export async function testFiles() {
   const screens = await testScreens();
   const engine = await testEngine(screens);
-  const service = async (path: string, name: string) => screens.app.get((await built(path))[name]);
-  const retention = await service('retention/retention.service', 'RetentionService');
+  const retention = screens.app.get(RetentionService);
   const editor = await screens.signIn('Editor');
   const applyFile = (content: object) =>
     engine.modelFiles.apply(engine.context, JSON.stringify({ millrace: 1, ...content }), 'model.yaml');

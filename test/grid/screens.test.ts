@@ -1,12 +1,14 @@
 import { describe, expect, test } from 'vitest';
+import { ModelService } from '../../src/model/model.service.js';
+import { chosenSql, readChosen } from '../../src/records/chosen.js';
+import { ScreensService } from '../../src/records/screens.service.js';
 import { cells, HOSTILE, link, numbered, testScreens, words } from '../portal/screens.js';
 import { expectAccessible } from '../support/browser.js';
-import { built } from '../support/portal.js';
 
 const screens = await testScreens();
 const { app, context, load, apply, rows } = screens;
 const [viewer, editor] = [await screens.signIn('Viewer'), await screens.signIn('Editor')];
-const models = app.get((await built('model/model.service')).ModelService);
+const models = app.get(ModelService);
 
 const typed = (types: Record<string, string>) => Object.entries(types).map(([name, type]) => ({ name, type }));
 const only = (name: string, attribute: string, is: string, more: object) => ({
@@ -316,10 +318,6 @@ describe('among many records', async () => {
 });
 
 test('ticked records, or all but some, are those of the screen', async () => {
-  const [{ ScreensService }, { chosenSql, readChosen }] = [
-    await built('records/screens.service'),
-    await built('records/chosen'),
-  ];
   const chosen = async (fields: object) => {
     const posted = readChosen({ screen: at(chase, { q: 'e' }), ...fields });
     const records = chosenSql(await app.get(ScreensService).openAddress(context, posted.address), posted);

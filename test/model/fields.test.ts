@@ -1,19 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
+import { ModelService } from '../../src/model/model.service.js';
 import { childTypesOf, objectsOf, rootsOf } from '../../src/model/object-types.js';
 import { FILE_TYPES } from '../../src/model/registry.js';
 import { fieldsOf } from '../../src/property-tab/declaration.js';
 import { secretFieldsOf } from '../../src/property-tab/kinds/secret.js';
 import { expectAccessible, launchBrowser } from '../support/browser.js';
 import { testEngine } from '../support/engine.js';
-import { built, HTMX, signInOn, testPortal } from '../support/portal.js';
+import { HTMX, signInOn, testPortal } from '../support/portal.js';
 import { tabsOn } from '../support/tabs.js';
 import { EVERY_FIELD } from './every-field.js';
 
 async function installation() {
   const portal = await testPortal();
   const { modelFiles, context } = await testEngine(portal);
-  const models = portal.app.get((await built('model/model.service')).ModelService);
+  const models = portal.app.get(ModelService);
   /** Parents before their children. */
   const objects = async () => {
     const model = await models.current(portal.context);

@@ -3,20 +3,22 @@ import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { expect, test } from 'vitest';
+import { makeBackup } from '../../src/backup/make-backup.js';
+import { restoreBackup, verifyBackup } from '../../src/backup/restore-backup.js';
+import { withInstallation } from '../../src/backup/with-installation.js';
+import { ManagedFilesService } from '../../src/managed-files/managed-files.service.js';
 import { resolveDatabaseUrl } from '../../src/platform/postgres/database-url.js';
+import { Secret } from '../../src/platform/secrets/secret.js';
+import { SecretsService } from '../../src/platform/secrets/secrets.service.js';
+import { SETTINGS } from '../../src/platform/settings.js';
 import { identifier, sql } from '../../src/platform/sql.js';
+import { RetentionService } from '../../src/retention/retention.service.js';
 import { execute } from '../support/database-server.js';
-import { built, testPortal } from '../support/portal.js';
+import { testPortal } from '../support/portal.js';
 import { emptyDatabase, emptyFolder } from './support.js';
 
-const { makeBackup } = await built('backup/make-backup');
-const { restoreBackup, verifyBackup } = await built('backup/restore-backup');
-const { withInstallation } = await built('backup/with-installation');
-const { SecretsService } = await built('platform/secrets/secrets.service');
-const { Secret } = await built('platform/secrets/secret');
-
 const { app, url, pool, context } = await testPortal();
-const settings = app.get((await built('platform/settings')).SETTINGS);
+const settings = app.get(SETTINGS);
 const source = { settings, databaseUrl: url, db: context.db };
 const original = emptyFolder({ DATABASE_URL: url, MILLRACE_DATA_DIR: settings.dataDir });
 const at = (name: string) => join(original.folder, name);
@@ -51,7 +53,7 @@ await original.ok('import', file('sales.csv', SALES), '--table', 'Sales');
 await original.ok('update', 'Sales', '--where', 'Id=7', '--set', 'Amount=1.99');
 const [scanUid] = (await original.ok('upload', file('scan.txt', 'a scan'), '--table', 'Scans')).split('\t');
 await app
-  .get((await built('managed-files/managed-files.service')).ManagedFilesService)
+  .get(ManagedFilesService)
   .add(context, { tag: 'bank', name: 'm.csv', source: 'upload', content: Readable.from([Buffer.from('managed')]) });
 await new SecretsService(settings).store(context.db, SLOT, new Secret('sesame'));
 await pool.query(`grant select on v_sales to public; create table public.not_ours ();
@@ -172,7 +174,7 @@ test('a backup is of one moment, though records change and files are removed mea
   await expect.poll(async () => (await pool.query(waiting)).rowCount, { timeout: 30_000 }).toBe(1);
   await pool.query(`update millrace.export set status = 'sent'; delete from millrace.managed_file;
     update millrace.stored_file set table_id = 0`);
-  const retention = app.get((await built('retention/retention.service')).RetentionService);
+  const retention = app.get(RetentionService);
   expect((await retention.system(context)).done.join()).toContain('A backup is being made');
   await blocker.query('rollback');
   blocker.release();

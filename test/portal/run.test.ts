@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { ChangesService } from '../../src/changes/changes.service.js';
 import { expectAccessible } from '../support/browser.js';
-import { built, HTMX } from '../support/portal.js';
+import { HTMX } from '../support/portal.js';
 import { cells, HOSTILE, link, numbered, testScreens, words } from './screens.js';
 
 const screens = await testScreens();
@@ -39,7 +40,7 @@ test('a run that would replace manual changes asks first, and again if there are
   const id = await idOf('Edited');
   await run(id);
   await work();
-  const changes = screens.app.get((await built('changes/changes.service')).ChangesService);
+  const changes = screens.app.get(ChangesService);
   const edit = (from, to) =>
     changes.change(screens.context, id, { action: 'update', where: [['N', from]], set: [['N', to]] });
   await edit('1', '10');

@@ -2,8 +2,12 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import type { RoleName } from '../../src/access/roles.js';
+import { ImportsService } from '../../src/import/imports.service.js';
+import { ModelFileService } from '../../src/model-file/model-file.service.js';
+import { SETTINGS } from '../../src/platform/settings.js';
+import { JobsService } from '../../src/worker/jobs.service.js';
 import { launchBrowser } from '../support/browser.js';
-import { built, signInOn, testPortal } from '../support/portal.js';
+import { signInOn, testPortal } from '../support/portal.js';
 
 export const HOSTILE = '<script>alert("x")</script>';
 
@@ -11,11 +15,10 @@ export const HOSTILE = '<script>alert("x")</script>';
 export async function testScreens() {
   const portal = await testPortal();
   const { app, pool, context } = portal;
-  const service = async (path: string, name: string) => app.get((await built(path))[name]);
-  const { dataDir } = await service('platform/settings', 'SETTINGS');
-  const jobs = await service('worker/jobs.service', 'JobsService');
-  const imports = await service('import/imports.service', 'ImportsService');
-  const modelFile = await service('model-file/model-file.service', 'ModelFileService');
+  const { dataDir } = app.get(SETTINGS);
+  const jobs = app.get(JobsService);
+  const imports = app.get(ImportsService);
+  const modelFile = app.get(ModelFileService);
   const rows = async (text: string, ...values: unknown[]) => (await pool.query(text, values)).rows;
   const idOf = async (name: string): Promise<number> =>
     (await rows('select id from millrace."table" where name = $1', name))[0]?.id;

@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest';
+import { ModelFileService } from '../../src/model-file/model-file.service.js';
 import { FILE_TYPES } from '../../src/model/registry.js';
 import { HOSTILE, testScreens, words } from '../portal/screens.js';
-import { built, HTMX, type PortalClient } from '../support/portal.js';
+import { HTMX, type PortalClient } from '../support/portal.js';
 import { tabsOn } from '../support/tabs.js';
 import { choose, expectAccessibleInBothThemes } from './support.js';
 
 const screens = await testScreens();
 const sales = await screens.load('Sales', 'Net,Café\n1,a');
-await screens.app.get((await built('model-file/model-file.service')).ModelFileService).apply(
+await screens.app.get(ModelFileService).apply(
   screens.context,
   JSON.stringify({
     millrace: 1,

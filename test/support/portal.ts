@@ -1,3 +1,4 @@
+import { scryptSync } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -5,13 +6,19 @@ import type { NestExpressApplication } from '@nestjs/platform-express';
 import type { Page } from 'playwright-core';
 import { expect } from 'vitest';
 import type { RoleName } from '../../src/access/roles.js';
+import { UsersService } from '../../src/access/users.service.js';
 import { CLI_ACTOR } from '../../src/platform/context.js';
+import { Database } from '../../src/platform/database/database.js';
 import { readSettings, type Settings } from '../../src/platform/settings.js';
+import { createPortal } from '../../src/portal/create-portal.js';
 import { afterFile } from './clean-up.js';
 import { testDatabase } from './database.js';
 
 export const PASSWORD = 'correct horse battery';
 export const HTMX = { 'HX-Request': 'true' };
+
+/** A hash records its cost. At the real one, adding a user and signing in would take half a second in every test. */
+const CHEAP_HASH = `scrypt$16$8$1$$${scryptSync(PASSWORD, '', 32, { N: 16 }).toString('base64')}`;
 
 type Fields = Record<string, string> | [string, string][];
 
@@ -65,23 +72,23 @@ export class PortalClient {
 type Create = (settings: Settings, databaseUrl: string) => Promise<NestExpressApplication>;
 
 /** The built portal on a free port, with a database of its own and no worker, until the end of the test file. */
-export async function testPortal(create?: Create) {
+export async function testPortal(create: Create = createPortal) {
   const { url, pool } = await testDatabase();
   const dataDir = mkdtempSync(join(tmpdir(), 'millrace-portal-'));
   afterFile(() => rmSync(dataDir, { recursive: true, force: true }));
-  const createPortal: Create = create ?? (await built('portal/create-portal')).createPortal;
-  const app = await createPortal(readSettings({ DATABASE_URL: url, MILLRACE_DATA_DIR: dataDir }), url);
+  const app = await create(readSettings({ DATABASE_URL: url, MILLRACE_DATA_DIR: dataDir }), url);
   afterFile(() => app.close());
   await app.listen(0, '127.0.0.1');
   const baseUrl = await app.getUrl();
-  const users = app.get((await built('access/users.service')).UsersService);
-  const context = { actor: CLI_ACTOR, db: app.get((await built('platform/database/database')).Database) };
+  const users = app.get(UsersService);
+  const context = { actor: CLI_ACTOR, db: app.get(Database) };
   let added = 0;
 
   /** Gives the new user's email address. */
   async function addUser(role: RoleName) {
     const email = `${role.toLowerCase()}${++added}@example.com`;
-    await users.add(context, { email, firstName: 'Test', familyName: role, password: PASSWORD, role });
+    const id = await users.add(context, { email, firstName: 'Test', familyName: role, role });
+    await pool.query('update millrace.user_account set password_hash = $1 where id = $2', [CHEAP_HASH, id]);
     return email;
   }
 

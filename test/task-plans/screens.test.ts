@@ -1,10 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { TaskPlansService } from '../../src/task-plan/task-plans.service.js';
 import { MAIL_PASSWORD, smtpServer } from '../mail/servers.js';
 import { cells, HOSTILE, link, testScreens, words } from '../portal/screens.js';
 import { expectAccessible } from '../support/browser.js';
-import { built, HTMX } from '../support/portal.js';
+import { HTMX } from '../support/portal.js';
 import { tabsOn } from '../support/tabs.js';
 
 const screens = await testScreens();
@@ -133,7 +134,7 @@ test('in a browser, a file collector and a schedule are set up, and the run is f
   await tab.getByRole('list', { name: 'Next times' }).waitFor();
   await press('OK');
   await rows(`update millrace.task_plan_state set due_at = now() where timetable = 'UTC 0 7 1W JAN *'`);
-  await screens.app.get((await built('task-plan/task-plans.service')).TaskPlansService).tick();
+  await screens.app.get(TaskPlansService).tick();
 
   await page.getByRole('link', { name: 'Console' }).click();
   await centre.getByRole('link', { name: 'Mornings' }).click();

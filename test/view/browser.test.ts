@@ -1,14 +1,14 @@
 import ExcelJS from 'exceljs';
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
+import { DemoService } from '../../src/demo/demo.service.js';
 import { TABLES_WITH_VIEWS } from '../model/every-view-field.js';
 import { HOSTILE, testScreens } from '../portal/screens.js';
 import { expectAccessible } from '../support/browser.js';
-import { built } from '../support/portal.js';
 import { tabsOn } from '../support/tabs.js';
 
 const { app, context, baseUrl, browse, apply, load } = await testScreens();
-await app.get((await built('demo/demo.service')).DemoService).install(context);
+await app.get(DemoService).install(context);
 
 const designer = await browse('Designer', '/');
 
