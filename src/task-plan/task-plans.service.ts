@@ -7,6 +7,7 @@ import { OutboxService } from '../mail/outbox.service.js';
 import { ModelService } from '../model/model.service.js';
 import { audit } from '../platform/audit/audit.js';
 import { inTransaction, requirePrivilege, type Actor, type Context } from '../platform/context.js';
+import { isDatabaseAway } from '../platform/database/away.js';
 import { Database } from '../platform/database/database.js';
 import { requirePermission } from '../platform/permissions.js';
 import { sql } from '../platform/sql.js';
@@ -93,7 +94,9 @@ export class TaskPlansService {
   async tick(): Promise<void> {
     const { db } = this;
     // One plan's fault must not hold up the others.
-    const survive = (error: unknown): void => faultLog.error(error);
+    const survive = (error: unknown): void => {
+      if (!isDatabaseAway(error)) faultLog.error(error);
+    };
     for (const id of await this.conclusion.plansToConclude(db)) await this.conclusion.conclude(db, id).catch(survive);
     for (const id of await plansToReview(db)) {
       await inTransaction({ actor: SCHEDULE, db }, async (context) => {

@@ -8,6 +8,7 @@ import type { RunRequest } from '../engine/runs/request.js';
 import { tableWithId } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import { CLI_ACTOR, inTransaction, type Context } from '../platform/context.js';
+import { isDatabaseAway } from '../platform/database/away.js';
 import { UserError } from '../platform/user-error.js';
 import { faultLog } from '../platform/web/fault-log.js';
 import { counted } from '../platform/wording.js';
@@ -56,6 +57,7 @@ export class TasksService {
     } catch (thrown) {
       turn.tracker.signal.throwIfAborted();
       const error = inUsersWords(thrown);
+      if (isDatabaseAway(error)) throw error;
       if (!(error instanceof UserError)) faultLog.error(error);
       const { message, details } = failureOf(error);
       if (!(error instanceof LoggedError)) await turn.tracker.log('error', [message, ...details].join(' '));
@@ -92,6 +94,7 @@ export class TasksService {
       await this.runs.perform(context, run, { ...watcher, onProgress }).catch((error: unknown) => {
         // A run that fails logs its error, and one that is cancelled does not.
         if (error instanceof CancelledError) throw new UserError(`The run of ${title} was cancelled.`);
+        if (isDatabaseAway(error)) throw error;
         if (!(error instanceof UserError)) faultLog.error(error);
         const { message, details } = failureOf(error);
         throw new LoggedError(message, details);

@@ -2,7 +2,7 @@ import type { Database } from '../../platform/database/database.js';
 import { byId, type Model, type Table } from '../model.js';
 import { ProblemsError } from '../problem.js';
 import { fitsShape } from '../storage/shape.js';
-import { storedTables } from '../storage/stored-table.js';
+import { storedTable, storedTables } from '../storage/stored-table.js';
 import { holdShapes, lockShape } from '../storage/table-locks.js';
 import { publishTable, recordPublishFailure } from './publish.js';
 
@@ -34,6 +34,15 @@ export async function publishLatest(
 }
 
 /**
+ * For one who has found that a table does not fit their model, and will look again. It may be the model that was behind,
+ * and then they must not wait for the table's runs to end.
+ */
+export async function publishIfWaiting(db: Database, source: ModelSource, tableId: number): Promise<void> {
+  const table = (await source(db)).tables.get(tableId);
+  if (table && !fitsShape(table, (await storedTable(db, tableId)).shape)) await publishLatest(db, source, tableId);
+}
+
+/**
  * Does `work` with a model whose chosen tables are published, and stay as they are until it ends. What is still waiting
  * to be published is published first. `db` is the pool; `holder` is the transaction that holds the tables.
  */
@@ -54,6 +63,6 @@ export async function withPublished<M extends Model, T>(
       return waiting.length > 0 ? { waiting } : { result: await work(model, tables, holder) };
     });
     if (!outcome.waiting) return outcome.result;
-    for (const { id } of outcome.waiting) await publishLatest(db, source, id);
+    for (const { id } of outcome.waiting) await publishIfWaiting(db, source, id);
   }
 }
