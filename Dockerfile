@@ -20,7 +20,8 @@ COPY --from=build /millrace/dist dist
 COPY --from=build /millrace/views views
 COPY --from=build /millrace/public public
 COPY --from=build /millrace/examples examples
-RUN ln -s /millrace/dist/src/cli/main.js /usr/local/bin/millrace
+COPY --from=build /millrace/docs docs
+RUN ln -s /millrace/dist/bundle/millrace.js /usr/local/bin/millrace
 
 USER node
 ENV MILLRACE_DATA_DIR=/data HOST=0.0.0.0 PORT=3000

@@ -5,11 +5,13 @@ x-millrace: &millrace
   restart: unless-stopped
   # Requests in hand get 25 seconds.
   stop_grace_period: 30s
+  # Any further settings, such as those for single sign-on, or for files in S3.
+  env_file:
+    - path: .env
+      required: false
   environment:
     DATABASE_URL: postgres://millrace@database/millrace
     PGPASSWORD: ${POSTGRES_PASSWORD:?Choose a password for the database}
-    MILLRACE_METRICS_TOKEN: ${MILLRACE_METRICS_TOKEN:-}
-    TRUSTED_PROXIES: ${TRUSTED_PROXIES:-}
   volumes:
     - data:/data
     - backups:/backups

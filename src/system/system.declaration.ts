@@ -53,7 +53,7 @@ export const SYSTEM: Declaration = {
         {
           property: 'uploadLocation',
           label: 'File Table Upload Location',
-          help: "The folder that holds file tables' files. Left blank, they are in the data folder.",
+          help: "The folder that holds file tables' files. Left blank, they are in the data folder or the S3 bucket.",
           kind: folderKind,
           default: null,
         },
