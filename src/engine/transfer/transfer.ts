@@ -21,7 +21,7 @@ import { closeReport, openReport } from '../rollback/report.js';
 import { takeOut, type RollbackPlan } from '../rollback/rollback.js';
 import { replacedChanges, replacedChangesWarning } from '../runs/replaced-changes.js';
 import { newSegmentId, segmentTable } from '../storage/physical.js';
-import { pin, type Pin } from '../storage/pin.js';
+import { extentOf, pin, type Pin } from '../storage/pin.js';
 import { recordsSql } from '../storage/records.js';
 import { convertedRecordsSql, misfits, pairings } from './fit.js';
 
@@ -99,6 +99,8 @@ async function perform(
       }),
       { transaction: false },
     );
+    await db.execute(sql`insert into millrace.copied_recordset (recordset_id, table_id, extent, records)
+      values (${copy.id}, ${source.id}, ${JSON.stringify(extentOf(pinned))}, ${records})`);
     const before = await pin(db, target.id, target.defaultDataRange);
     const hidden = await replacedChanges(db, target);
     const built = { segmentId, records, firstPosition: 1, lastPosition: records, hasSource: false };

@@ -17,6 +17,8 @@ export interface Base extends Pick<Bindings, 'value' | 'list' | 'recordCount' | 
   readonly rows?: number;
   /** Where a probe's `_source` stands for several input records: a query for the place of each. */
   readonly placesOf?: (source: number) => Sql;
+  /** Whether an expression has needed a set as a list, which decides if a large one is cut into parts. */
+  readonly sets?: { isHeldAsList: boolean };
   /** Those that belong to the input record or the set. */
   internal(name: InternalName): Sql;
   relation(): Sql;

@@ -1,5 +1,9 @@
 import type { BoundRecords } from '../../../expression/index.js';
 import { join, sql, type Sql } from '../../../platform/sql.js';
+import { storageType } from '../../../platform/value-type.js';
+import { hashSql } from '../../changes/hash-index.js';
+import { byId } from '../../model.js';
+import { column } from '../../storage/physical.js';
 import { unavailable } from './base.js';
 import { allOf, clause, over, same, WHOLE } from './clauses.js';
 import { Columns, type Names } from './columns.js';
@@ -70,13 +74,24 @@ function byKey(matching: Matching, { isSample }: Joining): Matches {
   const { keys, nullsMatch } = matching;
   const among = (below: Sql): Sql[] =>
     isSample && !nullsMatch
-      ? keys.map(({ stored, wanted }) => sql`${stored} = any (array(select ${wanted} from ${below}))`)
+      ? [
+          ...keys.map(({ stored, wanted }) => sql`${stored} = any (array(select ${wanted} from ${below}))`),
+          ...sought(matching, below),
+        ]
       : [];
   return {
     within: keys.map(({ stored }) => stored),
     relation: (below) => narrowed(matching, candidates(matching), among(below), []),
     on: (carried) => keys.map(({ stored, wanted }) => keyTest(matching, carried(stored), wanted)),
   };
+}
+
+/** Finds the candidates through the index on the hash of their first key, unless that is compared in another type. */
+function sought({ reader: { pipe, input }, keys: [key] }: Matching, below: Sql): Sql[] {
+  const id = pipe.index[0]?.attributeId;
+  if (!input.seeks || id === undefined || key?.stored.text !== column(id).text) return [];
+  const wanted = sql`(${key.wanted})::${storageType(byId(input.attributes, id))}`;
+  return [sql`${hashSql([key.stored])} = any (array(select ${hashSql([wanted])} from ${below}))`];
 }
 
 /** Otherwise each different question that the records ask is answered once: a million sales have few zones and days. */

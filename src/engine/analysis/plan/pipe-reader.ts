@@ -20,13 +20,20 @@ export interface PipeInput {
   readonly attributes: readonly Attribute[];
   /** For an In Memory source, whose own pin is empty: what its pipes read. */
   readonly feeds?: readonly PipeInput[];
-  /** For a Directed pipe: its first group attribute is indexed, and few of its records are wanted. */
+  /** A Directed pipe's first group attribute, or a traced look-up's first key, is indexed, and few of its records are wanted. */
   readonly seeks?: boolean;
   readonly sample?: Sample;
+  /** `TRACED` may be asked for. */
+  readonly isTraced?: boolean;
+  /** Stands in for `recordsSql`, where a trace reads the records as they were. */
+  readonly scan?: (pinned: Pin, attributes: readonly Column[]) => Sql;
 }
 
 /** What superseding needs of a record, asked for as if they were attributes that the pipe passes. */
 export const BOOKKEEPING = { version: -1_000_001, parent: -1_000_002, uid: -1_000_003 };
+
+/** Asked for in the same way by a trace: the record's version as text, or an aggregate's versions joined by commas. */
+export const TRACED = -1_000_004;
 
 /** How many places a pipe's records take up when the pull pipes' versions are laid end to end. */
 export function placesOf({ pinned }: PipeInput): number {
@@ -66,6 +73,9 @@ export class PipeReader {
     if (id === BOOKKEEPING.version) return { ...number, sql: sql`_version` };
     if (id === BOOKKEEPING.parent) return { ...number, sql: sql`_parent` };
     if (id === BOOKKEEPING.uid) return this.used.add(UID) && { ...number, sql: column(UID.id) };
+    if (id === TRACED) {
+      return { ...number, type: 'string', sql: this.pipe.aggregates.length > 0 ? sql`_traced` : sql`_version::text` };
+    }
     const passed = byId(this.passed, id);
     return { ...passed, sql: passed.columnId < 0 ? column(passed.columnId) : this.attribute(passed.columnId).sql };
   }
@@ -85,9 +95,9 @@ export class PipeReader {
 
   /** Call it after the last attribute has been asked for. */
   relation(): Sql {
-    const { pinned, sample } = this.input;
+    const { pinned, sample, scan = recordsSql } = this.input;
     const used = [...this.used];
-    if (!sample) return sql`(${recordsSql(pinned, used)}) records`;
+    if (!sample) return sql`(${scan(pinned, used)}) records`;
     if ('places' in sample) return sql`(${recordsAtSql(pinned, used, sample.places)}) records`;
     const narrowing = this.pipe.group.map((id, index) =>
       isAmong(

@@ -39,6 +39,7 @@ function aggregated({ pipe, input }: PipeReader, from: Sql, within: readonly Sql
     );
     return sql`${value} as ${column(aggregateId(position))}`;
   });
+  if (input.isTraced) values.push(sql`string_agg(_version::text, ',' order by _place) as _traced`);
   return sql`(select ${join([sql`min(_place) as _place`, ...group, ...values])} from ${from}
     ${clause(sql`group by`, group)} having count(*) > 0) aggregated`;
 }

@@ -23,8 +23,8 @@ export class Sets {
   readonly keys: Sql[];
   /** The columns that tell one set from another, in the sets' order. */
   readonly partition: Sql[];
+  isHeldAsList = false;
   private readonly stages: (() => Sql)[] = [];
-  private isHeldAsList = false;
 
   constructor(
     readonly pulled: Pulled,

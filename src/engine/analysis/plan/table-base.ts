@@ -17,14 +17,19 @@ interface Parts extends SetOptions {
   readonly tallies: Tallies;
 }
 
+function ofSets(parts: Parts, base: (sets: Sets) => Base): Base {
+  const sets = new Sets(parts.pulled, parts.names, parts);
+  return { ...base(sets), sets };
+}
+
 const merged = (parts: Parts): Base =>
-  mergeBase(new Sets(parts.pulled, parts.names, parts), parts.names, parts.tallies, parts.probing);
+  ofSets(parts, (sets) => mergeBase(sets, parts.names, parts.tallies, parts.probing));
 
 const BASES: Record<Table['type'], (parts: Parts) => Base> = {
   calculate: ({ pulled }) => calculateBase(pulled),
   merge: merged,
   aggregate: merged,
-  calculateBySet: (parts) => bySetBase(new Sets(parts.pulled, parts.names, parts), parts.names, parts.layers),
+  calculateBySet: (parts) => ofSets(parts, (sets) => bySetBase(sets, parts.names, parts.layers)),
   cartesian: ({ pulled, names, probing }) => cartesianBase(pulled, names, probing),
 };
 
