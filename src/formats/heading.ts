@@ -3,6 +3,7 @@ import { formatCount } from '../platform/wording.js';
 import { AmbiguousFileError, type Reading } from './ambiguous-file-error.js';
 import { findHeader, isValue, labelsValues, valueColumns } from './find-header.js';
 import { place, shown } from './file-problems.js';
+import { isUnitsRow } from './labels.js';
 import { MAX_HEADER_LINE } from './limits.js';
 import type { ReadRequest } from './table-reader.js';
 import { extent, filledCells, type NumberedRow, type Row, type RowBatch } from './table-source.js';
@@ -25,6 +26,8 @@ export interface Heading {
   readonly titles: readonly NumberedRow[];
   /** The first rows below the header. */
   readonly below: readonly NumberedRow[];
+  /** Of a row of units directly below the header. */
+  readonly unitsLine?: number;
   /** Its line was neither chosen nor kept. */
   readonly isGuess: boolean;
 }
@@ -48,9 +51,11 @@ export function findHeading({ rows, lines }: Sample, request: ReadRequest): Head
   const header = rows[index ?? -1];
   if (index === undefined || !header || extent(header) === 0) return undefined;
   const numbered = rows.map((cells, at) => ({ cells, line: lines[at] ?? 0 }));
+  const [next, ...rest] = numbered.slice(index + 1);
   return {
     header,
     headerLine: lines[index] ?? 1,
+    unitsLine: next && isUnitsRow(next.cells, header, filledRows(rest)) ? next.line : undefined,
     bodyIndex: index + 1,
     matches: index === found?.index ? found.matches : 0,
     titles: numbered.slice(0, index).filter(({ cells }) => extent(cells) > 0),
@@ -121,7 +126,7 @@ function isLikeRecords(row: Row, header: Row, records: readonly Row[]): boolean 
 /** What the rows alone cannot settle: a title from a header with empty names, and units from a record's words. */
 export function headingWarnings(heading: Heading, { attributes }: ReadRequest): string[] {
   const { header, headerLine, titles, below, isGuess } = heading;
-  if (attributes) return [];
+  if (attributes || heading.unitsLine) return [];
   const [first, ...rest] = below;
   if (first?.line === headerLine + 1 && labelsValues(first.cells, filledRows(rest))) {
     return [

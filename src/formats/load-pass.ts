@@ -32,7 +32,6 @@ export class LoadPass {
   lastLine = 0;
   readonly rejections = new Map<number, string>();
   private emptyRows = 0;
-  private hasWarned = false;
   private readonly problems: string[] = [];
   private readonly output = new CopyBuffer();
 
@@ -75,7 +74,6 @@ export class LoadPass {
   private addRecord(cells: Row, line: number): void {
     const { output } = this;
     let isGood = true;
-    if (cells[0] === this.table.source.header[0]) this.warnIfHeader(cells, line);
     output.startRow(line + (this.table.request.linesBefore ?? 0));
     for (const column of this.plan.columns) {
       const value = valueIn(cells, column);
@@ -90,14 +88,6 @@ export class LoadPass {
     output.endRow();
     if (this.records++ === 0) this.firstLine = line;
     this.lastLine = line;
-  }
-
-  /** Files that were joined end to end each bring their header. */
-  private warnIfHeader(cells: Row, line: number): void {
-    const { header, headerLine } = this.table.source;
-    if (this.hasWarned || headerLine === 0 || extent(header) < 2) return;
-    this.hasWarned = header.every((name, at) => name === (cells[at] ?? ''));
-    if (this.hasWarned) this.table.warnings.add(`Line ${line} repeats the header, and is read as a record.`);
   }
 
   private refuseRagged(cells: Row, line: number, width: number): void {

@@ -77,14 +77,21 @@ function declaredPlan(
   { column, isNeutral }: ColumnSurvey,
   attribute: FileAttribute,
   candidate: Candidate | undefined,
-  { chosen, source }: OpenTable,
+  { chosen, source, warnings }: OpenTable,
   sawAll: boolean,
 ): ColumnPlan {
   const isGuess = isNeutral && !sawAll;
   // Where no good value needs a convention, the commonest ones give the bad values their clearest reasons.
   const convention = isNeutral && sawAll ? ({ decimal: '.', dateOrder: 'dayFirst' } as const) : candidate?.convention;
   const cautious = attribute.typeInferred && attribute.type === 'integer';
-  return columnPlan(column, attribute, conversions(attribute, { ...convention, ...chosen, cautious }, source), isGuess);
+  const allow = (other: string): void =>
+    void warnings.add(
+      `The column "${column.name}" mixes ${other} with another currency. Only the numbers were loaded, so do not add them up.`,
+    );
+  // A declared type wins, but a type that was inferred would have been text.
+  const currency = attribute.typeInferred ? {} : { allow };
+  const spelling = { ...convention, ...chosen, cautious, currency };
+  return columnPlan(column, attribute, conversions(attribute, spelling, source), isGuess);
 }
 
 function columnPlan(

@@ -2,6 +2,7 @@ import { nameKey } from '../platform/names.js';
 import type { UnpackedRequest } from './archives/unpack.js';
 import { type Column, findColumns, headerName } from './columns.js';
 import { Footer } from './footer.js';
+import { withoutLabels } from './labels.js';
 import { openSource } from './open-source.js';
 import type { KeptOptions } from './read-options.js';
 import type { ReadRequest } from './table-reader.js';
@@ -28,8 +29,9 @@ export interface OpenTable extends OpenFile {
 }
 
 export async function openFile(asked: UnpackedRequest, evidence: Evidence): Promise<OpenFile> {
-  const whole = await openSource(asked, evidence);
-  const isExport = whole.isExport === true || hasGeneratedColumns(whole, asked);
+  const opened = await openSource(asked, evidence);
+  const isExport = opened.isExport === true || hasGeneratedColumns(opened, asked);
+  const whole = isExport ? opened : withoutLabels(opened);
   // What was chosen for a supplier's files would misread one of Millrace's own.
   const request = isExport ? { ...asked, kept: { footerRows: 0 } } : asked;
   const footer = whole.format === 'json' || whole.format === 'xml' ? undefined : new Footer(whole, request);

@@ -27,6 +27,8 @@ export interface TableSource {
   readonly header: readonly string[];
   /** 0 where no line holds the header. */
   readonly headerLine: number;
+  /** Of a row of units directly below the header. */
+  readonly unitsLine?: number;
   /** What stands between the cells of delimited text. */
   readonly separator?: string;
   /**

@@ -82,11 +82,31 @@ describe('a file as people save it', () => {
   });
 
   it.each([
-    ['Name,Length\n,m\nann,1\n', 'Line 2 has words above numbers'],
-    ['Name,City\nann,York\nName,City\n', 'Line 3 repeats the header'],
+    ['Name,Length\nbob,m\nann,1\n', 'Line 2 has words above numbers'],
+    ['Name,Length\n,pending\nann,1\n', 'Line 2 has words above numbers'],
     ['Name,,\nann,x,y\nbob,p,q\n', 'Line 1 was taken for a title'],
   ])('warns of %j', async (text, warning) => {
     expect((await read(text)).warnings).toEqual([expect.stringContaining(warning)]);
+  });
+
+  it.each([
+    ['Name,Qty\n,kg\nann,1\nbob,2\n', 'Line 2 holds units'],
+    ['Name,Qty\n,(crates)\nann,1\nbob,2\n', 'Line 2 holds units'],
+    ['Name,Qty\nann,1\nName,Qty\nbob,2\nName,Qty\n', 'Line 3 repeats the header'],
+  ])('passes over labels among the records of %j', async (text, warning) => {
+    for (const request of [{}, declared({ Name: 'string', Qty: 'integer' })]) {
+      const { rows, types, warnings } = await read(text, request);
+      expect([rows.join(' '), types]).toEqual(['ann,1 bob,2', ['string', 'integer']]);
+      expect(warnings).toEqual([expect.stringContaining(warning)]);
+    }
+  });
+
+  it('takes a second currency only under a declared type, and warns', async () => {
+    const text = 'Name,Sum\nann,£1.50\nbob,$2.25\n';
+    const { attributes } = declared({ Name: 'string', Sum: 'decimal' });
+    expect((await read(text, { attributes })).warnings).toEqual([expect.stringContaining('"Sum" mixes $')]);
+    const inferred = attributes.map((each) => ({ ...each, typeInferred: true }));
+    expect((await refusal(text, { attributes: inferred })).text).toContain('"$2.25" is in another currency');
   });
 
   it('names repeated and empty headers', async () => {

@@ -37,6 +37,7 @@ export async function openDelimited(file: TextFile, request: ReadRequest): Promi
     format: 'delimited',
     header,
     headerLine,
+    unitsLine: heading.unitsLine,
     titles,
     separator: isSeparated ? separator : undefined,
     decimalHint: separator === ',' ? 'point' : separator === ';' ? 'none' : 'pointIfWritten',

@@ -41,6 +41,7 @@ export async function openWorkbook(request: ReadRequest, evidence: Evidence): Pr
     format: 'excel',
     header,
     headerLine,
+    unitsLine: heading.unitsLine,
     titles,
     decimalHint: 'pointIfWritten',
     isExport: workbook.isExport,

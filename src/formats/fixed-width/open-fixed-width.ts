@@ -38,6 +38,7 @@ export async function openFixedWidth(file: TextFile, request: ReadRequest): Prom
     format: 'fixedWidth',
     header,
     headerLine,
+    unitsLine: heading.unitsLine,
     titles,
     decimalHint: 'pointIfWritten',
     found: { encoding: file.encoding, headerRow: headerLine, widths: widths.join() },

@@ -25,8 +25,8 @@ export interface Spelling {
   readonly onRepeatedTime?: (time: string) => void;
   /** Nobody declared the type, so what may be a code (`0171`, `+44`, `1.2.10`, `NO`) is refused. */
   readonly cautious?: boolean;
-  /** Remembers a column's first currency, to refuse any other: dropping both would make them one. */
-  readonly currency?: { seen?: string };
+  /** Remembers a column's first currency, to refuse any other unless it can `allow` it: dropping both makes them one. */
+  readonly currency?: { seen?: string; readonly allow?: (other: string) => void };
 }
 
 export function isDigit(code: number): boolean {

@@ -44,7 +44,10 @@ export function numberReader({ decimal, cautious, currency }: Spelling): Convers
       if (/^0\d/.test(whole) || (sign === '+' && !fraction && !symbol)) return LIKE_A_CODE;
     }
     if (Math.abs(Number(exponent ?? 0)) > MAX_EXPONENT) return OUT_OF_RANGE;
-    if (symbol && currency && (currency.seen ??= symbol) !== symbol) return OTHER_CURRENCY;
+    if (symbol && currency && (currency.seen ??= symbol) !== symbol) {
+      if (!currency.allow) return OTHER_CURRENCY;
+      currency.allow(symbol);
+    }
     return (sign === '-' ? '-' : '') + plainDigits(whole.replace(/\D/g, ''), fraction ?? '', Number(exponent ?? 0));
   };
 }
