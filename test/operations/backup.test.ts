@@ -2,6 +2,7 @@ import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statS
 import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
+import pg from 'pg';
 import { expect, test } from 'vitest';
 import { makeBackup } from '../../src/backup/make-backup.js';
 import { restoreBackup, verifyBackup } from '../../src/backup/restore-backup.js';
@@ -192,6 +193,28 @@ test('a file that the installation has lost is reported, and a cancelled backup 
   await verifyBackup(at('lacking'));
   await expect(makeBackup(source, at('cancelled'), { signal: AbortSignal.abort() })).rejects.toThrow('aborted');
   expect(readdirSync(original.folder).filter((name) => name.startsWith('cancelled'))).toEqual([]);
+});
+
+test('a server that asks for a password is given the one in DATABASE_URL, whatever its characters', async () => {
+  const [own, password] = [await resolveDatabaseUrl(restored.settings), `p@ss:/?#%& 'é`];
+  const { host } = new pg.Client(own);
+  const as = (login: string, database: string) => `postgres://${login}@${encodeURIComponent(host)}/${database}`;
+  writeFileSync(
+    join(host, 'pg_hba.conf'),
+    `local all guarded scram-sha-256\n${readFileSync(join(host, 'pg_hba.conf'))}`,
+  );
+  await execute(
+    as('postgres', 'postgres'),
+    sql`select pg_reload_conf()`,
+    sql`create role guarded login password ${password}`,
+    sql`create database guarded owner guarded template template0 encoding 'UTF8'`,
+  );
+  await expect(execute(as('guarded:wrong', 'guarded'))).rejects.toThrow('password authentication failed');
+  const guarded = { DATABASE_URL: as(`guarded:${encodeURIComponent(password)}`, 'guarded') };
+  const { restoring, settings: there } = await restoreInProcess(at('whole'), {}, guarded);
+  await restoring;
+  const again = await withInstallation(there, (installation) => makeBackup(installation, at('guarded')));
+  expect(again).toMatchObject({ files: { length: 3 }, problems: [] });
 });
 
 test('an upgrade backs up the private database first, and that backup can be restored', async () => {

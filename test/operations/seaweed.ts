@@ -45,6 +45,7 @@ export async function startSeaweed() {
     ...{ endpoint, region: 'us-east-1', forcePathStyle: true, defaultsMode: 'standard', maxAttempts: 1 },
     credentials: { accessKeyId, secretAccessKey },
   });
+  vi.unstubAllEnvs();
   const write = async () => {
     await client.send(new CreateBucketCommand({ Bucket: 'files' })).catch(() => undefined);
     await client.send(new PutObjectCommand({ Bucket: 'files', Key: 'ready', Body: 'yes' }));
@@ -61,6 +62,7 @@ export async function startSeaweed() {
     MILLRACE_S3_ACCESS_KEY_ID: accessKeyId,
     MILLRACE_S3_SECRET_ACCESS_KEY: secretAccessKey,
     MILLRACE_SECRET_KEY: 'a made-up key that is long enough to do',
+    AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: undefined,
   });
   return { client, envFor };
 }
