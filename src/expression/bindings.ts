@@ -1,6 +1,7 @@
 import type { Sql } from '../platform/sql.js';
 import type { Place } from './emit/place.js';
 import type { Routine } from './emit/routine.js';
+import type { Chain } from './checked.js';
 import type { InternalName } from './internals.js';
 import type { PipeAttribute } from './scope.js';
 
@@ -36,12 +37,9 @@ export interface BoundRecords {
 /** How values pass from one record to the next. */
 export interface Carrying {
   /** The value that an attribute, already computed, had on the previous record. */
-  previous(attributeId: number): Sql;
-  /**
-   * The result of an aggregate call over this record and those before it that are alike in `partition`. Without one,
-   * they are those that `previous` follows.
-   */
-  running(call: Sql, partition?: readonly Sql[]): Sql;
+  previous(attributeId: number, chain: Chain): Sql;
+  /** The result of an aggregate call over this record and those before it in a chain, or alike in some values. */
+  running(call: Sql, among: Chain | readonly Sql[]): Sql;
   /** Names a type or an aggregate that must exist while the statement runs. */
   create(kind: 'type' | 'aggregate', definition: Sql): Sql;
   /** A table of `hash`, `key`, `value` and a growing `serial`, for the calls of `cache`. */

@@ -106,12 +106,15 @@ export interface CacheNode {
 /** With a `site`, the records that this call of `lookup` gave. */
 export type Sourced = Readonly<{ sources: readonly PipeAttribute[]; site?: string }>;
 
+/** Which record is the previous one: the set's, or that with the same Key attributes. */
+export type Chain = '_cache' | '_cacheRecord';
+
 export type ValueNode =
   | Tagged<'literal', { text: string | null }>
   | Tagged<'pipeValue', Sourced>
   | Tagged<'candidate', { attributeId: number }>
-  | Tagged<'previous', { attributeId: number; of: '_cache' | '_cacheRecord' }>
-  | Tagged<'runningSum', { operand: ValueNode }>
+  | Tagged<'previous', { attributeId: number; of: Chain }>
+  | Tagged<'runningSum', { operand: ValueNode; of: Chain }>
   | CacheNode
   | Tagged<'out', { attributeId: number }>
   | Tagged<'key', { position: number }>

@@ -1,13 +1,14 @@
 export type { Bindings, BoundList, BoundRecords, Carrying } from './bindings.js';
 export { checkExpression, type CheckResult } from './check/check.js';
 export { givesPipedList } from './check/shapes.js';
-export { listOf, WHOLE_RECORD, type CheckedExpression, type FlowEvent, type Use } from './checked.js';
+export { listOf, WHOLE_RECORD, type Chain, type CheckedExpression, type FlowEvent, type Use } from './checked.js';
 export { emitQuotient } from './emit/arithmetic.js';
 export { emitComparison, emitMembership, type TypedSql } from './emit/comparison.js';
 export { emitExpression, placeBetween } from './emit/emit.js';
 export type { Place } from './emit/place.js';
 export { RecordFold } from './emit/record-fold.js';
 export { asRunningSum } from './running-sum.js';
+export { parse } from './parse/parse.js';
 export { namesCalled } from './parse/tokens.js';
 export { describeFailure, emitFailure } from './emit/failure.js';
 export type { ErrorCode, ExpressionError, Span } from './errors.js';

@@ -24,6 +24,10 @@ export function asRunningSum(expression: CheckedExpression, attributeId: number)
     return { ...node, left: without(node.left), right: node.operator === '+' ? without(node.right) : node.right };
   };
   const operand = without(root);
-  if (nodesOf(root).filter(isOwn).length !== 1 || nodesOf(operand).some(isOwn)) return null;
-  return { ...expression, root: { kind: 'runningSum', type: isWhole(root.type) ? 'wideInteger' : 'decimal', operand } };
+  const [own, ...others] = nodesOf(root).filter(isOwn);
+  if (own?.kind !== 'previous' || others.length > 0 || nodesOf(operand).some(isOwn)) return null;
+  return {
+    ...expression,
+    root: { kind: 'runningSum', type: isWhole(root.type) ? 'wideInteger' : 'decimal', operand, of: own.of },
+  };
 }

@@ -1,4 +1,5 @@
 import type { Condition, Filter } from '../engine/filter/filter.js';
+import { parse } from '../expression/index.js';
 
 /** "Between" two expressions is kept as the two comparisons that it stands for, so that a condition has one expression. */
 export interface Between extends Filter {
@@ -15,6 +16,13 @@ export function between(condition: Condition, [least = '', greatest = '']: reado
       { ...condition, comparator: 'lessThanOrEqual', expression: greatest },
     ],
   };
+}
+
+/** The two ends, where they are written as one expression: `[least, greatest]` or `least..greatest`. */
+export function endsOf(text: string): string[] {
+  const { syntax, errors } = parse(text);
+  const ends = syntax.kind === 'list' ? syntax.items : syntax.kind === 'range' ? [syntax.first, syntax.last] : [];
+  return errors.length === 0 && ends.length === 2 ? ends.map(({ span }) => text.slice(span.from, span.to)) : [text];
 }
 
 export function isBetween(filter: Filter): filter is Between {

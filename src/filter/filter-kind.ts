@@ -2,7 +2,7 @@ import { COMPARATORS } from '../engine/filter/comparators.js';
 import { conditionsOf, mapConditions, type Condition, type Filter } from '../engine/filter/filter.js';
 import type { FieldKind, References } from '../property-tab/declaration.js';
 import { attributeId, attributeIds, attributeName } from '../property-tab/kinds/references.js';
-import { between, isBetween } from './between.js';
+import { between, endsOf, isBetween } from './between.js';
 import { editGroup, groupFromForm, groupView } from './filter-form.js';
 import {
   expressionsOf,
@@ -44,7 +44,8 @@ function resolveGroup(group: WrittenGroup, references: References): Filter {
 }
 
 function resolveCondition(term: WrittenCondition, references: References): Condition | Filter {
-  const expressions = expressionsOf(term);
+  const { is, expression } = term;
+  const expressions = is === 'between' && typeof expression === 'string' ? endsOf(expression) : expressionsOf(term);
   const condition = {
     attributeId: attributeId(references, term.attribute),
     comparator: term.is,

@@ -153,3 +153,41 @@ describe('cache()', () => {
     ).toEqual(['- 200 200', '200 14 14', '200 -260 -60', '-60 - -60', '-60 2 16', '-60 100 40']);
   });
 });
+
+test('_cache and _cacheRecord each follow their own previous record', async () => {
+  const attributes = [
+    { name: 'Sign', type: 'trueFalse', key: true, expression: '_current.Amount > 5' },
+    { name: 'Total', type: 'integer', expression: 'max([-1000, _cacheRecord.Total + _current.Amount])' },
+    { name: 'InSet', type: 'integer', cached: true, expression: '_cache.InSet + 1' },
+    { name: 'Alike', type: 'integer', expression: '_cacheRecord.Alike + 1' },
+    { name: 'Was', type: 'integer', expression: '_cacheRecord.InSet' },
+  ];
+  const apply = (...more) =>
+    modelFiles.apply(
+      context,
+      JSON.stringify({
+        millrace: 1,
+        tables: [{ name: 'Both', storageType: 'inMemory', ...bySet(), attributes: [...attributes, ...more] }],
+      }),
+      'model.yaml',
+    );
+  await apply();
+  const V = 'string = in.Total + " " + in.InSet + " " + in.Alike + " " + in.Was';
+  expect((await computed({ pipes: [{ name: 'in', from: 'Both' }] }, { V })).sort()).toEqual([
+    '-129 2 3 3',
+    '157 1 3 4',
+  ]);
+  const mixed = { name: 'X', type: 'integer', cached: true, expression: '_cache.X * 2 + _cacheRecord.X' };
+  expect(await refusal(apply(mixed))).toContain('cannot use both _cacheRecord and _cache');
+});
+
+test('cache() can decide how many records the Output Multiplier makes', async () => {
+  const outputMultiplier = '1..cache(in.Account, $seen = _cacheValue, _cacheValue + 1)';
+  const made = await computed({ pipes: [moves], outputMultiplier }, { V: 'string = in.Account + _type + $seen' });
+  expect(made.join(' ')).toBe('A1 B1 A11 A21 A12 A22 A32 B11 B21 A13 A23 A33 A43');
+});
+
+test.each(['[2 + 5, (50)]', '7..50'])('between takes its ends from %s', async (expression) => {
+  const filter = { all: [{ attribute: 'Amount', is: 'between', expression }] };
+  expect(await computed({ pipes: [{ ...moves, filter }] }, { V: 'integer = in.Amount' })).toEqual(['7', '50']);
+});

@@ -1,4 +1,10 @@
-import { asRunningSum, variablesRead, type CheckedExpression, type ScopeAttribute } from '../../expression/index.js';
+import {
+  asRunningSum,
+  variablesRead,
+  type Chain,
+  type CheckedExpression,
+  type ScopeAttribute,
+} from '../../expression/index.js';
 import { isPulled, type Pipe } from '../model.js';
 import { nodesIn, ownExpressions, withLookups, type CheckedTable, type Step } from './checked-table.js';
 
@@ -74,6 +80,14 @@ export function carriedIn(checked: CheckedTable): Carried {
     }
   });
   return { spans, runningSums };
+}
+
+/** The previous records that a span's fold reads. It can follow only one. */
+export function chainsIn(checked: CheckedTable, { inside }: Span): Chain[] {
+  const expressions = [...inside].flatMap(({ owner }) => checked.expressions.get(owner) ?? []);
+  return [
+    ...new Set(nodesIn(withLookups(checked, expressions)).flatMap((node) => (node.kind === 'previous' ? node.of : []))),
+  ];
 }
 
 function lookupsUsedBy(checked: CheckedTable, expression: CheckedExpression): Pipe[] {

@@ -1,5 +1,5 @@
 import { enabledPipes, isPulled, type Finding } from '../model.js';
-import { carriedIn, multipliesFirst, standsAlone } from './carried.js';
+import { carriedIn, chainsIn, multipliesFirst, standsAlone } from './carried.js';
 import { nodesIn, withLookups, type CheckedTable, type Step } from './checked-table.js';
 import { keyAttributesInMemory } from './scope.js';
 
@@ -25,16 +25,17 @@ export function checkCarried(checked: CheckedTable): Finding[] {
   if (!reader) return findings;
   const { objectId, property } = reader;
   // A fold by Key meets the records in another order than `cache` must.
-  const folded = carriedIn(checked).spans.flatMap(({ awaited, inside }) => (awaited.size > 0 ? [...inside] : []));
+  const folds = carriedIn(checked).spans.filter(({ awaited }) => awaited.size > 0);
+  const folded = folds.flatMap(({ inside }) => [...inside]);
   const foldsCache = nodesIn(folded.flatMap(({ owner }) => expressions.get(owner) ?? [])).some(
     ({ kind }) => kind === 'cache',
   );
-  const other = uses.has('_cache') ? '_cache' : foldsCache && 'cache() in values that depend on it';
+  const other = folds.some((span) => chainsIn(checked, span).length > 1) ? '_cache' : foldsCache && 'cache()';
   if (other)
     findings.push({
       objectId,
       property,
-      message: `One table cannot use both _cacheRecord and ${other}. Move one to a table of its own.`,
+      message: `Values that depend on each other cannot use both _cacheRecord and ${other}. Move one to a table of its own.`,
     });
   const keys: readonly unknown[] = keyAttributesInMemory(table);
   for (const step of steps.slice(steps.indexOf(reader))) {

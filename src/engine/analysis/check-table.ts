@@ -90,7 +90,12 @@ class TableChecker implements CheckedTable {
     for (const pipe of pullPipes(table))
       this.checkPipe(pipe, { ...runScope(model), multipliers: input }, this.expressions);
     const first = recordScope(model, table, 0);
-    const output = this.multiplier('outputMultiplier', { ...first, previous: undefined, multipliers: input });
+    const output = this.multiplier('outputMultiplier', {
+      ...first,
+      previous: undefined,
+      multipliers: input,
+      cache: cacheUse(table) === 'alone' ? 'alone' : undefined,
+    });
     const shared = { ...first, multipliers: { ...input, _outputMultiplier: output }, cache: cacheUse(table) };
     const scopeAt = (position: number): Scope => ({
       ...shared,

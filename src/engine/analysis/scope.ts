@@ -56,8 +56,8 @@ export function recordScope(model: Model, table: Table, earlier: number): Scope 
 }
 
 /** A call inside a loop may meet several keys in one record, and so counts as several. */
-export function cacheUse({ attributes, outputFilter, retireWhen }: Table): Scope['cache'] {
-  const texts = [...attributes.map(({ expression }) => expression), outputFilter, retireWhen];
+export function cacheUse({ outputMultiplier, attributes, outputFilter, retireWhen }: Table): Scope['cache'] {
+  const texts = [outputMultiplier, ...attributes.map(({ expression }) => expression), outputFilter, retireWhen];
   const callers = texts.flatMap((text) => (text !== null && /cache/i.test(text) ? [namesCalled(text)] : []));
   const calls = callers.filter((names) => names.includes('cache')).flat();
   return calls.filter((name) => name === 'cache' || name === 'foreach').length > 1 ? 'shared' : 'alone';

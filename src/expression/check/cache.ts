@@ -8,7 +8,11 @@ export function checkCache(checker: Checker, call: CallSyntax): CacheNode | null
   const { scope, flow } = checker;
   const [written, ...body] = call.args;
   if (!scope.cache || !written) {
-    checker.report('not-here', "cache can be used only in a table's attributes and Output Filter.", call.callee.span);
+    checker.report(
+      'not-here',
+      "cache can be used only in a table's attributes and Output Filter, or as its only call in the Output Multiplier.",
+      call.callee.span,
+    );
     return checker.parts(call.args);
   }
   const key = checker.item(written);

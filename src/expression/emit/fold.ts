@@ -1,5 +1,5 @@
 import { identifier, join, sql, type Sql } from '../../platform/sql.js';
-import type { ValueNode } from '../checked.js';
+import type { Chain, ValueNode } from '../checked.js';
 import { sqlType, type Type } from '../types.js';
 import type { VariableTypes } from '../variables.js';
 import type { Emitter } from './emitter.js';
@@ -52,7 +52,7 @@ export class Fold {
   }
 
   /** Adds it to the statement, hands on the `assigned` variables, and gives each kept value as the statement sees it. */
-  close(assigned: VariableTypes, partition?: readonly Sql[]): Map<string, Value> {
+  close(assigned: VariableTypes, partition: readonly Sql[]): Map<string, Value> {
     const { outer, emitter, routine } = this;
     const handedOn = Object.entries(assigned).filter(([key]) => outer.variables.reads.includes(key));
     for (const [key, type] of handedOn) this.keep(key, packed(emitter.variables.read(key, type, emitter)));
@@ -86,12 +86,12 @@ export class Fold {
 }
 
 /** It needs no generated function: PostgreSQL's own `sum` skips nulls as `+` does. */
-export function runningSum(emitter: Emitter, operand: ValueNode, type: Type): Value {
+export function runningSum(emitter: Emitter, operand: ValueNode, type: Type, chain: Chain): Value {
   const value = emitter.value(operand).sql;
   // A fence would keep the sort from running in parallel, but the search for a failure needs one.
   const term = emitter.bindings.rehearses ? emitter.bindings.define(value) : value;
   return {
-    sql: sql`(${needed(emitter.bindings.carrying).running(sql`sum(${term})`)})::${sqlType(type)}`,
+    sql: sql`(${needed(emitter.bindings.carrying).running(sql`sum(${term})`, chain)})::${sqlType(type)}`,
     type,
     varies: true,
   };

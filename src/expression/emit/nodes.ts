@@ -30,10 +30,10 @@ export function emitValue(emitter: Emitter, node: ValueNode, wanted: Type): Valu
     case 'previous':
       return (
         emitter.held(`previous ${node.attributeId}`) ??
-        emitter.bound(({ carrying }) => column(needed(carrying).previous(node.attributeId), node.type))
+        emitter.bound(({ carrying }) => column(needed(carrying).previous(node.attributeId, node.of), node.type))
       );
     case 'runningSum':
-      return runningSum(emitter, node.operand, node.type);
+      return runningSum(emitter, node.operand, node.type, node.of);
     case 'cache':
       return emitCache(emitter, node);
     case 'key':

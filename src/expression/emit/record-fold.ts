@@ -48,7 +48,7 @@ export class RecordFold {
   }
 
   /** Gives each result by its id. */
-  close(partition?: readonly Sql[]): (id: number) => Sql | undefined {
+  close(partition: readonly Sql[]): (id: number) => Sql | undefined {
     const kept = this.fold.close(this.assigned, partition);
     return (id) => kept.get(`${id}`)?.sql;
   }

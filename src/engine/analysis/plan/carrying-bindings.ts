@@ -9,8 +9,9 @@ export function carryingBindings(layers: Layers, routines: Routines, steps: Step
   const storeDefinition = (name: Sql): Sql =>
     sql`(hash bigint, serial bigint generated always as identity, key jsonb, value jsonb); create index on ${name} (hash, serial)`;
   return {
-    previous: (id) => layers.window(sql`lag(${id === WHOLE_RECORD ? true : steps.out(id)})`, steps.chain()),
-    running: (call, partition) => layers.window(call, partition?.map((value) => layers.define(value)) ?? steps.chain()),
+    previous: (id, chain) => layers.window(sql`lag(${id === WHOLE_RECORD ? true : steps.out(id)})`, steps.chain(chain)),
+    running: (call, among) =>
+      layers.window(call, typeof among === 'string' ? steps.chain(among) : among.map((value) => layers.define(value))),
     create: (kind, definition) => routines.create(kind, definition),
     store: () => (store ??= routines.temporary('table', storeDefinition)),
   };

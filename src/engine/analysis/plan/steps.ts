@@ -1,6 +1,7 @@
 import {
   RecordFold,
   type Bindings,
+  type Chain,
   type CheckedExpression,
   type Place,
   type Variables,
@@ -8,15 +9,8 @@ import {
 import { sql, type Sql } from '../../../platform/sql.js';
 import { columnType } from '../../../platform/value-type.js';
 import type { Pipe } from '../../model.js';
-import { carriedIn, type Carried, type Span } from '../carried.js';
-import {
-  allExpressions,
-  nodesIn,
-  soundExpression,
-  type ExpressionOwner,
-  type Field,
-  type Step,
-} from '../checked-table.js';
+import { carriedIn, chainsIn, type Carried, type Span } from '../carried.js';
+import { soundExpression, type ExpressionOwner, type Field, type Step } from '../checked-table.js';
 import { keyAttributesInMemory } from '../scope.js';
 import { unavailable, type Base } from './base.js';
 import type { Host, Lookups } from './lookups.js';
@@ -58,12 +52,9 @@ export class Steps {
   }
 
   /** The columns in which a record agrees with its previous one. */
-  chain(): readonly Sql[] {
+  chain(of: Chain): readonly Sql[] {
     const { checked, base } = this.host;
-    const byKey = nodesIn(allExpressions(checked)).some(
-      (node) => node.kind === 'previous' && node.of === '_cacheRecord',
-    );
-    return byKey ? keyAttributesInMemory(checked.table).map(({ id }) => this.out(id)) : base.partition;
+    return of === '_cacheRecord' ? keyAttributesInMemory(checked.table).map(({ id }) => this.out(id)) : base.partition;
   }
 
   /** For a look-up that depends on what the open fold carries. */
@@ -83,7 +74,8 @@ export class Steps {
   private fold(span: Span): void {
     const { host } = this;
     const { checked, probes } = host;
-    const partition = span.awaited.size > 0 ? this.chain() : [];
+    const [chain] = chainsIn(checked, span);
+    const partition = chain && span.awaited.size > 0 ? this.chain(chain) : [];
     let field: Field = span.steps[0] ?? unavailable();
     const bindings: Bindings = { ...host.bindings(field), internal: (name) => host.bindings(field).internal(name) };
     const fold = new RecordFold(bindings, host.variables, [...span.awaited]);
