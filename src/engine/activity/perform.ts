@@ -70,10 +70,12 @@ async function track<T>(line: Database, tracker: Tracker, work: (tracker: Tracke
   const ended = new AbortController();
   const checkingIn = checkInUntil(tracker, ended.signal);
   const result = await work(tracker)
-    .finally(() => {
+    .finally(async () => {
       client.off('error', interrupt);
       ended.abort();
-      return checkingIn;
+      await checkingIn;
+      // Only the statement of a step that was cut short is left. It must not hide why the work ended.
+      await tracker.steps.save().catch(() => undefined);
     })
     .catch(async (thrown: unknown) => {
       const cancelled = tracker.signal.aborted;

@@ -3,9 +3,10 @@ import { join, sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
 import type { ActivityFile, NotedFile } from './activity-file.entity.js';
 import { INTERRUPTED } from './failure.js';
-import { LogEntry, type LogDetails, type LogLevel } from './log-entry.entity.js';
+import type { LogDetails, LogLevel } from './log-entry.entity.js';
 import { stillWritingSql } from './liveness.js';
 import { printable } from './printable.js';
+import { StepNotes, type StepChange } from './step-notes.js';
 import { Step } from './step.entity.js';
 
 /** Someone at a terminal, who sees the work as it goes and may interrupt it. */
@@ -23,6 +24,7 @@ export class Tracker {
   /** The table to name if the work fails. */
   failedTable: string | undefined;
   readonly signal: AbortSignal;
+  readonly steps: StepNotes;
   private readonly canceller = new AbortController();
   private plannedSteps = 0;
 
@@ -33,17 +35,15 @@ export class Tracker {
     readonly startedAt: Date,
     private readonly watcher: Watcher,
   ) {
+    this.steps = new StepNotes(db, activityId);
     this.signal = AbortSignal.any([this.canceller.signal, ...(watcher.signal ? [watcher.signal] : [])]);
   }
 
   async log(level: LogLevel, message: string, details: LogDetails = {}): Promise<void> {
     this.watcher.onLog?.(level, message);
-    await this.db.manager.insert(LogEntry, {
-      activityId: this.activityId,
-      level,
-      message: printable(message),
-      ...details,
-    });
+    const { tableName = null, standsFor = null } = details;
+    await this.steps.save(sql`insert into millrace.log_entry (activity_id, level, message, table_name, stands_for)
+      values (${this.activityId}, ${level}, ${printable(message)}, ${tableName}, ${standsFor && JSON.stringify(standsFor)})`);
   }
 
   /** For the console, and for `_file` in a notification. Any number take one statement. */
@@ -77,8 +77,10 @@ export class Tracker {
     );
   }
 
-  async updateStep(tableId: number, change: Partial<Step>): Promise<void> {
-    await this.db.manager.update(Step, { activityId: this.activityId, tableId }, change);
+  /** How a step has ended is stored at once. That it is running, and its statement, wait for the next check-in. */
+  async updateStep(tableId: number, change: StepChange): Promise<void> {
+    this.steps.note(tableId, change);
+    if (change.status && change.status !== 'running') await this.steps.save();
   }
 
   /**
@@ -108,7 +110,7 @@ export class Tracker {
       sql`update millrace.activity set progress = ${this.fraction} where id = ${this.activityId} returning cancel_asked as cancel`,
     );
     if (cancel) this.canceller.abort();
-    if (!this.signal.aborted) return;
+    if (!this.signal.aborted) return this.steps.save();
     await this.db.execute(sql`
       select pg_cancel_backend(pid) from pg_stat_activity
       where datname = current_database() and application_name = ${this.connectionName}

@@ -6,7 +6,7 @@ import { NotFoundError, UserError } from '../../platform/user-error.js';
 import { counted, formatCount } from '../../platform/wording.js';
 import { inUsersWords } from '../activity/failure.js';
 import { storedAttributes, type Model, type Table } from '../model.js';
-import { publishLatest, type ModelSource } from '../publishing/with-published.js';
+import { publishIfWaiting, type ModelSource } from '../publishing/with-published.js';
 import { lockRelated, relationObjections } from '../relations/integrity.js';
 import { queuePush } from '../runs/push.js';
 import { pin } from '../storage/pin.js';
@@ -27,6 +27,13 @@ interface Ready extends Prepared {
   readonly stored: StoredTable;
 }
 
+/** Thrown, so that the attempt's locks go even inside a caller's transaction: other saves wait for them, and publishing for those. */
+class Unpublished extends Error {
+  constructor(readonly tableId: number) {
+    super();
+  }
+}
+
 /**
  * The one way to change records by hand: all of the save or none, as one recordset and one audit entry in each table.
  * It gives what happened to each table, in the order of their ids.
@@ -43,12 +50,15 @@ export async function saveChanges(context: Context, source: ModelSource, save: S
   try {
     for (;;) {
       const model = await source(context.db);
-      const outcome = await context.db.transaction((db) =>
-        attempt({ ...context, db }, model, parts, { ...save, note }),
-      );
+      const outcome = await context.db
+        .savepoint((db) => attempt({ ...context, db }, model, parts, { ...save, note }))
+        .catch((error: unknown) => {
+          if (error instanceof Unpublished) return error;
+          throw error;
+        });
       if (outcome instanceof ChangesRefusedError) throw outcome;
       if (Array.isArray(outcome)) return outcome;
-      await publishLatest(context.db, source, outcome.unpublishedId);
+      await publishIfWaiting(context.db, source, outcome.tableId);
     }
   } catch (error) {
     throw inUsersWords(error);
@@ -61,7 +71,7 @@ async function attempt(
   model: Model,
   parts: readonly TableChanges[],
   save: Save,
-): Promise<Saved[] | ChangesRefusedError | { unpublishedId: number }> {
+): Promise<Saved[] | ChangesRefusedError> {
   const ready: Ready[] = [];
   await lockRelated(
     context.db,
@@ -71,7 +81,7 @@ async function attempt(
   for (const part of parts) {
     const table = editableTable(model, part.tableId);
     const stored = await holdAndLock(context.db, table.id);
-    if (!fitsShape(table, stored.shape)) return { unpublishedId: table.id };
+    if (!fitsShape(table, stored.shape)) throw new Unpublished(table.id);
     const one = await prepareTable(context, { model, table, stored }, part);
     if (one.objections.length > 0) return refusalOf(one);
     ready.push(one);

@@ -13,6 +13,8 @@ import { carryToInserts, followKept, keptAttributes, noteKeptSql } from './kept.
 import { attributeColumns, listedSql, TRUTH, WHOLE } from './listed.js';
 import { isKeptOnly } from './prepare.js';
 
+const FEW_RECORDS = 10;
+
 /** Stores one table's prepared records. Even without auditing, new records need a recordset to arrive in. */
 export async function write(
   db: Database,
@@ -63,7 +65,13 @@ async function amend(
     });
   }
   const staged = stagedSql(editing, drafts);
-  await writeAmendment(db, stored, { recordsetId, staged, insertsInto, tallies: [...tallies.values()] });
+  await writeAmendment(db, stored, {
+    recordsetId,
+    staged,
+    insertsInto,
+    tallies: [...tallies.values()],
+    isBrief: drafts.length <= FEW_RECORDS,
+  });
   return recordsetId;
 }
 
@@ -81,7 +89,7 @@ async function begin(db: Database, editing: Editing, drafts: readonly Draft[], n
   const known = definitions.get(model) ?? new Map<number, number>();
   const definition = known.get(table.id) ?? (await definitionId(db, model, table));
   definitions.set(model, known.set(table.id, definition));
-  const [begun] = await db.rows<{ id: number }>(sql`
+  const [begun] = await db.prepared<{ id: number }>(sql`
     insert into millrace.recordset
       (table_id, kind, status, from_date, to_date, actor_name, definition_id, reads, note, in_place, kept_only)
     select ${table.id}, 'manual', 'incomplete', ${time}, ${time}, ${actor.name}, id, '[]',

@@ -10,8 +10,7 @@ export async function currentPin(db: Database, tableId: number, range: Range, hi
   const known = memory.get<Pin>(key);
   if (known) {
     const unchanged = await db.prepared(
-      sql`select from millrace.stored_table where id = $1 and data_version = $2 and not deleted`,
-      [tableId, known.dataVersion],
+      sql`select from millrace.stored_table where id = ${tableId} and data_version = ${known.dataVersion} and not deleted`,
     );
     if (unchanged.length > 0) return known;
   }

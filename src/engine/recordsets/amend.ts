@@ -50,6 +50,8 @@ export interface Amendment {
   /** The family that takes the new records. */
   readonly insertsInto: number;
   readonly tallies: readonly Tally[];
+  /** It lists a few records in the statement, so planning it would take longer than running it. */
+  readonly isBrief?: boolean;
 }
 
 /** Writes it in one round trip. The caller has locked the table, and found the replaced versions active since. */
@@ -65,7 +67,7 @@ export async function writeAmendment(db: Database, stored: StoredTable, amendmen
   const pairs = sql`select _version as version, _new as by_version from numbered where _version is not null
     ${markers > 0 ? sql`union all select _new, _new from numbered where _deletes` : NOTHING}`;
   const effects = tallies.map((tally): Effect => ({ ...tally, active: tally.inserts - tally.markers }));
-  await db.execute(sql`
+  const statements = sql`
     with numbered as (
       select *, ${stored.lastVersion} + row_number() over (order by _position) as _new from (${staged}) staged
     ), superseded as (${supersedeSql(stored.id, pairs)})
@@ -74,7 +76,8 @@ export async function writeAmendment(db: Database, stored: StoredTable, amendmen
     from numbered;
     ${markCompleteSql(stored, recordsetId, { lastVersion, records, markers, orderedAt: sql`null` })};
     ${noteEffectsSql(stored.id, recordsetId, sql`int8range(${stored.lastVersion + 1}, ${lastVersion + 1})`, effects)};
-    ${setInForceSql(stored.id, [recordsetId], true)}`);
+    ${setInForceSql(stored.id, [recordsetId], true)}`;
+  await (amendment.isBrief ? db.prepared(statements) : db.execute(statements));
   // Planned on the old statistics, a page would read every amended record.
   if (records >= WORTH_ANALYZING) {
     await db.execute(sql`set local default_statistics_target = 20;

@@ -42,7 +42,7 @@ export async function definitionId(db: Database, model: Model, table: Table): Pr
   const content = jsonOf(model, table);
   const digest = sql`sha256(convert_to(content::text, 'UTF8'))`;
   // Looking first keeps the writers of one table from queueing on the row.
-  const { id } = await db.row<{ id: number }>(sql`
+  const { id } = await db.preparedRow<{ id: number }>(sql`
     with given as (select ${content}::jsonb as content),
     known as (select id from millrace.definition where table_id = ${table.id} and digest = (select ${digest} from given)),
     added as (

@@ -48,7 +48,7 @@ export async function isUpToDate(
   inputs: readonly RunInput[],
 ): Promise<boolean> {
   if (!isSteady(model, table)) return false;
-  const [newest] = await db.rows<Pick<Recordset, 'kind' | 'definitionId' | 'reads' | 'deletedAt'>>(sql`
+  const [newest] = await db.prepared<Pick<Recordset, 'kind' | 'definitionId' | 'reads' | 'deletedAt'>>(sql`
     select kind, definition_id as "definitionId", reads, deleted_at as "deletedAt" from millrace.recordset
     where table_id = ${table.id} and status = 'complete' and ordered_at is not null order by ordered_at desc limit 1`);
   return (

@@ -47,7 +47,7 @@ export async function withOrigin(
   const parts = [...stored(inputs).map(digestSql), ...occasion.map((each) => sql`${each}::text`)];
   const runs = sql`select id, ${originSql(sql`recordset`)} as origin, reads->0->'basis' as basis, reads->0->'copyOf' as "copyOf",
     status, definition_id from millrace.recordset where table_id = ${table.id} and kind = 'run' and completion is not null`;
-  const { basis, earlier, recounts } = await db.row<{
+  const { basis, earlier, recounts } = await db.preparedRow<{
     basis: string[];
     earlier: Earlier | null;
     recounts: boolean;

@@ -6,7 +6,7 @@ import type { Table } from '../model.js';
 /** How many manual changes a new run or import would replace, with the picture that they were made to. Kept values stay. */
 export async function replacedChanges(db: Database, table: Pick<Table, 'id' | 'defaultDataRange'>): Promise<number> {
   if (table.defaultDataRange === 'all') return 0;
-  const { changes } = await db.row<{ changes: number }>(sql`
+  const { changes } = await db.preparedRow<{ changes: number }>(sql`
     with latest as (select id from millrace.recordset
       where table_id = ${table.id} and status = 'complete' and ordered_at is not null order by ordered_at desc limit 1)
     select count(*)::integer + coalesce((select changes_in_place from millrace.family where parent_id = (table latest)), 0) as changes

@@ -41,7 +41,8 @@ export async function runTable(context: Context, run: RunState, table: Table, or
   }
   const milliseconds = Math.round(performance.now() - started);
   const several = recordsets > 1 ? ` in ${counted(recordsets, 'recordset')}` : '';
-  await tracker.updateStep(table.id, { status: 'complete', records, milliseconds });
+  // The log's entry stores it.
+  tracker.steps.note(table.id, { status: 'complete', records, milliseconds });
   await tracker.log(
     'info',
     `${table.name}: ${counted(records, 'record')}${several} (${formatCount(milliseconds)} ms).`,

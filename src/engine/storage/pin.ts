@@ -57,12 +57,15 @@ const RANGES_APART = 4;
 
 export function pin(db: Database, tableId: number, range: Range, history = false): Promise<Pin> {
   const readsEmptied = history || isOneRecordset(range);
-  return pinChosen(db, tableId, chosen(range, history), { history, keepsPlaces: !readsEmptied, readsEmptied });
+  const manner = { history, keepsPlaces: !readsEmptied, readsEmptied, isRoutine: true };
+  return pinChosen(db, tableId, chosen(range, history), manner);
 }
 
 interface Manner extends Pick<Pin, 'history' | 'keepsPlaces'> {
   /** Segments are read though none of their family's records is active now. */
   readonly readsEmptied: boolean;
+  /** Its statement is worth preparing. */
+  readonly isRoutine?: boolean;
 }
 
 /** `choice` gives one row, as `chosen` does. Where its `records` is null, no segment is left out for that count. */
@@ -70,7 +73,7 @@ export async function pinChosen(db: Database, tableId: number, choice: Sql, mann
   const { history, keepsPlaces, readsEmptied } = manner;
   const superseded = (span: Sql): Sql => sql`exists (select from millrace.supersession
     where table_id = t.id and version >= lower(${span}) and version < upper(${span}))`;
-  const [found] = await db.rows<Omit<Pin, 'tableId' | 'history' | 'keepsPlaces'>>(sql`
+  const query = sql`
     select t.shape, t.data_version as "dataVersion", chosen.versions::text, (chosen.in_force * multirange(int8range(lower(chosen.versions), null)))::text as "inForce",
       coalesce(lower(chosen.versions), 1)::float8 as "firstVersion", coalesce(upper(chosen.versions) - 1, 0)::float8 as "lastVersion",
       coalesce(chosen.records, 0)::float8 as records, chosen.id as "recordsetId", chosen.parent_ids as "parentIds", chosen.loose,
@@ -82,7 +85,9 @@ export async function pinChosen(db: Database, tableId: number, choice: Sql, mann
             and (${readsEmptied} or (select active_records > 0 from millrace.family where parent_id = s.recordset_id)))
       ) as segments
     from millrace.stored_table t, lateral (${choice}) chosen
-    where t.id = ${tableId} and not t.deleted`);
+    where t.id = ${tableId} and not t.deleted`;
+  type Found = Omit<Pin, 'tableId' | 'history' | 'keepsPlaces'>;
+  const [found] = await (manner.isRoutine ? db.prepared<Found>(query) : db.rows<Found>(query));
   if (!found) throw new NotFoundError('That table has been deleted.');
   return { ...found, tableId, history, keepsPlaces, segments: segmentsToRead(found) };
 }

@@ -67,7 +67,8 @@ export function valueSql(segment: Segment, stored: StoredColumn): Sql {
 }
 
 export function idArray(ids: readonly number[]): Sql {
-  return sql`array[${join(ids)}]::integer[]`;
+  // A prepared statement then has one shape for any longer list.
+  return ids.length === 1 ? sql`array[${join(ids)}]::integer[]` : sql`${`{${ids.join()}}`}::integer[]`;
 }
 
 /** Nothing waits for the index: runs scan, and the grid scans until it is there. */

@@ -1,9 +1,9 @@
 import type { Database } from '../../platform/database/database.js';
-import { join, sql, type Sql } from '../../platform/sql.js';
+import { sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError } from '../../platform/user-error.js';
 import type { Problem } from '../model.js';
 import { buildIndexes } from './indexes.js';
-import { createSharedSegment } from './segment.js';
+import { createSharedSegment, idArray } from './segment.js';
 import { EMPTY_SHAPE, type Shape } from './shape.js';
 import { holdShapeSql } from './table-locks.js';
 
@@ -39,10 +39,10 @@ export function storedTables(db: Database, tableIds: readonly number[]): Promise
 }
 
 async function read(db: Database, tableIds: readonly number[], locking: Sql): Promise<StoredTable[]> {
-  const tables = await db.rows<StoredTable>(sql`
+  const tables = await db.prepared<StoredTable>(sql`
     select id, shape, failure, shared_segment_id as "sharedSegmentId", last_version::float8 as "lastVersion",
       data_version as "dataVersion", kept_signatures as "keptSignatures"
-    from millrace.stored_table where id in (${join(tableIds)}) and not deleted ${locking}`);
+    from millrace.stored_table where id = any (${idArray(tableIds)}) and not deleted ${locking}`);
   if (tables.length < new Set(tableIds).size) throw new NotFoundError('That table has been deleted.');
   return tables;
 }

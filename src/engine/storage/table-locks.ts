@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from '../../platform/database/database.js';
 import { LOCK_SPACE } from '../../platform/database/locks.js';
 import { sqlState } from '../../platform/database/sql-state.js';
-import { sql, type Sql } from '../../platform/sql.js';
+import { join, sql, type Sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
 
 export const LOCK_NOT_AVAILABLE = '55P03';
@@ -13,9 +13,8 @@ export class TableBusyError extends UserError {}
 
 /** Keeps the tables' shapes as they are until the transaction ends. Runs and imports hold it. */
 export async function holdShapes(db: Database, tableIds: readonly number[]): Promise<void> {
-  for (const id of tableIds.toSorted((a, b) => a - b)) {
-    await db.execute(sql`select ${holdShapeSql(id)}`);
-  }
+  const holds = tableIds.toSorted((a, b) => a - b).map((id) => sql`select ${holdShapeSql(id)}`);
+  if (holds.length > 0) await db.execute(join(holds, sql`;`));
 }
 
 export function holdShapeSql(tableId: number): Sql {

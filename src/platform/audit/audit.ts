@@ -1,5 +1,6 @@
 import type { Context } from '../context.js';
-import { AuditEntry, type FieldChange } from './audit-entry.entity.js';
+import { join, sql } from '../sql.js';
+import type { AuditEntry, FieldChange } from './audit-entry.entity.js';
 
 export type Audited = Pick<AuditEntry, 'kind' | 'objectType' | 'objectId' | 'objectName' | 'summary'> & {
   readonly changes?: FieldChange[];
@@ -7,7 +8,10 @@ export type Audited = Pick<AuditEntry, 'kind' | 'objectType' | 'objectId' | 'obj
 
 /** Call it in the transaction that makes the change. */
 export async function audit({ actor, db }: Context, ...entries: Audited[]): Promise<void> {
-  for (const entry of entries) {
-    await db.manager.insert(AuditEntry, { changes: [], ...entry, actorId: actor.id, actorName: actor.name });
-  }
+  const inserts = entries.map(
+    ({ kind, objectType, objectId, objectName, summary, changes = [] }) => sql`
+      insert into millrace.audit_entry (kind, actor_id, actor_name, object_type, object_id, object_name, summary, changes)
+      values (${kind}, ${actor.id}, ${actor.name}, ${objectType}, ${objectId}, ${objectName}, ${summary}, ${JSON.stringify(changes)})`,
+  );
+  if (inserts.length > 0) await db.prepared(join(inserts, sql`;`));
 }

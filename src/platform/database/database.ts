@@ -2,13 +2,12 @@ import type { CustomTypesConfig, Pool, PoolClient, QueryResultRow } from 'pg';
 import type { EntityManager } from 'typeorm';
 import type { PostgresDriver } from 'typeorm/driver/postgres/PostgresDriver.js';
 import type { Sql } from '../sql.js';
+import { executing } from './prepared.js';
 
 /** A record's values as PostgreSQL writes them, so that no date is shifted and no digit lost. */
 export type TextRow = (string | null)[];
 
 const AS_TEXT: CustomTypesConfig = { getTypeParser: () => String };
-
-const preparedNames = new Map<string, string>();
 
 /** The pool, one connection, or one transaction: entities go through `manager`, generated SQL through the methods. */
 export class Database {
@@ -22,17 +21,24 @@ export class Database {
     return (await (await this.target()).query<Row>(statement.text)).rows;
   }
 
-  /** For the few fixed statements that every request makes, with `$1` and so on: each connection plans one once. */
-  async prepared<Row extends QueryResultRow>({ text }: Sql, values: (string | number)[] = []): Promise<Row[]> {
-    const name = preparedNames.get(text) ?? `millrace${preparedNames.size}`;
-    preparedNames.set(text, name);
-    return (await (await this.target()).query<Row>({ name, text, values })).rows;
+  /**
+   * For short statements that are made again and again with other values: each connection plans them once. Several take
+   * one round trip, and it gives the last one's rows. Each must be a query or a change of rows, whose columns' types never
+   * alter, and a text needs a cast where its place gives it no type.
+   */
+  async prepared<Row extends QueryResultRow>(statements: Sql, values?: (string | number)[]): Promise<Row[]> {
+    if (values) return (await (await this.target()).query<Row>(statements.text, values)).rows;
+    if (!this.manager.queryRunner) return this.connection((db) => db.prepared<Row>(statements));
+    const client = await this.client();
+    return [await client.query<Row>(await executing(client, statements))].flat().at(-1)?.rows ?? [];
   }
 
   async row<Row extends QueryResultRow>(statement: Sql): Promise<Row> {
-    const [row] = await this.rows<Row>(statement);
-    if (!row) throw new Error(`No row from: ${statement.text}`);
-    return row;
+    return firstOf(await this.rows<Row>(statement), statement);
+  }
+
+  async preparedRow<Row extends QueryResultRow>(statement: Sql): Promise<Row> {
+    return firstOf(await this.prepared<Row>(statement), statement);
   }
 
   async textRows(statement: Sql): Promise<TextRow[]> {
@@ -81,4 +87,9 @@ export class Database {
   private async target(): Promise<Pool | PoolClient> {
     return this.manager.queryRunner ? this.client() : this.pool;
   }
+}
+
+function firstOf<Row>([row]: readonly Row[], statement: Sql): Row {
+  if (!row) throw new Error(`No row from: ${statement.text}`);
+  return row;
 }

@@ -1,0 +1,48 @@
+import { expect, test } from 'vitest';
+import { identifier, join, sql, withParameters } from '../../src/platform/sql.js';
+import { testEngine } from '../support/engine.js';
+
+const { db } = await testEngine();
+const COUNT = sql`select count(*)::integer as count from pg_prepared_statements`;
+
+test('statements are split at their own semicolons, and never at one in a text or a name', () => {
+  const statements = sql`select ${'a;b'} as ${identifier('c;d')}, ${null}, ${true}; ${join([sql`select ${-1}`, sql`select ${2}`], sql`;`)};`;
+  expect(withParameters(statements)).toEqual([
+    { shape: 'select $1 as "c;d", null, true', values: ["'a;b'"] },
+    { shape: ' select ($1::integer)', values: ['(-1)'] },
+    { shape: 'select ($1::integer)', values: ['2'] },
+  ]);
+});
+
+test('a prepared statement gives what the same statement gives unprepared', async () => {
+  const numbers = [0, -7, 2 ** 31 - 1, 2 ** 31, -(2 ** 40), 0.25, 1e21, 2n ** 62n];
+  for (const value of [...numbers, '', "'); drop table x; --", '\\ $1 é', null, false]) {
+    const statement = sql`select ${value} as value, ${value}::text as text`;
+    expect(await db.prepared(statement)).toEqual(await db.rows(statement));
+  }
+});
+
+test('several statements stand or fall together, and a rollback leaves them usable', async () => {
+  await db.execute(sql`create table public.kept (n integer check (n > 0))`);
+  const add = (a: number, b: number) =>
+    db.prepared(sql`insert into public.kept values (${a}); insert into public.kept values (${b});
+      select sum(n)::integer from public.kept`);
+  await expect(add(1, -1)).rejects.toThrow('check constraint');
+  expect(await add(2, 3)).toEqual([{ sum: 5 }]);
+  const attempt = db.transaction(async (inner) => {
+    await inner.prepared(sql`delete from public.kept where n = ${2}`);
+    throw new Error('Undone');
+  });
+  await expect(attempt).rejects.toThrow('Undone');
+  expect(await db.prepared(sql`delete from public.kept where n = ${2} returning n`)).toEqual([{ n: 2 }]);
+});
+
+test('a connection prepares each shape once, and keeps a limited number', () =>
+  db.connection(async (one) => {
+    const before = (await one.row(COUNT)).count;
+    for (let n = 0; n < 1100; n++) expect(await one.preparedRow(sql`select ${n} + 1 as n`)).toEqual({ n: n + 1 });
+    expect((await one.row(COUNT)).count).toBe(before + 1);
+    for (let n = 0; n < 200; n++)
+      expect(await one.preparedRow(sql`select ${n} as ${identifier(`n${n}`)}`)).toEqual({ [`n${n}`]: n });
+    expect((await one.row(COUNT)).count).toBe(150);
+  }));
