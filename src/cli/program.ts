@@ -3,6 +3,7 @@ import { addActionCommands } from './usage/action.js';
 import { addBackupCommands } from './usage/backup.js';
 import { addChangesCommands } from './usage/changes.js';
 import { addCollectorCommands } from './usage/collectors.js';
+import { addCompareCommands } from './usage/compare.js';
 import { addExportCommands } from './usage/export.js';
 import { addFilesCommands } from './usage/files.js';
 import { addImportCommands } from './usage/import.js';
@@ -39,6 +40,7 @@ export function createProgram(): Command {
   addActionCommands(program);
   addExportCommands(program);
   addRecordsetsCommands(program);
+  addCompareCommands(program);
   addSecretCommands(program);
   addUserCommands(program);
   addBackupCommands(program);

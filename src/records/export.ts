@@ -9,7 +9,7 @@ import type { ExportAttribute } from '../formats/export/export-format.js';
 import { MAX_EXCEL_CELL_LENGTH, MAX_EXCEL_RECORDS } from '../formats/limits.js';
 import { EXPORT_FORMATS } from '../formats/write-table.js';
 import { findNamed } from '../platform/names.js';
-import { join, sql } from '../platform/sql.js';
+import { join, sql, type Sql } from '../platform/sql.js';
 import { UserError } from '../platform/user-error.js';
 import { isText } from '../platform/value-type.js';
 import { formatCount } from '../platform/wording.js';
@@ -44,8 +44,11 @@ export async function prepareExport(reading: Reading, format: ExportFormatName):
 
 export async function requireWithinLimit(reading: Reading, limit: number): Promise<void> {
   const count = await countPast(reading, limit);
-  if (count === null) return;
-  throw new UserError(
+  if (count !== null) throw pastDownloadLimit(count, limit);
+}
+
+export function pastDownloadLimit(count: number, limit: number): UserError {
+  return new UserError(
     `The download would have ${formatCount(count)} records, and the Table Download Limit is ${formatCount(limit)}. Filter them, or ask an administrator to raise it in the System Configuration.`,
   );
 }
@@ -71,13 +74,16 @@ async function requireFitForExcel(reading: Reading): Promise<void> {
   if ((await countPast(reading, MAX_EXCEL_RECORDS)) !== null) throw tooManyForExcel();
   const texts = reading.shown.filter(({ type }) => isText(type.type));
   if (texts.length === 0) return;
+  const [[name] = []] = await reading.remembered(tooLongSql(texts, reading.rowsWith(texts)));
+  if (name != null) throw tooLongForExcel(name);
+}
+
+/** Gives the label of one of these columns that has a value too long for an Excel cell, or null. */
+export function tooLongSql(texts: readonly { readonly value: Sql; readonly label: string }[], rows: Sql): Sql {
   // The number of bytes is known without reading a value, and rules out nearly all.
   const tests = texts.map(
     ({ value, label }) => sql`when octet_length(${value}) > ${MAX_EXCEL_CELL_LENGTH}
       and length(${value}) > ${MAX_EXCEL_CELL_LENGTH} then ${label}`,
   );
-  const [[name] = []] = await reading.remembered(
-    sql`select min(case ${join(tests, sql` `)} end) from (${reading.rowsWith(texts)}) shown`,
-  );
-  if (name != null) throw tooLongForExcel(name);
+  return sql`select min(case ${join(tests, sql` `)} end) from (${rows}) shown`;
 }

@@ -1,11 +1,11 @@
 import { MarkedError } from '../../engine/reading/reading.js';
 import { ModelService } from '../../model/model.service.js';
 import { UserError } from '../../platform/user-error.js';
-import { EXPORT_FORMAT_NAMES, prepareExport, type ExportFormatName } from '../../records/export.js';
+import { prepareExport, type ExportFormatName } from '../../records/export.js';
 import { readNamed } from '../../records/named-choices.js';
 import { withApplication } from '../application.js';
+import { formatFor, writeExport } from '../export-file.js';
 import { say } from '../terminal.js';
-import { writeWhole } from '../write-whole.js';
 
 interface ExportOptions {
   readonly format?: ExportFormatName;
@@ -21,9 +21,7 @@ interface ExportOptions {
 
 export async function exportTable(name: string, options: ExportOptions): Promise<void> {
   const { format, output, view, filter, prompt = [], all, history, recordset, asOf } = options;
-  const chosen = format ?? EXPORT_FORMAT_NAMES.find((each) => output?.toLowerCase().endsWith(`.${each}`)) ?? 'csv';
-  if (chosen === 'xlsx' && output === undefined && process.stdout.isTTY)
-    throw new UserError('A workbook cannot be shown in a terminal. Name a file with --output.');
+  const chosen = formatFor(format, output);
   await withApplication(async ({ services, context, table }) => {
     const found = await table(name);
     const model = await services.get(ModelService).current(context);
@@ -33,8 +31,7 @@ export async function exportTable(name: string, options: ExportOptions): Promise
       prompts: Object.fromEntries(prompt),
     }).catch(sayHowToAnswer);
     for (const warning of reading.warnings) say(`warning: ${warning}`);
-    const file = await prepareExport(reading, chosen);
-    await (output === undefined ? file.writeTo(process.stdout) : writeWhole(output, (stream) => file.writeTo(stream)));
+    await writeExport(await prepareExport(reading, chosen), output);
   });
 }
 

@@ -7,5 +7,9 @@ const [UNDEFINED_TABLE, UNDEFINED_COLUMN] = ['42P01', '42703'];
 export function refuseIfOvertaken(error: unknown): never {
   const state = sqlState(error);
   if (state !== UNDEFINED_TABLE && state !== UNDEFINED_COLUMN) throw error;
-  throw new UserError('The table was changed at the moment that it was read. Try again.');
+  throw overtaken();
+}
+
+export function overtaken(): UserError {
+  return new UserError('The table was changed at the moment that it was read. Try again.');
 }
