@@ -105,7 +105,8 @@ function write(value: SqlValue): string {
   if (value === null) return 'null';
   if (typeof value === 'string') {
     if (value.includes('\0')) throw new UserError('Text cannot hold a NUL character.');
-    return pg.escapeLiteral(value);
+    // As `pg.escapeLiteral` gives it. That adds a character at a time, which took most of a large save's time.
+    return `${value.includes('\\') ? ' E' : ''}'${value.replace(/['\\]/g, '$&$&')}'`;
   }
   if (typeof value === 'number' && !Number.isFinite(value)) throw new RangeError(`${value} has no form in SQL`);
   // Without brackets, `a -${-1}` would start a comment.

@@ -1,9 +1,19 @@
+import fc from 'fast-check';
+import pg from 'pg';
 import { expect, test } from 'vitest';
 import { identifier, join, sql, withParameters } from '../../src/platform/sql.js';
 import { testEngine } from '../support/engine.js';
 
 const { db } = await testEngine();
 const COUNT = sql`select count(*)::integer as count from pg_prepared_statements`;
+
+test('a text is quoted exactly as the driver quotes it', () => {
+  const texts = fc.string({ unit: fc.constantFrom("'", '\\', '$', '&', 'E', ' ', '\n', '"', 'é', '😀') });
+  fc.assert(
+    fc.property(texts, (text) => sql`${text}`.text === pg.escapeLiteral(text)),
+    { seed: 1, numRuns: 2000 },
+  );
+});
 
 test('statements are split at their own semicolons, and never at one in a text or a name', () => {
   const statements = sql`select ${'a;b'} as ${identifier('c;d')}, ${null}, ${true}; ${join([sql`select ${-1}`, sql`select ${2}`], sql`;`)};`;

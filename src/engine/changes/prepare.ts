@@ -16,7 +16,15 @@ import { fixedAttributes, whyFixedRecords, whyNoInserts } from './editable.js';
 import { fileObjections } from './file-references.js';
 import { generatedKey, generateKeys } from './generate-keys.js';
 import { attributeColumns, listedSql, TRUTH, WHOLE } from './listed.js';
-import { describeRuleFailure, fillRecords, RuleError, ruleFailures, soundRules, type RuleFailure } from './rules.js';
+import {
+  describeRuleFailure,
+  fillRecords,
+  RuleError,
+  ruledAttributes,
+  ruleFailures,
+  soundRules,
+  type RuleFailure,
+} from './rules.js';
 import { explainStale, isStale } from './stale.js';
 import { keyObjections } from './unique-key.js';
 
@@ -90,34 +98,46 @@ function entering(editing: Editing): (made: Draft) => Objection[] {
   const { model, table, attributes, actor, time } = editing;
   const fixed = fixedAttributes(model, table);
   const audited = [...auditAttributesOf(table)];
-  return (made) => {
-    const { index, change } = made;
-    const stamps: Record<AuditName, string | null> = {
-      UpdateAction: change.action.toUpperCase(),
+  const stamps = new Map<Change['action'], Parsed[]>();
+  const stampsOf = (action: Change['action']): Parsed[] => {
+    const texts: Record<AuditName, string | null> = {
+      UpdateAction: action.toUpperCase(),
       UpdatedByName: actor.name,
       UpdatedByID: String(actor.id ?? BUILT_IN_ID),
       UpdatedTime: time,
     };
+    return audited.map(([attribute, name]) => parsed(editing, attribute, texts[name]));
+  };
+  return (made) => {
+    const { index, change } = made;
+    const stamped = stamps.get(change.action) ?? stampsOf(change.action);
+    stamps.set(change.action, stamped);
     const typed: Values = change.action === 'delete' ? new Map() : change.values;
     const fillsAll = change.action === 'insert' && change.describesFile;
     return [
       ...[...typed].flatMap(([attributeId, text]) => {
         const attribute = attributes.find(({ id }) => id === attributeId);
-        if (attribute && (fillsAll || !fixed.has(attributeId))) return put(editing, made, attribute, text);
+        if (attribute && (fillsAll || !fixed.has(attributeId)))
+          return put(editing, made, parsed(editing, attribute, text));
         return { index, attributeId, message: fixed.get(attributeId) ?? 'That attribute has been deleted meanwhile.' };
       }),
-      ...audited.flatMap(([attribute, name]) => put(editing, made, attribute, stamps[name])),
+      ...stamped.flatMap((stamp) => put(editing, made, stamp)),
     ];
   };
 }
 
-function put({ model, attributes }: Editing, made: Draft, attribute: Attribute, text: string | null): Objection[] {
-  const parsed = text === null ? { value: null } : parseValue(text, attribute, model.system.timeZone);
-  if ('reason' in parsed) {
-    const message = describeRuleFailure({ attribute, value: text, reason: parsed.reason });
-    return [{ index: made.index, attributeId: attribute.id, message }];
-  }
-  made.values[attributes.indexOf(attribute)] = parsed.value;
+type Parsed = { readonly attribute: Attribute } & ({ readonly value: string | null } | { readonly message: string });
+
+function parsed({ model }: Editing, attribute: Attribute, text: string | null): Parsed {
+  const result = text === null ? { value: null } : parseValue(text, attribute, model.system.timeZone);
+  return 'reason' in result
+    ? { attribute, message: describeRuleFailure({ attribute, value: text, reason: result.reason }) }
+    : { attribute, value: result.value };
+}
+
+function put({ attributes }: Editing, made: Draft, given: Parsed): Objection[] {
+  if ('message' in given) return [{ index: made.index, attributeId: given.attribute.id, message: given.message }];
+  made.values[attributes.indexOf(given.attribute)] = given.value;
   return [];
 }
 
@@ -135,7 +155,7 @@ async function fillKeys(
   if (keyless.length === 0) return [];
   const typed = drafts.flatMap(({ values }) => values[at] ?? []);
   const keys = await generateKeys(db, table, stored, key, { count: keyless.length, typed });
-  return keyless.flatMap((made, position) => put(editing, made, key, keys[position] ?? null));
+  return keyless.flatMap((made, position) => put(editing, made, parsed(editing, key, keys[position] ?? null)));
 }
 
 /** It also leaves each value as PostgreSQL writes it, so that old and new can be compared. */
@@ -187,7 +207,7 @@ export function isKeptOnly({ attributes }: Editing, made: Draft): boolean {
 async function ruleObjections(context: Context, editing: Editing, drafts: readonly Draft[]): Promise<Objection[]> {
   const { model, table } = editing;
   const living = drafts.filter(({ change }) => change.action !== 'delete');
-  if (living.length === 0) return [];
+  if (living.length === 0 || ruledAttributes(model, table).length === 0) return [];
   const holding = ({ kept }: Attribute): Sql => sql`(${kept} or not _is_kept_only)`;
   const failures = await ruleFailures(context, model, table, draftsSql(editing, living), undefined, holding);
   return failures.map((failure) => objectionTo(editing, failure));

@@ -117,9 +117,7 @@ export async function ruleFailures(
   holding = ON_IMPORT,
 ): Promise<RuleFailure[]> {
   const rules = soundRules(model, table);
-  const ruled = storedAttributes(table).filter(
-    (each) => each.mandatory || rules.choices.has(each) || rules.validations.has(each),
-  );
+  const ruled = ruledAttributes(model, table);
   if (ruled.length === 0) return [];
   const plan = (statement: RuleStatement): Sql => {
     const reasons = ruled.map((each) => reasonSql(statement, rules, each, statement.given(holding(each))));
@@ -169,4 +167,9 @@ function reasonSql(statement: RuleStatement, rules: Rules, attribute: Attribute,
     );
   }
   return sql`case ${join(arms, sql` `)} end`;
+}
+
+export function ruledAttributes(model: Model, table: Table): Attribute[] {
+  const { choices, validations } = soundRules(model, table);
+  return storedAttributes(table).filter((each) => each.mandatory || choices.has(each) || validations.has(each));
 }
