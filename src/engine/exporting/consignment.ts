@@ -115,14 +115,16 @@ export class StagedConsignment implements Consignment {
     const ends = [-1, ...slots.map(({ slot }) => slot.to)];
     const text = ends.map((end, at) => statement.slice(end + 1, (slots[at]?.slot.from ?? statement.length + 1) - 1));
     await this.db.execute(sql`select set_config('TimeZone', ${timeZone}, true)`);
-    const copy = sql`copy (${this.ordered(slots.map(parameterSql), [])}) to stdout`;
-    const stream: Readable = (await this.db.client()).query(copyTo(copy.text)).on('error', () => undefined);
+    const rows = this.copyOut(slots.map(parameterSql));
     try {
-      return await consume({ text, parameters: slots, rows: stream.iterator({ destroyOnReturn: false }) });
+      return await consume({ text, parameters: slots, rows });
     } finally {
-      // The connection is of no use, even for a rollback, until the rest has been read.
-      await stream.forEach(() => undefined).catch(() => undefined);
+      await rows.return();
     }
+  }
+
+  copied(): AsyncIterable<Buffer> {
+    return this.copyOut(this.columns.map(({ id }) => column(id)));
   }
 
   accepts(reply: { _url: string; _response: string; _success: boolean }): Promise<boolean> {
@@ -144,6 +146,17 @@ export class StagedConsignment implements Consignment {
 
   private evaluator(scope: Slot['scope'], given: GivenValues | undefined): Evaluator {
     return new Evaluator(this.staging.context, this.model, scope, given, { internals: this.staging.internals });
+  }
+
+  private async *copyOut(selected: readonly Sql[]): AsyncGenerator<Buffer, void> {
+    const copy = sql`copy (${this.ordered(selected, [])}) to stdout`;
+    const stream: Readable = (await this.db.client()).query(copyTo(copy.text)).on('error', () => undefined);
+    try {
+      yield* stream.iterator({ destroyOnReturn: false });
+    } finally {
+      // The connection is of no use, even for a rollback, until the rest has been read.
+      await stream.forEach(() => undefined).catch(() => undefined);
+    }
   }
 
   private ordered(selected: readonly Sql[], first: readonly Sql[]): Sql {

@@ -36,6 +36,8 @@ export interface Consignment {
   readonly receipts: Receipts;
   /** In their order. A File Exporter's come file by file. */
   batches(): AsyncIterable<readonly ComputedRecord[]>;
+  /** The same records' columns in the text format of `COPY`, which is several times quicker to read. */
+  copied(): AsyncIterable<Buffer>;
   /** What the author wrote in one of the texts, and the values between. */
   filled(property: TextProperty, record: ComputedRecord | null, given?: GivenValues): Promise<(string | SlotValue)[]>;
   /** The same for a record each time that it is computed: it leaves out what is volatile. */

@@ -17,11 +17,10 @@ import { SETTINGS, type Settings } from '../../platform/settings.js';
 import { UserError } from '../../platform/user-error.js';
 import { counted, formatCount, quoted } from '../../platform/wording.js';
 import { exportLocation } from '../../system/locations.js';
+import { contentsOf } from './contents.js';
 import { inUsersWords, placeFile } from './export-folder.js';
 import { detailsOf, type FileDetails } from './file-details.js';
 import type { FileExporter } from './file-exporter.type.js';
-import { FILE_FORMATS } from './formats.js';
-import { portionsOf } from './portions.js';
 
 const MAX_FILES = 10_000;
 
@@ -105,29 +104,18 @@ export class FileSender {
 }
 
 async function writeDrafts(consignment: Consignment, exporter: FileExporter, folder: string): Promise<Draft[]> {
-  const { columns, model, tracker } = consignment;
-  const settings = { timeZone: model.system.timeZone, title: exporter.name };
   const [drafts, places] = [[] as Draft[], new Set<string>()];
-  for await (const { first, rows } of portionsOf(consignment.batches(), consignment.isUniform)) {
+  for await (const file of contentsOf(consignment, exporter)) {
     if (drafts.length === MAX_FILES) throw new UserError(`One export can write up to ${formatCount(MAX_FILES)} files.`);
-    const details = await detailsOf(consignment, exporter, first);
+    const details = await detailsOf(consignment, exporter, file.first);
     if (exporter.destination === 'directory') claimPlace(places, details);
-    let records = 0;
-    async function* counting(): AsyncGenerator<TextRow[]> {
-      for await (const batch of rows) {
-        records += batch.length;
-        yield batch;
-      }
-    }
     const path = join(folder, String(drafts.length));
     const output = createWriteStream(path);
-    await pipeline(FILE_FORMATS[exporter.format].write(columns, counting(), settings), output, {
-      signal: tracker.signal,
-    }).catch((error: unknown) => {
+    await pipeline(file.content, output, { signal: consignment.tracker.signal }).catch((error: unknown) => {
       throw inUsersWords(error, details.name);
     });
-    const identity = first ? consignment.identity(first).slots : [];
-    drafts.push({ ...details, path, records, identity, size: output.bytesWritten });
+    const identity = file.first ? consignment.identity(file.first).slots : [];
+    drafts.push({ ...details, path, records: file.records(), identity, size: output.bytesWritten });
   }
   return drafts;
 }
