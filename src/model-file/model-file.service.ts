@@ -8,7 +8,7 @@ import { allRoots, find } from '../model/locate.js';
 import { ModelService } from '../model/model.service.js';
 import { newProblems, problemsIn, refusal } from '../model/problems.js';
 import type { Publishing } from '../model/publish-changes.js';
-import { newObjectId } from '../model/store.js';
+import { objectIdSupply } from '../model/store.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { dryRun } from '../platform/dry-run.js';
 import { pathToProperty } from './nesting.js';
@@ -62,7 +62,7 @@ export class ModelFileService {
         onLosses,
         edit: async (current, db) => {
           file = make(current);
-          read = await readModel(file, current, () => newObjectId(db));
+          read = await readModel(file, current, objectIdSupply(db));
           return { model: read.model, verbatim: new Set(read.paths.keys()) };
         },
         review: (before, after) => requireSound(before, after, read?.paths ?? new Map()),
