@@ -25,6 +25,14 @@ function report(error: unknown): number {
 // As in `millrace export T | head`: the reader has all that it wants.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => process.exit(error.code === 'EPIPE' ? 0 : report(error)));
 
+async function explainLoss(error: unknown): Promise<never> {
+  if (error instanceof CommanderError || error instanceof UserError || process.env.MILLRACE_DEBUG) throw error;
+  const { isDatabaseAway } = await import('../platform/database/away.js');
+  if (!isDatabaseAway(error)) throw error;
+  throw new UserError("Millrace has lost its database. Once that is back, check whether the command's work was saved.");
+}
+
 process.exitCode = await createProgram()
   .parseAsync()
+  .catch(explainLoss)
   .then(() => 0, report);
