@@ -1,20 +1,31 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 
-/** The server, the database or the role has all the connections that it is allowed. */
+/** The server, the database, the role or the pool has all the connections that it is allowed. */
 export const TOO_MANY_CONNECTIONS = '53300';
 
 export const NO_FREE_CONNECTION =
-  'PostgreSQL has had no connection to spare for 30 seconds. Try again, and if it recurs raise max_connections.';
+  'No connection to PostgreSQL came free within a minute. Try again. If it recurs, raise max_connections or add a portal.';
 
-const PATIENCE_MS = 30_000;
+const PATIENCE_MS = 60_000;
 const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [50, 2000];
+
+/** The driver's own error has no code. */
+const POOL_IS_FULL = 'timeout exceeded when trying to connect';
 
 type Connected = Parameters<pg.Pool['connect']>[0];
 
-/** Waits when the server is full, as it does when it is full itself. Other processes close idle connections in 10 seconds. */
+/**
+ * Waits when the server is full, as it does when it is full itself: other processes close idle connections in 10 seconds.
+ * Neither wait is endless, since those who have all the connections may be waiting for a lock that the caller holds.
+ */
 export class PatientPool extends pg.Pool {
-  patienceMs = PATIENCE_MS;
+  constructor(
+    options: pg.PoolConfig,
+    private readonly patienceMs = PATIENCE_MS,
+  ) {
+    super({ ...options, connectionTimeoutMillis: patienceMs });
+  }
 
   override connect(): Promise<pg.PoolClient>;
   override connect(callback: Connected): void;
@@ -29,6 +40,10 @@ export class PatientPool extends pg.Pool {
   /** By callback, so that the caller is listening for the connection's errors before any can come. */
   private attempt(callback: Connected, giveUpAt: number, pause: number): void {
     super.connect((error, client, release) => {
+      if (error?.message === POOL_IS_FULL) {
+        const full = Object.assign(new pg.DatabaseError(POOL_IS_FULL, 0, 'error'), { code: TOO_MANY_CONNECTIONS });
+        return callback(full, client, release);
+      }
       const isFull = error instanceof pg.DatabaseError && error.code === TOO_MANY_CONNECTIONS;
       if (!isFull || Date.now() > giveUpAt) return callback(error, client, release);
       void sleep(pause * (0.5 + Math.random())).then(() =>
