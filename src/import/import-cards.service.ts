@@ -2,8 +2,11 @@ import { Injectable } from '@nestjs/common';
 import { ActivitiesService, type ActivityReport } from '../console/activities.service.js';
 import { reportView } from '../console/activity-view.js';
 import type { Failure } from '../engine/activity/activity.entity.js';
+import type { Pipe } from '../engine/model.js';
+import { tablesByName, type Definitions, type TableDefinition } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
+import { may } from '../platform/permissions.js';
 import { Views } from '../platform/web/views.js';
 import { importFilesOf } from './import-files.js';
 import type { ImportRequest } from './import-request.js';
@@ -54,8 +57,9 @@ export class ImportCardsService {
     const notes = report.log.filter(({ level }) => level === 'info');
     const recordsetIds = report.recordsets.map(({ id }) => id);
     const [files] = await importFilesOf(context.db, recordsetIds);
+    const model = await this.model.current(context);
     return this.views.fragment('import/progress', {
-      ...reportView(report, await this.model.current(context)),
+      ...reportView(report, model),
       ...(upload ? cardHeading({ ...upload, fileName }) : { fileName }),
       actor: context.actor,
       // The log's last line gives the count.
@@ -63,8 +67,22 @@ export class ImportCardsService {
       notes: notes.slice(0, -1),
       warnings: report.log.filter(({ level }) => level === 'warning'),
       files,
+      readers: readersToRun(context, model, files?.tableId),
     });
   }
+}
+
+/** The tables that the import has left behind. One that it pushes to runs by itself. */
+function readersToRun({ actor }: Context, model: Definitions, tableId?: number): TableDefinition[] {
+  const reads = ({ sourceId, type, enabled }: Pipe): boolean => sourceId === tableId && enabled && type !== 'push';
+  return tablesByName(model).filter(
+    (table) =>
+      table.enabled &&
+      !table.exports &&
+      table.storageType !== 'inMemory' &&
+      table.pipes.some(reads) &&
+      may(actor, 'change', table),
+  );
 }
 
 export function cardHeading({ id, fileName, file }: Pick<Upload, 'id' | 'fileName' | 'file'>): object {

@@ -15,6 +15,7 @@ import { SETTINGS, type Settings } from '../platform/settings.js';
 import { sql } from '../platform/sql.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
 import { takesFiles } from './destination.js';
+import { stemOf, tableOfSeries } from './file-series.js';
 import type { ImportChoices, ImportRequest } from './import-request.js';
 import { ImportsService } from './imports.service.js';
 import { keptChoices } from './kept-choices.js';
@@ -35,7 +36,7 @@ export class UploadsService {
     private readonly db: Database,
   ) {}
 
-  /** Keeps the file that `receive` stores, and proposes the given table for it, or one of its name, or a new one. */
+  /** Keeps the file that `receive` stores, and proposes the given table for it, or one of its name or series, or a new one. */
   async upload(
     context: Context,
     tableId: number | undefined,
@@ -46,9 +47,12 @@ export class UploadsService {
     const store = dataFiles(this.settings);
     const { fileName, file } = await receive(store, mostUploadBytes(model));
     try {
-      const stem = fileName.replace(/(?:\.\w+)?\.(?:gz|zip)$|\.[^.]*$/i, '').trim() || fileName;
+      const stem = stemOf(fileName);
       const tables = offeredTables(context, model);
-      const table = tables.find(({ id }) => id === tableId) ?? findNamed(tables, stem);
+      const table =
+        tables.find(({ id }) => id === tableId) ??
+        findNamed(tables, stem) ??
+        (await tableOfSeries(context.db, tables, fileName));
       const choices = { tableName: stem, append: false, options: {}, ...(await this.proposed(context, table)) };
       return await insertUpload(context, { fileName, file, choices });
     } catch (error) {

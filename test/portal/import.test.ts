@@ -277,3 +277,23 @@ test("in a browser, a bank's statement goes through the preview, and next month'
   const book = await new ExcelJS.Workbook().xlsx.load(readFileSync(await (await download).path()));
   expect(book.getWorksheet('Giro').getColumn(3).values.slice(1)).toEqual(['Amount', -1200.5, -4.1, 2000]);
 });
+
+test('next month’s file is proposed for the table that took this month’s, and no other file is', async () => {
+  for (const [file, name] of [
+    ['Statement_40218837_2026-09.csv', 'Northbank'],
+    ['Budget 2026.csv', 'Budget 2026'],
+  ]) {
+    await (await upload(designer, 'N\n1\n', file)).start({ name });
+    await work();
+  }
+  async function proposed(file: string) {
+    const { address } = await upload(designer, 'N\n2\n', file);
+    const { text } = await designer.get(address);
+    await designer.post(`${address}/remove`, {}, HTMX);
+    return /<option value="\d+" selected>(.*?)</.exec(text)?.[1];
+  }
+  expect(await proposed('Statement_40218837_2026-10.csv')).toBe('Northbank');
+  expect(await proposed('statement 40218837 Oct 26.csv')).toBe('Northbank');
+  expect(await proposed('Statement_55550001_2026-10.csv')).toBeUndefined();
+  expect(await proposed('Budget 2027.csv')).toBeUndefined();
+});
