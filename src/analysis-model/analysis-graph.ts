@@ -5,6 +5,7 @@ import type { Activity } from '../engine/activity/activity.entity.js';
 import type { StepStatus } from '../engine/activity/step.entity.js';
 import { isExporter } from '../engine/exporting/exporter.js';
 import { isComputed } from '../engine/model.js';
+import { findStale, type Stale } from '../engine/runs/staleness.js';
 import { tableWithId, type Definitions, type PipeDefinition, type TableDefinition } from '../model/definitions.js';
 import { typeOfTable } from '../model/object-types.js';
 import { PIPE_TYPES } from '../pipe/pipe.declaration.js';
@@ -12,7 +13,6 @@ import type { Context } from '../platform/context.js';
 import { counted } from '../platform/wording.js';
 import { fieldsOf } from '../property-tab/declaration.js';
 import { runsThrough, type Runs } from './runs.js';
-import { findStale, type Stale } from './staleness.js';
 
 export interface Watching {
   readonly runId?: number;

@@ -38,7 +38,7 @@ export class RecordsService {
     try {
       const reading = await readMarked(context, model, screen, state);
       const contents = await this.contents({ context, model, reading, state, address });
-      return { table, address, errors, contents, ...(state.asOf ? {} : await runWarnings(context.db, table)) };
+      return { table, address, errors, contents, ...(state.asOf ? {} : await runWarnings(context.db, model, table)) };
     } catch (error) {
       if (error instanceof ProblemsError || error instanceof NotFoundError)
         return { table, address, errors, contents: error };

@@ -1,17 +1,17 @@
-import { checkTable } from '../engine/analysis/check-table.js';
-import { enabledPipes, isComputed, tableOf, type Model, type Pipe, type Table } from '../engine/model.js';
-import { isCalendar, missingPeriods, useTimeZone } from '../engine/periods/calendar.js';
-import { isDefinedAs } from '../engine/recordsets/definition.js';
-import type { Recordset } from '../engine/recordsets/recordset.entity.js';
-import { storesRecords } from '../engine/relations/stores-records.js';
-import { pinInputs } from '../engine/runs/pin-inputs.js';
-import { readsOf } from '../engine/runs/reads.js';
-import { computedWith, pipesRead, unreadRoute } from '../engine/runs/sources.js';
-import { pendingFamilies } from '../engine/runs/unread.js';
-import { idArray } from '../engine/storage/segment.js';
-import type { Database } from '../platform/database/database.js';
-import { sql } from '../platform/sql.js';
-import { UserError } from '../platform/user-error.js';
+import { checkTable } from '../analysis/check-table.js';
+import { enabledPipes, isComputed, tableOf, type Model, type Pipe, type Table } from '../model.js';
+import { isCalendar, missingPeriods, useTimeZone } from '../periods/calendar.js';
+import { isDefinedAs } from '../recordsets/definition.js';
+import type { Recordset } from '../recordsets/recordset.entity.js';
+import { storesRecords } from '../relations/stores-records.js';
+import { pinInputs } from './pin-inputs.js';
+import { readsOf } from './reads.js';
+import { computedWith, pipesRead, unreadRoute } from './sources.js';
+import { pendingFamilies } from './unread.js';
+import { idArray } from '../storage/segment.js';
+import type { Database } from '../../platform/database/database.js';
+import { sql } from '../../platform/sql.js';
+import { UserError } from '../../platform/user-error.js';
 
 /** Why a computed table's records are not what a run would now give. */
 export interface Stale {
