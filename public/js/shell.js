@@ -13,11 +13,13 @@ export function csrfToken() {
 }
 
 /** Loads an address into the centre and pushes it, leaving the property tabs alone. */
-export function navigate(address) {
+export async function navigate(address) {
   const { pathname, search: query, hash } = new URL(address, location.href);
   const path = pathname + query + hash;
   const history = pathname + query === location.pathname + location.search ? { replace: 'true' } : { push: 'true' };
-  return htmx.ajax('GET', path, { source: centre, target: centre, swap: 'innerHTML scroll:top', ...history });
+  await htmx.ajax('GET', path, { source: centre, target: centre, swap: 'innerHTML scroll:top', ...history });
+  // htmx follows a link's fragment, but not that of an address which a script gives it.
+  if (hash) document.getElementById(hash.slice(1))?.scrollIntoView();
 }
 
 /** An error stays until it is dismissed. */

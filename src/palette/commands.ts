@@ -28,6 +28,8 @@ export const COMMANDS: readonly Entry[] = [
   command('Groups', 'users', 'administer', { go: '/accounts/groups' }, 'accounts'),
   command('Roles', 'users', 'administer', { go: '/accounts/roles' }, 'accounts privileges'),
   command('Your account', 'key-round', 'view', { go: '/account' }, 'password api tokens'),
+  command('Manual', 'book-open', 'view', { go: '/help' }, 'help docs guide'),
+  command('Tutorial', 'book-open', 'design', { go: '/help/tutorial' }, 'help start'),
   command('API reference', 'braces', 'view', { go: '/api-reference' }, 'rest openapi scripts help'),
   ...FILE_TYPES.map((type) => {
     const { declaration } = type;

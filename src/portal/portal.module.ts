@@ -19,6 +19,7 @@ import { DiagramWebModule } from '../diagram/diagram-web.module.js';
 import { EditorWebModule } from '../editor/editor-web.module.js';
 import { FilesWebModule } from '../files/files-web.module.js';
 import { FilterWebModule } from '../filter/filter-web.module.js';
+import { HelpWebModule } from '../help/help-web.module.js';
 import { HomeWebModule } from '../home/home-web.module.js';
 import { ImportWebModule } from '../import/import-web.module.js';
 import { NewTableWebModule } from '../new-table/new-table-web.module.js';
@@ -47,6 +48,7 @@ import { ViewWebModule } from '../view/view-web.module.js';
     MonitoringWebModule,
     EditorWebModule,
     FilesWebModule,
+    HelpWebModule,
     HomeWebModule,
     ImportWebModule,
     CollectorWebModule,

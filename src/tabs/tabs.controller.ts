@@ -1,6 +1,7 @@
 import { Controller, Get, HttpCode, Param, Post, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
+import { guideAddress } from '../help/addresses.js';
 import { ProblemsError } from '../engine/problem.js';
 import { DataLossError, tokensOf } from '../model/data-loss.js';
 import { ModelService } from '../model/model.service.js';
@@ -100,7 +101,8 @@ export class TabsController {
     draft: Draft | undefined,
     domId: string | undefined,
   ): Promise<string> {
-    return this.views.fragment('property-tab/tab', await this.tabs.view(context, address, draft, domId));
+    const view = await this.tabs.view(context, address, draft, domId);
+    return this.views.fragment('property-tab/tab', { ...view, guide: guideAddress(address.type.declaration) });
   }
 }
 

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 /** Counted from this file's place in dist/. */
 const PROJECT_FOLDER = fileURLToPath(new URL('../../../../', import.meta.url));
 
+export const DOCS_FOLDER = join(PROJECT_FOLDER, 'docs');
 export const PUBLIC_FOLDER = join(PROJECT_FOLDER, 'public');
 export const VIEWS_FOLDER = join(PROJECT_FOLDER, 'views');
 

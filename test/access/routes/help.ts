@@ -1,0 +1,5 @@
+export default {
+  'GET /help': 'view',
+  'GET /help/:page': 'view',
+  'GET /help/:folder/:file': 'view',
+};
