@@ -20,6 +20,9 @@ export interface Report extends Activity {
 
 export type Values = Readonly<Record<string, string>>;
 
+/** How a read is refused when an attribute is deleted under it. */
+const OVERTAKEN = 'changed at the moment that it was read. Try again.';
+
 /** A reply of 4xx: nothing was changed. */
 export class Refusal extends Error {}
 
@@ -49,7 +52,7 @@ export class Client {
       const reply = await fetch(url, { ...request, signal: AbortSignal.timeout(PATIENCE_MS) })
         .then(async (response) => ({ status: response.status, text: await response.text() }))
         .catch(() => undefined);
-      if (reply && reply.status < 500) return reply;
+      if (reply && reply.status < 500 && !reply.text.includes(OVERTAKEN)) return reply;
       this.repeats += 1;
       return undefined;
     });
