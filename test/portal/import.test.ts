@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import ExcelJS from 'exceljs';
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
+import { ChangesService } from '../../src/changes/changes.service.js';
 import { behindTheModel } from '../support/behind-the-model.js';
 import { expectAccessible } from '../support/browser.js';
-import { built, HTMX } from '../support/portal.js';
+import { HTMX } from '../support/portal.js';
 import { link, testScreens, words } from './screens.js';
 
 const screens = await testScreens();
@@ -255,7 +256,7 @@ test("in a browser, a bank's statement goes through the preview, and next month'
   const giro = await idOf('Giro');
   expect(await records(giro, 'Buchung', 'Amount')).toEqual(['2026-04-01', '-1200.50', '2026-04-03', '-4.10']);
 
-  const changes = screens.app.get((await built('changes/changes.service')).ChangesService);
+  const changes = screens.app.get(ChangesService);
   await changes.change(screens.context, giro, { action: 'update', where: [['Beleg', '18']], set: [['Text', 'Brot']] });
   await drop(page, { 'May.csv': statement('03.04.2026;Bäckerei;-4,10;18', '02.05.2026;Lohn;2.000,00;019') });
   const next = centre.locator('.import-file', { hasText: 'May.csv' });

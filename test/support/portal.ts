@@ -22,11 +22,6 @@ const CHEAP_HASH = `scrypt$16$8$1$$${scryptSync(PASSWORD, '', 32, { N: 16 }).toS
 
 type Fields = Record<string, string> | [string, string][];
 
-/** A module of the built program, such as `access/guard`. Nest knows a service by its class, so take that from here. */
-export function built(path: string) {
-  return import(new URL(`../../dist/src/${path}.js`, import.meta.url).href);
-}
-
 /** One browser's worth of cookies and CSRF token. It does not follow redirects. */
 export class PortalClient {
   cookie = '';
