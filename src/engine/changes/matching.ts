@@ -18,6 +18,7 @@ export async function versionsMatching(
   table: Table,
   pinned: Pin,
   where: Values,
+  outcome = 'nothing was changed',
 ): Promise<number[]> {
   const pairs = [...where].map(([id, text]) => ({ attribute: byId(readableAttributes(table), id), text }));
   const tests = pairs.map(({ attribute, text }) => {
@@ -35,5 +36,5 @@ export async function versionsMatching(
   const words = pairs.map(({ attribute, text }) =>
     text === null ? `no ${attribute.name}` : `${attribute.name} = ${quoted(text)}`,
   );
-  throw new UserError(`No record of ${table.name} has ${words.join(' and ')}, so nothing was changed.`);
+  throw new UserError(`No record of ${table.name} has ${words.join(' and ')}, so ${outcome}.`);
 }
