@@ -6,6 +6,7 @@ import { ACTIONS } from './operations/actions.js';
 import { ACTIVITIES } from './operations/activities.js';
 import { AUDIT } from './operations/audit.js';
 import { CHANGES } from './operations/changes.js';
+import { COMPARE } from './operations/compare.js';
 import { FILES } from './operations/files.js';
 import { HISTORY } from './operations/history.js';
 import { IMPORTS } from './operations/imports.js';
@@ -29,7 +30,7 @@ const GROUPS: readonly OperationGroup[] = [
   { name: 'Changing records', operations: [...CHANGES, ...ACTIONS] },
   { name: 'Imports and files', operations: [...IMPORTS, ...FILES] },
   { name: 'Runs and task plans', operations: [...RUNS, ...ACTIVITIES] },
-  { name: 'History and audit', operations: [...HISTORY, ...AUDIT] },
+  { name: 'History and audit', operations: [...HISTORY, ...COMPARE, ...AUDIT] },
   { name: 'The model file', operations: MODEL_FILE },
   ...MODEL_OBJECTS,
 ];

@@ -59,6 +59,7 @@ export function commandsFor(table: TableDefinition): Entry[] {
     command('Properties', 'settings-2', 'design', { tab: `/tabs/table/${id}` }),
     fill,
     command('Show Recordsets', 'layers', 'view', { go: `/tables/${id}/recordsets` }, 'history'),
+    command('Compare', 'git-compare-arrows', 'view', { go: `/tables/${id}/compare` }, 'what changed differences'),
     command('Show Diagram', 'workflow', 'design', { go: `/analysis-models?around=${id}` }, 'around pipes inputs'),
     command('Roll back', 'undo-2', 'design', { go: `/tables/${id}/rollback` }, 'rollback'),
     ...childTypesOf(typeOfTable(table)).map(({ declaration }) => {

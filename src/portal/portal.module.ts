@@ -5,6 +5,7 @@ import { ActionWebModule } from '../action/action-web.module.js';
 import { ApiModule } from '../api/api.module.js';
 import { ChangesWebModule } from '../changes/changes-web.module.js';
 import { CollectorWebModule } from '../collector/collector-web.module.js';
+import { CompareWebModule } from '../compare/compare-web.module.js';
 import { CoreModule } from '../core.module.js';
 import { DatasourceWebModule } from '../datasource/datasource-web.module.js';
 import { ExporterWebModule } from '../exporter/exporter-web.module.js';
@@ -42,6 +43,7 @@ import { ViewWebModule } from '../view/view-web.module.js';
     AccountsWebModule,
     ActionWebModule,
     ChangesWebModule,
+    CompareWebModule,
     ConsoleWebModule,
     TaskPlanWebModule,
     MailWebModule,
