@@ -13,11 +13,8 @@ export async function hasAdministrator(db: Database): Promise<boolean> {
   return found.length > 0;
 }
 
-/**
- * The user whose `account` matches, with what they hold now. Null if there is none, or it is disabled. `condition` is
- * fixed text, with `$1` and so on for the `values`.
- */
-export async function actorWhere(db: Database, condition: Sql, ...values: (string | number)[]): Promise<Actor | null> {
+/** The user whose `account` matches, with what they hold now. Null if there is none, or it is disabled. */
+export async function actorWhere(db: Database, condition: Sql): Promise<Actor | null> {
   const [found] = await db.prepared<Omit<Actor, 'barred'> & { bars: [keyof Barred, number[]][] | null }>(
     sql`
     select id, trim(first_name || ' ' || family_name) as name,
@@ -28,7 +25,6 @@ export async function actorWhere(db: Database, condition: Sql, ...values: (strin
     from millrace.user_account account,
       lateral (select array(select group_id from millrace.group_member where user_id = account.id) as ids offset 0) groups
     where enabled and ${condition}`,
-    values,
   );
   if (!found) return null;
   const { bars, ...actor } = found;

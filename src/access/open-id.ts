@@ -53,7 +53,7 @@ export class OpenIdProvider {
     const claims = tokens.claims();
     if (!claims) throw new UserError('The provider did not say who you are.');
     const subject = JSON.stringify([claims.iss, claims.sub]);
-    const known = await actorWhere(this.db, sql`provider_subject = $1`, subject);
+    const known = await actorWhere(this.db, sql`provider_subject = ${subject}::text`);
     if (known) return known;
     const { fetchUserInfo } = await import('openid-client');
     const { email, email_verified } = claims.email
@@ -69,7 +69,7 @@ export class OpenIdProvider {
       update millrace.user_account set provider_subject = ${subject}
       where email_key = ${emailKey(email)} and enabled and provider_subject is null
         and not exists (select from millrace.user_account where provider_subject = ${subject})`);
-    const actor = await actorWhere(this.db, sql`provider_subject = $1`, subject);
+    const actor = await actorWhere(this.db, sql`provider_subject = ${subject}::text`);
     return actor ?? refuse(`Millrace has no account for you as ${quoted(email)}. Ask an administrator for one.`);
   }
 }

@@ -49,8 +49,8 @@ export class PasswordsService {
   }
 
   async holderOf(token: string, db: Database = this.db): Promise<Actor> {
-    const link = sql`select user_id from millrace.password_link where token_hash = $1 and expires > now()`;
-    const actor = await actorWhere(db, sql`id = (${link})`, digest(token));
+    const link = sql`select user_id from millrace.password_link where token_hash = ${digest(token)}::text and expires > now()`;
+    const actor = await actorWhere(db, sql`id = (${link})`);
     if (!actor) throw new ForbiddenError('This link is incomplete, used, replaced or expired. Ask for a new one.');
     return actor;
   }

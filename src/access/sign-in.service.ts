@@ -47,7 +47,7 @@ export class SignInService {
 
   /** Null once the session has been ended. */
   actorOf({ id, epoch }: SessionKey): Promise<Actor | null> {
-    return actorWhere(this.db, sql`id = $1 and session_epoch = $2`, id, epoch);
+    return actorWhere(this.db, sql`id = ${id} and session_epoch = ${epoch}`);
   }
 
   /** What was typed for an unknown account is not kept: it is often a password. */

@@ -75,12 +75,11 @@ export class TokensService {
     const [found] = await this.db.prepared<{ id: number; userId: number; isNoted: boolean | null }>(
       sql`
       select id, user_id as "userId", used_at > now() - interval '1 hour' as "isNoted" from millrace.api_token
-      where token_hash = $1 and (expires_at is null or expires_at > now())`,
-      [digest(token)],
+      where token_hash = ${digest(token)}::text and (expires_at is null or expires_at > now())`,
     );
     if (!found) return null;
     if (!found.isNoted)
       await this.db.execute(sql`update millrace.api_token set used_at = now() where id = ${found.id}`);
-    return actorWhere(this.db, sql`id = $1`, found.userId);
+    return actorWhere(this.db, sql`id = ${found.userId}`);
   }
 }

@@ -128,7 +128,7 @@ export class UsersService {
 
   /** The user with the privileges that they hold now, or null if the account is gone or disabled. */
   actor(id: number): Promise<Actor | null> {
-    return actorWhere(this.db, sql`id = $1`, id);
+    return actorWhere(this.db, sql`id = ${id}`);
   }
 }
 

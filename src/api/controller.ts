@@ -2,13 +2,12 @@ import { Controller, Inject, Req, RequestMapping, RequestMethod, Res, UseFilters
 import { ModuleRef } from '@nestjs/core';
 import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
-import { tableNamed } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
-import { requirePermission } from '../platform/permissions.js';
 import { ApiErrorFilter } from './errors.js';
 import { readBody, readQuery } from './input.js';
 import { writeJson } from './json.js';
+import { viewableTable } from './model/find.js';
 import { API_ROOT, JsonText, type Call, type Operation, type Services } from './operation.js';
 
 /** An ordinary controller of one route, so the portal's guard stands before it as before any other. */
@@ -31,9 +30,7 @@ export function controllerOf(operation: Operation): Type {
       const part = (name: string): string => String(request.params[name]);
       const table: Call['table'] = async () => {
         const model = await services.get(ModelService).current(context);
-        const named = tableNamed(model, part('table'));
-        requirePermission(context, 'view', named);
-        return { model, table: named };
+        return { model, table: viewableTable(model, context.actor, part('table')) };
       };
       const query = readQuery(operation, request);
       const body = await readBody(operation, request, response);

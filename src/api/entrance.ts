@@ -6,10 +6,11 @@ import type { Actor } from '../platform/context.js';
 import { ApiError, sendError } from './errors.js';
 import { API_ROOT } from './operation.js';
 import { OPERATIONS } from './operations.js';
+import { accountRateLimit, MOST_A_MINUTE } from './rate-limit.js';
 
 /** Stands before the API's routes in place of sessions. It lets through only a known route, with a good token. */
-export function apiEntrance(tokens: TokensService): Router {
-  const router = Router().use(bearerSignIn(tokens));
+export function apiEntrance(tokens: TokensService, mostAMinute = MOST_A_MINUTE): Router {
+  const router = Router().use(bearerSignIn(tokens), accountRateLimit(mostAMinute));
   for (const path of new Set(OPERATIONS.map((each) => each.path))) {
     const methods: string[] = OPERATIONS.flatMap((each) => (each.path === path ? each.method : []));
     router.all(path, ({ method }, response, next) => {

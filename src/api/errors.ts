@@ -24,6 +24,7 @@ const STATUSES = {
   tooLarge: 413,
   refused: 422,
   failed: 422,
+  tooMany: 429,
   fault: 500,
   unavailable: 503,
 } as const;

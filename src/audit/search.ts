@@ -1,6 +1,6 @@
 import { idArray } from '../engine/storage/segment.js';
 import { OBJECT_TYPES } from '../model/registry.js';
-import { barredManagedFiles } from '../permissions/managed.js';
+import { isViewableFile } from '../permissions/managed.js';
 import type { AuditEntry, AuditKind } from '../platform/audit/audit-entry.entity.js';
 import { requirePrivilege, type Actor, type Context, type Privilege } from '../platform/context.js';
 import { join, sql, type Sql } from '../platform/sql.js';
@@ -100,7 +100,7 @@ function isPermitted(actor: Actor): Sql {
   if (!actor.barred) return sql`true`;
   const hidden = sql`select unnest(object_ids) from millrace.restriction
     where bar in ('view', 'part') and not group_ids && ${idArray(actor.groupIds ?? [])}`;
-  return sql`case object_type when 'managed-file' then object_id not in (${barredManagedFiles(actor, 'view')})
+  return sql`case object_type when 'managed-file' then ${isViewableFile(actor, sql`object_id`)}
     else coalesce(object_id, 0) not in (${hidden}) end`;
 }
 

@@ -41,8 +41,9 @@ export class ConsoleController {
     });
   }
 
+  /** The service admits Designers, who need not be able to edit, and the Editor whose import it is. */
   @Get(':id')
-  @Requires('edit')
+  @Requires('view')
   async show(
     @Req() request: Request,
     @Res({ passthrough: true }) response: Response,
@@ -68,7 +69,7 @@ export class ConsoleController {
   }
 
   @Get(':id/log')
-  @Requires('edit')
+  @Requires('view')
   async log(@Res() response: Response, @Acting() context: Context, @Param('id', ID) id: number): Promise<void> {
     const text = await this.activities.logText(context, id);
     response.attachment(`log-${id}.txt`).send(text);
@@ -76,7 +77,7 @@ export class ConsoleController {
 
   /** Whatever shows the activity is polling, and so shows the outcome. */
   @Post(':id/cancel')
-  @Requires('edit')
+  @Requires('view')
   async cancel(
     @Req() request: Request,
     @Res() response: Response,

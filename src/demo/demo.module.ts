@@ -5,5 +5,9 @@ import { ModelModule } from '../model/model.module.js';
 import { RunModule } from '../run/run.module.js';
 import { DemoService } from './demo.service.js';
 
-@Module({ imports: [ModelModule, ModelFileModule, ImportModule, RunModule], providers: [DemoService] })
+@Module({
+  imports: [ModelModule, ModelFileModule, ImportModule, RunModule],
+  providers: [DemoService],
+  exports: [DemoService],
+})
 export class DemoModule {}

@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FieldChange } from '../platform/audit/audit-entry.entity.js';
 import type { Audited } from '../platform/audit/audit.js';
+import type { Actor } from '../platform/context.js';
+import { may } from '../platform/permissions.js';
 import { nounOf } from '../property-tab/declaration.js';
 import { changesBetween } from '../property-tab/document.js';
 import { isTable, type Definitions, type RootObject } from './definitions.js';
@@ -78,4 +80,11 @@ export function auditEntryOf({ action, type, root, object, changes }: Difference
     summary,
     changes,
   };
+}
+
+/** A rename also rewrites objects that are hidden from whoever makes it. */
+export function shownTo(actor: Actor, differences: readonly Difference[]): Difference[] {
+  return differences.filter(
+    (each) => isVisible(each) && [each.root, each.object].every((part) => may(actor, 'view', part)),
+  );
 }

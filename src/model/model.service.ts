@@ -11,7 +11,7 @@ import { sql } from '../platform/sql.js';
 import { followConsequences } from './consequences.js';
 import { withoutGone } from './dangling.js';
 import { tableWithId, type Definitions, type TableDefinition } from './definitions.js';
-import { auditEntryOf, differencesBetween, isVisible, type Difference } from './differences.js';
+import { auditEntryOf, differencesBetween, isVisible, shownTo, type Difference } from './differences.js';
 import { requireIntegrity } from './integrity.js';
 import { loadModel, type Loaded } from './load.js';
 import { find } from './locate.js';
@@ -80,7 +80,7 @@ export class ModelService {
           after: action === 'delete' ? undefined : object,
         });
       }
-      return differences.filter(isVisible);
+      return shownTo(context.actor, differences);
     });
   }
 }

@@ -19,7 +19,7 @@ import {
   type ShownLoss,
 } from './data-loss.js';
 import { isTable, type Definitions, type TableDefinition } from './definitions.js';
-import { isVisible, type Difference } from './differences.js';
+import { shownTo, type Difference } from './differences.js';
 
 export interface Publishing {
   /** `now` makes a table's publishing part of the transaction; `later` leaves it to a worker. */
@@ -50,7 +50,7 @@ export async function publishChanges(
       losses.push(...(await reviewChange(context, before, table, confirmed)));
     if (action === 'change' && old) await requireSameFiles(db, old, table);
   }
-  if (losses.some((loss) => !loss.confirmed)) throw new DataLossError(losses, differences.filter(isVisible));
+  if (losses.some((loss) => !loss.confirmed)) throw new DataLossError(losses, shownTo(actor, differences));
   onLosses?.(losses);
   await auditLosses(
     context,

@@ -27,6 +27,7 @@ export function requirePermitted({ actor }: Context, before: Definitions, edited
   const [now, then] = [before, edited].map((model) => ({ ...actor, barred: barredIn(model, actor) })) as [Actor, Actor];
   for (const part of touched(before, edited)) requireAllowed(now, before, part);
   for (const part of touched(edited, before)) {
+    requirePermission({ actor: now }, 'change', part.root);
     // Before the change, so that one file cannot both open a table and pipe from it.
     requireUses(now, before, part);
     requireUses(then, edited, part);

@@ -58,7 +58,7 @@ export class RecordsetsController {
       recordset: (await recordsetViews(context, model, [recordset]))[0],
       rollback: recordset.rollbackId !== null && (await findRollback(context.db, recordset.rollbackId)),
       files: (await importFilesOf(context.db, [recordsetId]))[0],
-      reads: await readViews(context.db, model, recordset),
+      reads: await readViews(context, model, recordset),
     });
   }
 }

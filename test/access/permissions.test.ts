@@ -29,6 +29,11 @@ const [outsider, insider] = [await person('Designer'), await person('Designer', 
 const seenBy = async (who: typeof outsider, name: string) =>
   may((await who.context()).actor, 'view', await table(name));
 const asOutsider = async (...tables: object[]) => apply({ tables }, await outsider.context());
+function api({ client, token }: typeof outsider, route: string, body?: object) {
+  const [method, path] = route.split(' ');
+  const headers = { Authorization: `Bearer ${token}` };
+  return client.send(`/api${path}`, { method, headers, body: body instanceof FormData ? body : JSON.stringify(body) });
+}
 const reader = (name: string, from: string, more = {}) => ({
   name,
   pipes: [{ name: 'in', from }],
@@ -64,7 +69,14 @@ test('lists leave out what is hidden, and an open table beside it still works', 
   }
   expect(await engine.modelFiles.dump(await outsider.context())).not.toContain('name: Salaries');
   expect(await publishing.deletedTables(await outsider.context())).toEqual([]);
-  expect(await publishing.deletedTables(await insider.context())).toHaveLength(1);
+  expect(await publishing.deletedTables(await insider.context())).toHaveLength(2);
+  expect((await api(viewer, 'GET /tables/Salarie')).text).not.toContain('Salaries');
+  expect((await api(insider, 'GET /tables/Salarie')).text).toContain('Salaries');
+  const [shared, desks] = [await table('Shared'), await table('Desks')];
+  const read = `/tables/${shared.id}/recordsets/${(await engine.recordsets('Shared'))[0].id}`;
+  expect((await insider.client.get(read, HTMX)).text).toContain('What it read');
+  expect((await viewer.client.get(read, HTMX)).text).not.toContain('What it read');
+  expect((await viewer.client.get(`/tables/${desks.id}/records/1?view=${desks.views[2].id}`)).status).toBe(403);
 });
 
 test('a Designer cannot reach a hidden table through the model, nor lift its restriction', async () => {
@@ -81,6 +93,7 @@ test('a Designer cannot reach a hidden table through the model, nor lift its res
     () => apply({ applications: [{ name: 'HR', viewedBy: 'all' }] }, who),
     () => apply({ taskPlans: [{ name: 'Mine', tasks: [{ type: 'analysis', tables: ['Failing'] }] }] }, who),
     () => apply({ fileCollectors: [{ name: 'Mine', sourceType: 'managedFile', tag: 'BANK' }] }, who),
+    () => apply({ fileCollectors: [{ name: 'Mine', sourceType: 'managedFile', tag: 'Closed' }] }, who),
     () => apply({ fileExporters: [{ name: 'Mine', pipes: [{ name: 'in', from: 'Derived' }] }] }, who),
     () => services.get(CopyService).copy(who, salaries.id),
     () => services.get(CopyService).copy(who, shared.id),
@@ -122,7 +135,8 @@ test('a Designer can build on a shared table, and a rename follows into hidden o
   await runs.run(await outsider.context(), { tableId: (await table('Sizes')).id, force: false });
   expect(await engine.values('Sizes', 'Size')).toEqual(['1']);
   await apply({ tables: [plain('Open'), reader('Closed', 'Open', { viewedBy: ['Payroll'] })] });
-  await asOutsider({ name: 'Open', attributes: [{ name: 'Text', renamedFrom: 'Note' }] });
+  const told = await asOutsider({ name: 'Open', attributes: [{ name: 'Text', renamedFrom: 'Note' }] });
+  expect(told.map(({ root }) => root.name)).toEqual(['Open']);
   expect((await table('Closed')).attributes[0].expression).toBe('in.Text');
 });
 
@@ -153,6 +167,70 @@ test('Changed By holds for records, imports, rollbacks and the definition', asyn
     expect(await refusal(attempt)).toContain('do not allow you to change');
   for (const attempt of attempts(await insider.context())) await attempt();
   expect((await outsider.client.get(`/tables/${tableId}`)).status).toBe(200);
+});
+
+test('Changed By holds on each route of the API and the portal that writes', async () => {
+  const { id } = await table('Rates');
+  const [{ version, uid }] = JSON.parse((await api(outsider, 'GET /tables/Rates/records')).text).records;
+  const [values, file] = [{ Note: 'z' }, new FormData()];
+  file.append('file', new Blob(['Note\nz\n']), 'z.csv');
+  const requests: Record<string, object | undefined> = {
+    'POST /tables/Rates/changes': { changes: [{ action: 'insert', values }] },
+    'POST /tables/Rates/records': { values },
+    [`PATCH /tables/Rates/records/${uid}`]: { version, values },
+    [`DELETE /tables/Rates/records/${uid}?version=${version}`]: undefined,
+    'PATCH /tables/Rates/records': { match: { Note: 'x' }, values },
+    'DELETE /tables/Rates/records?match={"Note":"x"}': undefined,
+    'POST /tables/Rates/imports': file,
+    'POST /tables/Rates/runs': {},
+    'POST /tables/Rates/rollback': { all: true },
+    'POST /tables/Rates/restore': undefined,
+    'PUT /model/tables/Rates': plain('Rates', { changedBy: 'all' }),
+    'DELETE /model/tables/Rates?allowDataLoss=true': undefined,
+    'POST /model/tables/Rates/attributes': { name: 'More' },
+    'POST /model/tables/Rates/views': { name: 'More' },
+  };
+  for (const [route, body] of Object.entries(requests))
+    expect((await api(outsider, route, body)).text, route).toContain('Access Permissions do not allow');
+  const typed = { seen: version, [`value.${(await table('Rates')).attributes[0].id}`]: 'z' };
+  for (const path of ['new-record', `records/${uid}`, 'publish', 'retention'])
+    expect((await outsider.client.post(`/tables/${id}/${path}`, typed, HTMX)).status, path).toBe(403);
+});
+
+test('a named filter cannot be made to read the table whose look-up names it', async () => {
+  const filters = [{ name: 'Some', all: [{ attribute: 'Note', is: 'isNotNull' }] }];
+  const pipes = [
+    { name: 'in', from: 'Salaries' },
+    { name: 'code', from: 'Codes', type: 'lookup', filter: 'Some' },
+  ];
+  const attributes = [{ name: 'Found', type: 'integer', expression: 'countElements(code.Note)' }];
+  await apply({ tables: [plain('Codes', { filters }), { name: 'Coded', followsInputs: false, pipes, attributes }] });
+  await engine.edit('Codes', (codes) => {
+    const term = { attributeId: codes.attributes[0].id, values: [], expression: 'in.Note', ignoreCase: false };
+    const filter = { match: 'all', terms: [{ ...term, comparator: 'equals' }] } as const;
+    return { ...codes, filters: [{ ...codes.filters[0], filter }] };
+  });
+  expect(await refusal(engine.run('Coded'))).toContain('The filter that it names has errors');
+});
+
+test('a run is followed by a role that may design and not edit, and not by an Editor or a Viewer', async () => {
+  const [modeller, editor, viewer] = [await person('Viewer'), await person('Editor'), await person('Viewer')];
+  const roleId = await groups.saveRole(context, null, { name: 'Modeller', privileges: ['view', 'design'] });
+  const userIds = [(await modeller.context()).actor.id!];
+  await groups.saveGroup(context, null, { name: 'Modellers', roleIds: [roleId], userIds });
+  const { id } = JSON.parse((await api(modeller, 'POST /tables/Sizes/runs')).text);
+  const statuses = async (who: typeof outsider) =>
+    [
+      await who.client.get(`/console/${id}`),
+      await who.client.get(`/console/${id}/log`),
+      await api(who, `GET /activities/${id}`),
+      await api(who, `GET /activities/${id}/log`),
+      await api(who, `POST /activities/${id}/cancel`),
+    ].map(({ status }) => status);
+  for (const who of [editor, viewer]) expect(await statuses(who)).toEqual([403, 403, 403, 403, 403]);
+  expect((await viewer.client.post(`/console/${id}/cancel`)).status).toBe(403);
+  expect(await statuses(modeller)).toEqual([200, 200, 200, 200, 200]);
+  expect((await api(modeller, 'POST /tables/Desks/records', { values: { Desk: 'D9' } })).status).toBe(403);
 });
 
 test('nothing opens a table silently', async () => {

@@ -5,8 +5,9 @@ import { GroupsService } from '../../src/access/groups.service.js';
 import { TokensService } from '../../src/access/tokens.service.js';
 import { UsersService } from '../../src/access/users.service.js';
 import { ChangesService } from '../../src/changes/changes.service.js';
+import { LedgerService } from '../../src/collector/ledger/ledger.service.js';
 import { UploadingService } from '../../src/files/uploading.service.js';
-import { ManagedFilesService } from '../../src/managed-files/managed-files.service.js';
+import { ManagedFilesService, type Receive } from '../../src/managed-files/managed-files.service.js';
 import { ObjectsService } from '../../src/model/objects.service.js';
 import { ActionsService } from '../../src/action/actions.service.js';
 import { SETTINGS } from '../../src/platform/settings.js';
@@ -26,6 +27,7 @@ const MODEL = {
   fileTables: [{ name: 'Contracts', application: 'HR' }, { name: 'Sent' }],
   fileCollectors: [
     { name: 'Bank', ...PAYROLL, sourceType: 'managedFile', tag: 'bank', attributes: [{ name: 'Note' }] },
+    { name: 'Closed bank', ...PAYROLL, sourceType: 'managedFile', tag: 'closed' },
   ],
   tables: [
     {
@@ -118,14 +120,14 @@ export async function restrictedInstallation() {
 
   const fileName = `${MARKER}.csv`;
   const content = () => Readable.from([Buffer.from(`Note\n${MARKER}\n`)]);
-  await services
-    .get(UploadingService)
-    .upload(context, (await table('Contracts')).id, [
-      async (store, key) => ({ fileName, file: await store.put(key, content()) }),
-    ]);
-  await services
-    .get(ManagedFilesService)
-    .add(context, { tag: 'bank', name: fileName, content: content(), source: 'upload' });
+  const receive: Receive = async (store, key) => ({ fileName, file: await store.put(key, content()) });
+  await services.get(UploadingService).upload(context, (await table('Contracts')).id, [receive]);
+  const managed = services.get(ManagedFilesService);
+  const arrive = (tag: string) => managed.add(context, { tag, name: fileName, content: content(), source: 'upload' });
+  await arrive('closed');
+  await managed.remove(context, (await arrive('bank')).id);
+  // The second is a duplicate, which can be replaced.
+  for (const tag of ['bank', 'bank']) await arrive(tag);
   await engine.load('Salaries', csv('Code,Note,Desk,Old', [['A', MARKER, 'D1', MARKER]]), { fileName, append: true });
   await refusal(
     engine.load(
@@ -148,7 +150,10 @@ export async function restrictedInstallation() {
   const objects = services.get(ObjectsService);
   await objects.remove(context, salaries.attributes[3].id, 'any');
   await objects.remove(context, (await table('Gone')).id, 'any');
+  await objects.remove(context, (await table('Closed bank')).id, 'any');
   for (const name of ['Payslips', 'Shared', 'Collected']) await engine.run(name);
+  const { rows: entries } = await engine.pool.query('select max(id) as id from millrace.collected_file');
+  await services.get(LedgerService).replace(context, (await table('Bank')).id, entries[0].id, receive);
   await refusal(engine.run('Failing'));
   const plan = [...(await models.current(context)).taskPlans.values()].find(({ name }) => name === 'Pay day')!;
   await refusal(services.get(TaskPlansService).run(context, plan.id));

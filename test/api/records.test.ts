@@ -1,5 +1,10 @@
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
 import { Validator } from '@seriousme/openapi-schema-validator';
-import { describe, expect, test } from 'vitest';
+import express from 'express';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { TokensService } from '../../src/access/tokens.service.js';
+import { apiEntrance } from '../../src/api/entrance.js';
 import { isApi, ROLES, ROUTES } from '../access/listed-routes.js';
 import { EVERY_FIELD } from '../model/every-field.js';
 import { behindTheModel } from '../support/behind-the-model.js';
@@ -321,6 +326,26 @@ test('a long key, a long address and a large download are refused', async () => 
     behindTheModel('update millrace.system set revision = revision + 1, table_download_limit = 10'),
   );
   expect(await api.refusal('GET /tables/Sales/download')).toMatch(/^422 .*Table Download Limit/);
+});
+
+test('an account that is past its rate is told how long to wait, and others carry on', async () => {
+  const server = express()
+    .use(apiEntrance(portal.app.get(TokensService), 2), (_request, response) => void response.json({}))
+    .listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close().closeAllConnections());
+  const ask = ({ token }: typeof api) =>
+    fetch(`http://127.0.0.1:${(server.address() as AddressInfo).port}/tables`, {
+      headers: { Authorization: `Bearer ${token}` },
+    });
+  const replies = [await ask(api), await ask(api), await ask(api), await ask(viewer)];
+  expect(replies.map(({ status }) => status)).toEqual([200, 200, 429, 200]);
+  expect((await replies[2].json()).error).toMatchObject({
+    code: 'tooMany',
+    message: expect.stringContaining('2 requests a minute'),
+  });
+  expect(Number(replies[2].headers.get('Retry-After'))).toBeGreaterThan(0);
+  expect((await api.send('GET', '/tables')).headers.get('X-RateLimit-Limit')).toBe('300000');
 });
 
 test('a document of every type, put back as it was read, changes nothing', async () => {

@@ -10,6 +10,7 @@ import { clusterIn, readPidFile } from '../../src/platform/postgres/cluster.js';
 import { resolveDatabaseUrl, stopPrivateDatabase } from '../../src/platform/postgres/database-url.js';
 import { readSettings } from '../../src/platform/settings.js';
 import { sql, type Sql } from '../../src/platform/sql.js';
+import { expectAccessible, launchBrowser } from '../support/browser.js';
 import { execute } from '../support/database-server.js';
 import { HTMX, PortalClient } from '../support/portal.js';
 import { startServer } from '../support/server.js';
@@ -70,6 +71,8 @@ test('while PostgreSQL is away pages say so; afterwards all goes on, and no job 
   await holding(`select pg_advisory_lock(${0x4d52_0004}, 1001)`);
   await execute(url, activity(1001, 'queued'));
   await expect.poll(waitingForLocks, PATIENTLY).toBe(1);
+  const page = await (await launchBrowser()).newPage({ viewport: { width: 1280, height: 800 } });
+  await page.goto(`${server.baseUrl}/sign-in`);
   await stopPrivateDatabase(settings, { force: true });
 
   for (const headers of [{}, HTMX]) {
@@ -78,6 +81,14 @@ test('while PostgreSQL is away pages say so; afterwards all goes on, and no job 
       text: expect.stringContaining('cannot reach its database'),
     });
   }
+  for (const colorScheme of ['light', 'dark'] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.reload();
+    await page.getByRole('heading', { name: 'The database is away' }).waitFor();
+    await expectAccessible(page);
+  }
+  const { status, text } = await visitor.get('/api/tables', { Authorization: 'Bearer any' });
+  expect([status, JSON.parse(text).error.code]).toEqual([503, 'unavailable']);
   expect(await health()).toBe(503);
   expect((await metrics()).text).toContain('\nmillrace_database_up 0');
   await expect.poll(() => logged().map(({ msg }) => msg), PATIENTLY).toContain('The database is away');
@@ -85,6 +96,9 @@ test('while PostgreSQL is away pages say so; afterwards all goes on, and no job 
 
   await resolveDatabaseUrl(settings);
   expect([await health(), (await visitor.get('/sign-in')).status]).toEqual([200, 200]);
+  await page.getByRole('link', { name: 'Try again' }).click();
+  await page.getByRole('heading', { name: /Sign in/ }).waitFor();
+  await page.close();
   // As a worker that was killed leaves them.
   await execute(
     url,

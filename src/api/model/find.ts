@@ -1,10 +1,10 @@
-import { byName, tableNamed, type Definitions } from '../../model/definitions.js';
+import { byName, tablesByName, type Definitions, type TableDefinition } from '../../model/definitions.js';
 import type { Located } from '../../model/locate.js';
 import type { ObjectType } from '../../model/object-type.js';
 import { objectsOf, rootsOf } from '../../model/object-types.js';
 import type { Actor } from '../../platform/context.js';
-import { nameKey, suggestion } from '../../platform/names.js';
-import { may, requirePermission } from '../../platform/permissions.js';
+import { findNamed, nameKey, suggestion } from '../../platform/names.js';
+import { may, requirePermission, viewable } from '../../platform/permissions.js';
 import { NotFoundError } from '../../platform/user-error.js';
 import { nounOf } from '../../property-tab/declaration.js';
 
@@ -15,6 +15,18 @@ export interface Collection {
   readonly tableName?: string;
 }
 
+/** A misspelt name is never put right to that of a hidden table. */
+export function viewableTable(model: Definitions, actor: Actor, name: string): TableDefinition {
+  const tables = tablesByName(model);
+  const table = findNamed(tables, name.trim());
+  if (table) {
+    requirePermission({ actor }, 'view', table);
+    return table;
+  }
+  const names = viewable(actor, tables).map((each) => each.name);
+  throw new NotFoundError(`There is no table "${name}".${suggestion(name, names)}`);
+}
+
 /** Those that the actor may view. */
 export function objectsIn(model: Definitions, collection: Collection): Located[] {
   return allIn(model, collection).filter(({ object }) => may(collection.actor, 'view', object));
@@ -22,8 +34,7 @@ export function objectsIn(model: Definitions, collection: Collection): Located[]
 
 function allIn(model: Definitions, { actor, type, tableName = '' }: Collection): Located[] {
   if (!type.list) return byName(rootsOf(type, model)).map((root) => ({ type, root, object: root }));
-  const root = tableNamed(model, tableName);
-  requirePermission({ actor }, 'view', root);
+  const root = viewableTable(model, actor, tableName);
   return objectsOf(type, root).map((object) => ({ type, root, object }));
 }
 

@@ -3,7 +3,7 @@ import { ModelFileService, type ApplyOptions } from '../../model-file/model-file
 import { flattened, pathTo, pathToProperty } from '../../model-file/nesting.js';
 import { MistakesError, type ParsedFile, type Path } from '../../model-file/parse.js';
 import { FORMAT_VERSION } from '../../model-file/read.js';
-import { tableNamed, type ChildObject, type Definitions } from '../../model/definitions.js';
+import { type ChildObject, type Definitions } from '../../model/definitions.js';
 import type { Difference } from '../../model/differences.js';
 import { referencesOf, tableDocument } from '../../model/documents.js';
 import { withObject, type Located } from '../../model/locate.js';
@@ -21,7 +21,7 @@ import { nounOf, type Document } from '../../property-tab/declaration.js';
 import { readDocument } from '../../property-tab/document.js';
 import { ApiError } from '../errors.js';
 import type { Call } from '../operation.js';
-import { findObject, objectNamed, type Collection } from './find.js';
+import { findObject, objectNamed, viewableTable, type Collection } from './find.js';
 
 /** A document, and the name of the object that it replaces. With none, it makes a new one. */
 export interface Writing extends Collection {
@@ -91,7 +91,7 @@ function writeChild({ services, context }: Call, writing: Writing, options: Appl
 async function withChild(model: Definitions, db: Database, writing: Writing): Promise<Edited> {
   const { type } = writing;
   const { declaration } = type;
-  const table = tableNamed(model, writing.tableName ?? '');
+  const table = viewableTable(model, writing.actor, writing.tableName ?? '');
   const old = replaced(model, writing)?.object as ChildObject | undefined;
   const earlier = objectsOf(type, table).slice(0, old && old.order - 1);
   const flat = flattened(declaration, { ...type.proposal?.(earlier), ...writing.document });

@@ -36,6 +36,8 @@ const ACTIVITY = HEADING.extend({
   parts: z.array(HEADING).describe("A task plan's work."),
 }).meta({ id: 'Activity' });
 
+const WHOSE = 'It is for a Designer, or the Editor whose import it is.';
+
 export const WAITING = z.strictObject({ wait: WAIT });
 
 /** What the operations that leave work to a worker have in common. */
@@ -75,9 +77,9 @@ export const ACTIVITIES = [
     id: 'getActivity',
     method: 'GET',
     path: '/activities/:id',
-    needs: 'edit',
+    needs: 'view',
     summary: 'See how work stands, or wait for it',
-    description: 'An Editor sees only their own imports.',
+    description: WHOSE,
     query: WAITING,
     reply: ACTIVITY,
     perform: async (call) => reportOf(call, await ending(call, idIn(call))),
@@ -86,9 +88,9 @@ export const ACTIVITIES = [
     id: 'getLog',
     method: 'GET',
     path: '/activities/:id/log',
-    needs: 'edit',
+    needs: 'view',
     summary: 'Read its whole log',
-    description: 'Each line has a time, a level and a message, parted by tabs.',
+    description: `Each line has a time, a level and a message, parted by tabs. ${WHOSE}`,
     reply: ['text/plain'],
     async perform(call) {
       call.response.type('text').send(await call.services.get(ActivitiesService).logText(call.context, idIn(call)));
@@ -98,8 +100,9 @@ export const ACTIVITIES = [
     id: 'cancelActivity',
     method: 'POST',
     path: '/activities/:id/cancel',
-    needs: 'edit',
+    needs: 'view',
     summary: 'Cancel it',
+    description: WHOSE,
     query: WAITING,
     reply: ACTIVITY,
     async perform(call) {

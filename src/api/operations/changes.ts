@@ -73,7 +73,9 @@ export const CHANGES = [
       );
       const range = { recordsetId: recordsetId ?? 0 };
       const { rows } = await readRows(await services.get(ScreensService).open(context, { tableId }, { range }));
-      return recordJson(await services.get(RecordService).open(context, tableId, Number(rows[0]?.uid)));
+      if (!rows[0])
+        throw new ApiError('notFound', 'The record was inserted, and has since been rolled back or deleted.');
+      return recordJson(await services.get(RecordService).open(context, tableId, Number(rows[0].uid)));
     },
   }),
   operation({

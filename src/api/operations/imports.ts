@@ -9,6 +9,7 @@ import { saveUpload } from '../../import/upload-rows.js';
 import { UploadsService } from '../../import/uploads.service.js';
 import { ModelService } from '../../model/model.service.js';
 import { inTransaction, type Context } from '../../platform/context.js';
+import { isDatabaseAway } from '../../platform/database/away.js';
 import { atField } from '../../platform/field-error.js';
 import { newFileKey } from '../../platform/files/file-store.js';
 import { receiveFile } from '../../platform/files/receive-file.js';
@@ -97,7 +98,8 @@ async function queueImport(call: Call<z.output<typeof OPTIONS>>): Promise<number
     return { activityId: activity.id, uploadId: id };
   };
   const queued = await once(call, (outer) => inTransaction(outer, queue), file.hash).catch(async (error: unknown) => {
-    await uploads.remove(context, id);
+    // With the connection lost, the import may have been queued all the same.
+    if (!isDatabaseAway(error)) await uploads.remove(context, id);
     throw error;
   });
   if (queued.uploadId !== id) await uploads.remove(context, id);

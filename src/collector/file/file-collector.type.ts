@@ -3,6 +3,7 @@ import { mapTemplate } from '../../expression/index.js';
 import { TAG } from '../../managed-files/managed-file.js';
 import type { Plain, TableDefinition } from '../../model/definitions.js';
 import type { ObjectType } from '../../model/object-type.js';
+import { followTag } from '../../permissions/managed.js';
 import { staysInside } from '../../platform/files/file-store.js';
 import { flag } from '../../property-tab/common.js';
 import type { Declaration, Field, Remark } from '../../property-tab/declaration.js';
@@ -191,4 +192,5 @@ export const FILE_COLLECTOR_TYPE: ObjectType<FileCollectorDefinition> = {
   ]),
   declaration: FILE_COLLECTOR,
   extension: FileCollectorEntity,
+  saved: (context, { before, after }) => followTag(context, before, after),
 };

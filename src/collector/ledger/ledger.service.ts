@@ -3,6 +3,7 @@ import { FILE_STATE, LEDGER, type FileState } from '../../engine/collecting/ledg
 import { idArray } from '../../engine/storage/segment.js';
 import { ManagedFilesService, type Receive } from '../../managed-files/managed-files.service.js';
 import { ModelService } from '../../model/model.service.js';
+import { keepWithCollector } from '../../permissions/managed.js';
 import { audit } from '../../platform/audit/audit.js';
 import { inTransaction, requirePrivilege, type Context } from '../../platform/context.js';
 import { requirePermission, type Permission } from '../../platform/permissions.js';
@@ -90,9 +91,10 @@ export class LedgerService {
   /** The next run reads the received file in the entry's stead. */
   async replace(context: Context, id: number, entryId: number, receive: Receive): Promise<void> {
     await this.collector(context, id, 'change');
-    await this.managed.receive(context, null, receive, (inner, file) =>
-      this.note(inner, id, [entryId], 'replace', file.id),
-    );
+    await this.managed.receive(context, null, receive, async (inner, file) => {
+      await keepWithCollector(inner.db, id, sql`id = ${file.id}`);
+      await this.note(inner, id, [entryId], 'replace', file.id);
+    });
   }
 
   private async note(

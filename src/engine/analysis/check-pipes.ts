@@ -1,5 +1,6 @@
 import { isNumber, isText, SCALAR_TYPES, type ScalarType } from '../../platform/value-type.js';
 import { counted } from '../../platform/wording.js';
+import { checkFilter } from '../filter/check-filter.js';
 import { conditionsOf } from '../filter/filter.js';
 import {
   enabledPipes,
@@ -14,7 +15,7 @@ import {
   type Table,
 } from '../model.js';
 import { AGGREGATES } from './aggregates.js';
-import { groupAttributes } from './scope.js';
+import { groupAttributes, runScope } from './scope.js';
 import { typeInfo } from './table-types.js';
 
 /** What is wrong with a table's pipes, apart from their expressions. */
@@ -57,6 +58,10 @@ function checkOptions(model: Model, table: Table, pipe: Pipe): Finding[] {
     if (of && AGGREGATES[called].needsNumber && !isNumber(of.type))
       report('aggregates', `${name} needs a number, and ${of.name} is of type ${SCALAR_TYPES[of.type].label}.`);
   }
+  // Whoever may change the source writes its named filters, and may have no right to this table's other inputs.
+  const named = !isPulled(pipe) && pipe.filter && 'filterId' in pipe.filter ? pipe.filter : null;
+  if (named && checkFilter(named, attributes, runScope(model), model.system.locale).some(({ excerpt }) => excerpt))
+    report('filter', "The filter that it names has errors. To use this table's values, write the conditions here.");
   if (pipe.indexType === 'best' && pipe.index.length === 0)
     report('indexType', 'Best Match needs an attribute under Index.');
   if (pipe.strategy === 'directed' && isPulled(pipe)) {

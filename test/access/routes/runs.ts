@@ -4,6 +4,6 @@ export default {
   'GET /tables/:id/recordsets/:recordsetId/unmatched/:pipeId': 'view',
   'GET /tables/:id/errors': 'design',
   'GET /console': 'design',
-  'GET /console/:id': 'edit',
-  'POST /console/:id/cancel': 'edit',
+  'GET /console/:id': 'view',
+  'POST /console/:id/cancel': 'view',
 };

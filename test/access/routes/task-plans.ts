@@ -1,5 +1,5 @@
 export default {
-  'GET /console/:id/log': 'edit',
+  'GET /console/:id/log': 'view',
   'POST /task-plans/:id/run': 'design',
   'POST /task-plans/:id/clear': 'design',
   'POST /mail-accounts/:id/test': 'administer',
