@@ -23,8 +23,22 @@ export type Values = Readonly<Record<string, string>>;
 /** How a read is refused when an attribute is deleted under it. */
 const OVERTAKEN = 'changed at the moment that it was read. Try again.';
 
-/** A reply of 4xx: nothing was changed. */
-export class Refusal extends Error {}
+/** A reply of 4xx. */
+class Refusal extends Error {
+  constructor(
+    request: string,
+    readonly reply: string,
+  ) {
+    super(`${request}: ${reply}`);
+  }
+}
+
+/** Work that has already failed, as when its request is repeated, is an error that names it. */
+function failedActivity(error: unknown): { id: number } {
+  const id = error instanceof Refusal && (JSON.parse(error.reply) as { error: { activity?: number } }).error.activity;
+  if (!id) throw error;
+  return { id };
+}
 
 /** For the refusals that a user must expect beside other users. Any other ends the soak. */
 export function unlessRefused<T>(request: Promise<T>, expected: RegExp): Promise<T | null> {
@@ -56,7 +70,7 @@ export class Client {
       this.repeats += 1;
       return undefined;
     });
-    if (status >= 400) throw new Refusal(`${method} ${path}: ${text}`);
+    if (status >= 400) throw new Refusal(`${method} ${path}`, text);
     return text;
   }
 
@@ -66,7 +80,7 @@ export class Client {
 
   /** Queues a run, an import or a plan, and waits for its end. */
   async work(path: string, body?: object): Promise<Report> {
-    const { id } = await this.send<Activity>('POST', path, body);
+    const { id } = await this.send<Activity>('POST', path, body).catch(failedActivity);
     return until(`activity ${id} to end`, async () => {
       const report = await this.send<Report>('GET', `/activities/${id}?wait=5`);
       return report.finishedAt !== null && report;
