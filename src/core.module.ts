@@ -14,6 +14,7 @@ import { PublishingModule } from './publishing/publishing.module.js';
 import { RetentionModule } from './retention/retention.module.js';
 import { RunModule } from './run/run.module.js';
 import { TaskPlanModule } from './task-plan/task-plan.module.js';
+import { TraceModule } from './trace/trace.module.js';
 import { WorkerModule } from './worker/worker.module.js';
 
 /** Every service, and nothing of the web: the command line, the worker and the portal all stand on it. */
@@ -39,6 +40,7 @@ export class CoreModule {
         WorkerModule,
         TaskPlanModule,
         ActionsModule,
+        TraceModule,
         DemoModule,
       ],
       providers: [{ provide: SETTINGS, useValue: settings }],

@@ -13,6 +13,7 @@ import { IMPORTS } from './operations/imports.js';
 import { RECORDS } from './operations/records.js';
 import { RUNS } from './operations/runs.js';
 import { TABLES } from './operations/tables.js';
+import { TRACES } from './operations/trace.js';
 
 const DESCRIPTION = operation({
   id: 'getOpenApi',
@@ -30,7 +31,7 @@ const GROUPS: readonly OperationGroup[] = [
   { name: 'Changing records', operations: [...CHANGES, ...ACTIONS] },
   { name: 'Imports and files', operations: [...IMPORTS, ...FILES] },
   { name: 'Runs and task plans', operations: [...RUNS, ...ACTIVITIES] },
-  { name: 'History and audit', operations: [...HISTORY, ...COMPARE, ...AUDIT] },
+  { name: 'History and audit', operations: [...HISTORY, ...COMPARE, ...TRACES, ...AUDIT] },
   { name: 'The model file', operations: MODEL_FILE },
   ...MODEL_OBJECTS,
 ];

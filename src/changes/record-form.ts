@@ -46,6 +46,7 @@ export async function recordForm(context: Context, record: OpenRecord, options: 
   return {
     ...{ range, fields, isEditable, canChange, back, uid },
     address: recordAddress(table.id, uid, via?.id),
+    traceAddress: `/tables/${table.id}/trace/${(earlier ?? current).version}`,
     table: summaryOf(table),
     seen: writeSeen(record.seen),
     note: attempt?.note,

@@ -13,6 +13,7 @@ import { addRunCommands } from './usage/run.js';
 import { addSecretCommands } from './usage/secret.js';
 import { addServerCommands } from './usage/server.js';
 import { addTaskCommands } from './usage/task.js';
+import { addTraceCommands } from './usage/trace.js';
 import { addUserCommands } from './usage/user.js';
 
 const SETTINGS_HELP = `
@@ -41,6 +42,7 @@ export function createProgram(): Command {
   addExportCommands(program);
   addRecordsetsCommands(program);
   addCompareCommands(program);
+  addTraceCommands(program);
   addSecretCommands(program);
   addUserCommands(program);
   addBackupCommands(program);

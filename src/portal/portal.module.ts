@@ -33,6 +33,7 @@ import { RelationshipWebModule } from '../relationship/relationship-web.module.j
 import { RepositoryWebModule } from '../repository/repository-web.module.js';
 import { RunWebModule } from '../run/run-web.module.js';
 import { TaskPlanWebModule } from '../task-plan/task-plan-web.module.js';
+import { TraceWebModule } from '../trace/trace-web.module.js';
 import { ViewWebModule } from '../view/view-web.module.js';
 
 /** The services of `CoreModule`, with every area's routes. */
@@ -69,6 +70,7 @@ import { ViewWebModule } from '../view/view-web.module.js';
     ExporterWebModule,
     TabsWebModule,
     FilterWebModule,
+    TraceWebModule,
     ViewWebModule,
     ApiModule,
   ],

@@ -59,7 +59,12 @@ export function rowsHtml(reading: Reading, { rows, firstRow }: Page, options: Ro
     const number = formatCount(firstRow + position);
     const isRecord = state === 'active' && !reading.grouped;
     const classes = state === 'active' ? classesOf(styles, null) : state;
-    html += `<tr${classes && ` class="${classes}"`}${isRecord ? ` data-seen="${writeSeen(row)}"` : ''}><th scope="row">`;
+    const version = isRecord
+      ? ` data-seen="${writeSeen(row)}"`
+      : reading.grouped
+        ? ''
+        : ` data-version="${row.version}"`;
+    html += `<tr${classes && ` class="${classes}"`}${version}><th scope="row">`;
     if (ticks && isRecord)
       html += `<input type="checkbox" class="tick" tabindex="-1" aria-label="Select row ${number}">`;
     if (row.isOverwritten) html += OVERWRITTEN_LABEL;

@@ -100,6 +100,7 @@ function columnView({ reading, state }: OpenScreen, field: Field): object {
     key,
     name: label,
     width: state.widths?.[key] ?? column.width,
+    tracedId: isOwn && String(attribute.id),
     primaryKey: isOwn && attribute.primaryKey,
     generated: isOwn && attribute.id === UID.id && !table.holdsFiles,
     type: typeOf(reading, field, isOwn),
