@@ -61,7 +61,7 @@ async function copyRoot(db: Database, model: Definitions, original: Located): Pr
   const object = { ...root, ...renamed(original, [...model[type.collection].values()]) };
   const entry = entryOf(withObject(model, type, object), { type, root: object, object });
   const content = { millrace: String(FORMAT_VERSION), [fileKeyOf(type)]: [entry] };
-  const read = await readModel({ content, placeOf: () => '', lineOf: () => 0 }, model, () => newObjectId(db));
+  const read = await readModel({ content, placeOf: () => '', lineOf: () => 0 }, model, db);
   const ids = [...read.paths.keys()];
   return { id: ids[0] as number, model: read.model, verbatim: new Set(ids) };
 }

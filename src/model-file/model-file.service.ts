@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import type { Problem } from '../engine/model.js';
 import { ProblemsError } from '../engine/problem.js';
+import { restoreMissingViews } from '../engine/publishing/missing-views.js';
 import { DataLossError } from '../model/data-loss.js';
 import type { Definitions } from '../model/definitions.js';
 import type { Difference } from '../model/differences.js';
@@ -8,7 +9,6 @@ import { allRoots, find } from '../model/locate.js';
 import { ModelService } from '../model/model.service.js';
 import { newProblems, problemsIn, refusal } from '../model/problems.js';
 import type { Publishing } from '../model/publish-changes.js';
-import { objectIdSupply } from '../model/store.js';
 import { requirePrivilege, type Context } from '../platform/context.js';
 import { dryRun } from '../platform/dry-run.js';
 import { pathToProperty } from './nesting.js';
@@ -29,7 +29,9 @@ export class ModelFileService {
   /** Creates or updates the file's objects and publishes them, all or nothing. */
   async apply(context: Context, text: string, fileName: string, options: ApplyOptions = {}): Promise<Difference[]> {
     const file = parseModelFile(text, fileName);
-    return this.applyMade(context, () => file, options);
+    const differences = await this.applyMade(context, () => file, options);
+    if (!options.dryRun) await restoreMissingViews(context.db, await this.model.current(context));
+    return differences;
   }
 
   /** For a file that depends on the model: it is made under the model's lock. */
@@ -62,7 +64,7 @@ export class ModelFileService {
         onLosses,
         edit: async (current, db) => {
           file = make(current);
-          read = await readModel(file, current, objectIdSupply(db));
+          read = await readModel(file, current, db);
           return { model: read.model, verbatim: new Set(read.paths.keys()) };
         },
         review: (before, after) => requireSound(before, after, read?.paths ?? new Map()),

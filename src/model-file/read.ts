@@ -1,4 +1,5 @@
 import { APPLICATION_TYPE } from '../application/application.type.js';
+import { UID } from '../engine/model.js';
 import { withAuditAttributes } from '../model/auditing.js';
 import {
   byName,
@@ -8,16 +9,19 @@ import {
   type TableDefinition,
 } from '../model/definitions.js';
 import { referencesOf } from '../model/documents.js';
+import { formerNames } from '../model/former-names.js';
 import { fileKeyOf, type ChildType, type ObjectType } from '../model/object-type.js';
 import { childTypesOf, newObject, objectsOf, rootsOf, withList } from '../model/object-types.js';
 import { CHILD_TYPES, FILE_TYPES } from '../model/registry.js';
+import { objectIdSupply } from '../model/store.js';
 import { keptIfLeftOut } from '../permissions/left-out.js';
+import type { Database } from '../platform/database/database.js';
 import { findNamed, suggestion } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
 import { nounOf, type Document } from '../property-tab/declaration.js';
 import { readDocument, without } from '../property-tab/document.js';
 import { NAME } from '../property-tab/kinds/simple.js';
-import { auditsByDefault, isAuditAttribute } from '../table/audit-manual-changes.js';
+import { auditsByDefault, hasInputs, isAuditAttribute } from '../table/audit-manual-changes.js';
 import { ATTRIBUTE_TYPE, TABLE_TYPE } from '../table/table.type.js';
 import { matcherFor, type Matcher } from './matching.js';
 import { flattened, isDocument, pathTo } from './nesting.js';
@@ -50,20 +54,23 @@ interface Placed extends Entry {
 }
 
 /** The model with the file's objects put in place of those of the same names. */
-export function readModel(file: ParsedFile, current: Definitions, newId: () => Promise<number>): Promise<ReadModel> {
-  return new FileReader(file, current, newId).read();
+export function readModel(file: ParsedFile, current: Definitions, db: Database): Promise<ReadModel> {
+  return new FileReader(file, current, db).read();
 }
 
 class FileReader {
   private readonly mistakes: { path: Path; text: string }[] = [];
   private readonly paths = new Map<number, Path>();
   private readonly placed: Placed[] = [];
+  private readonly newId: () => Promise<number>;
 
   constructor(
     private readonly file: ParsedFile,
     private readonly current: Definitions,
-    private readonly newId: () => Promise<number>,
-  ) {}
+    private readonly db: Database,
+  ) {
+    this.newId = objectIdSupply(db);
+  }
 
   /** Every object gets its name and id before any field is read, so that the file's order does not matter. */
   async read(): Promise<ReadModel> {
@@ -72,7 +79,7 @@ class FileReader {
     for (const type of FILE_TYPES) {
       const roots: RootObject[] = [];
       const entries = this.entries(file, fileKeyOf(type), '');
-      const match = matcherFor(documentsOf(entries), byName(rootsOf(type, this.current)));
+      const match = await this.matcher(type, entries, byName(rootsOf(type, this.current)));
       for (const entry of entries) roots.push(await this.outline(type, entry, match));
       model = withRoots(model, type, roots);
     }
@@ -116,6 +123,13 @@ class FileReader {
     });
   }
 
+  private async matcher(type: ObjectType, entries: readonly Entry[], old: readonly ModelObject[]): Promise<Matcher> {
+    const documents = entries.map(({ document }) => document);
+    const renames = old.length > 1 && documents.some(({ renamedFrom }) => renamedFrom !== undefined);
+    const ids = old.map(({ id }) => id);
+    return matcherFor(documents, old, renames ? await formerNames(this.db, type, ids) : new Map());
+  }
+
   /** A root object and its children, with their names and every other field at its default. */
   private async outline(type: ObjectType, entry: Entry, match: Matcher): Promise<RootObject> {
     const existing = rootsOf(type, this.current);
@@ -125,15 +139,18 @@ class FileReader {
     for (const childType of childTypesOf(type)) {
       const old = objectsOf(childType, existing.get(id));
       const children: ModelObject[] = [];
-      const entries = this.entries(entry, childType.list.key, name);
-      const matchChild = matcherFor(documentsOf(entries), old);
+      const isOwnAttribute = childType === ATTRIBUTE_TYPE && type === TABLE_TYPE;
+      const entries = this.entries(entry, childType.list.key, name).filter(
+        ({ document }) => !isOwnAttribute || !isGeneratedUid(document, entry.document, old),
+      );
+      const matchChild = await this.matcher(childType, entries, old);
       for (const { path, document } of entries) {
         const proposed = { path, document: { ...childType.proposal?.(children), ...document } };
         const child = await this.place(childType, proposed, matchChild, placed);
         children.push(newObject(childType, { id: child.id, name: child.name }));
       }
       // The audit attributes need not be listed.
-      const unlisted = (childType === ATTRIBUTE_TYPE && type === TABLE_TYPE ? old : []).filter(
+      const unlisted = (isOwnAttribute ? old : []).filter(
         (each) => isAuditAttribute(each) && !this.paths.has(each.id) && !findNamed(children, each.name),
       );
       root = withList(root as TableDefinition, childType.list.key, [...children, ...unlisted]);
@@ -218,8 +235,16 @@ class FileReader {
   }
 }
 
-function documentsOf(entries: readonly Entry[]): Document[] {
-  return entries.map(({ document }) => document);
+/** Where nothing could fill it, an entry for UID stands for the generated one. A table that is loaded may have its own. */
+function isGeneratedUid({ name, type, ...rest }: Document, table: Document, old: readonly ModelObject[]): boolean {
+  const isPlain = type === 'integer' && Object.keys(without(rest, ['primaryKey', 'description', 'order'])).length === 0;
+  const isUid = typeof name === 'string' && findNamed([UID], name) !== undefined;
+  return isUid && isPlain && !findNamed(old, UID.name) && hasInputs(outlineOf(table));
+}
+
+function outlineOf(table: Document): Document & { attributes: Document[]; pipes: Document[] } {
+  const listed = (list: unknown): Document[] => (Array.isArray(list) ? list.filter(isDocument) : []);
+  return { ...table, attributes: listed(table.attributes), pipes: listed(table.pipes) };
 }
 
 function withRoots(model: Definitions, { collection }: ObjectType, roots: readonly RootObject[]): Definitions {
@@ -248,9 +273,7 @@ function ownPart(type: ObjectType, { path, document }: Entry): Entry {
     childTypesOf(type).map(({ list }) => list.key),
   );
   if (type !== TABLE_TYPE) return { path, document: own };
-  const listed = (list: unknown): Document[] => (Array.isArray(list) ? list.filter(isDocument) : []);
-  const lists = { attributes: listed(document.attributes), pipes: listed(document.pipes) };
-  return { path, document: { auditManualChanges: auditsByDefault({ ...own, ...lists }), ...own } };
+  return { path, document: { auditManualChanges: auditsByDefault(outlineOf(document)), ...own } };
 }
 
 function ownerOf({ type, name, parent }: Placed): string {

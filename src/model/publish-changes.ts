@@ -19,6 +19,7 @@ import {
   type ShownLoss,
 } from './data-loss.js';
 import { isTable, type Definitions, type TableDefinition } from './definitions.js';
+import { placesOf } from './diagram-places.js';
 import { shownTo, type Difference } from './differences.js';
 
 export interface Publishing {
@@ -64,7 +65,8 @@ export async function publishChanges(
     (a, b) => Number(!a.old?.databaseView) - Number(!b.old?.databaseView),
   )) {
     if (action === 'delete') {
-      await setAside(db, table, losses.find(({ objectId }) => objectId === table.id)?.count ?? 0, actor.name);
+      const lost = losses.find(({ objectId }) => objectId === table.id)?.count ?? 0;
+      await setAside(db, table, lost, actor.name, placesOf(before, table.id));
       continue;
     }
     if (fresh.has(table.id)) await createStoredTable(db, table.id);

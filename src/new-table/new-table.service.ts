@@ -5,7 +5,6 @@ import { parseModelFile } from '../model-file/parse.js';
 import { FORMAT_VERSION, readModel } from '../model-file/read.js';
 import { tableNamed, tablesByName, type Definitions, type TableDefinition } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';
-import { newObjectId } from '../model/store.js';
 import type { Context } from '../platform/context.js';
 import { findNamed } from '../platform/names.js';
 import { UserError } from '../platform/user-error.js';
@@ -37,7 +36,7 @@ export class NewTableService {
         if (!table || nameMistake(current, name)) throw new UnansweredError('The table was not created.');
         const text = JSON.stringify({ millrace: FORMAT_VERSION, tables: [{ ...table, name }] });
         const file = { ...parseModelFile(text, name), placeOf: (): string => '' };
-        const { model, paths } = await readModel(file, current, () => newObjectId(db));
+        const { model, paths } = await readModel(file, current, db);
         return { model, verbatim: new Set(paths.keys()) };
       },
       review: (_before, after) => {

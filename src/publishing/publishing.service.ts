@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { queueActivity } from '../engine/activity/perform.js';
 import type { Confirmed } from '../engine/publishing/consent.js';
+import { restoreMissingViews } from '../engine/publishing/missing-views.js';
 import type { OldValues } from '../engine/publishing/old-values.js';
 import { forgetPublishFailure, publishTable } from '../engine/publishing/publish.js';
 import { tempTablesWhere, type TempTable } from '../engine/publishing/temp-tables.js';
@@ -8,19 +9,23 @@ import { storedTable } from '../engine/storage/stored-table.js';
 import { lockShape } from '../engine/storage/table-locks.js';
 import { auditLosses, DataLossError, reviewChange } from '../model/data-loss.js';
 import { tableWithId, type Definitions, type TableDefinition } from '../model/definitions.js';
+import { withPlaces } from '../model/diagram-places.js';
 import { partsOf } from '../model/locate.js';
 import { ModelService } from '../model/model.service.js';
 import { typeOfTable } from '../model/object-types.js';
 import { restrictedAgain } from '../permissions/stored.js';
 import { audit } from '../platform/audit/audit.js';
 import { inTransaction, requirePrivilege, type Context } from '../platform/context.js';
-import type { Database } from '../platform/database/database.js';
+import { Database } from '../platform/database/database.js';
 import { may, requirePermission } from '../platform/permissions.js';
 import { sql } from '../platform/sql.js';
 import { NotFoundError, UserError } from '../platform/user-error.js';
 import { counted } from '../platform/wording.js';
+import { Work } from '../worker/work.js';
 import { listOldValues, type ListedValues } from './listed-values.js';
 import { withOldAttribute, withOldTable, type PutBack } from './put-back.js';
+
+const VIEW_CHECK_SECONDS = 60;
 
 export interface Restored {
   readonly tableId: number;
@@ -31,7 +36,13 @@ export interface Restored {
 /** Brings back what a confirmed change took away, and publishes again after a failure. */
 @Injectable()
 export class PublishingService {
-  constructor(private readonly model: ModelService) {}
+  constructor(
+    private readonly model: ModelService,
+    db: Database,
+    work: Work,
+  ) {
+    work.repeats(VIEW_CHECK_SECONDS, async () => restoreMissingViews(db, await model.source(db)));
+  }
 
   async oldValues(context: Context, tableId: number): Promise<ListedValues[]> {
     requirePrivilege(context, 'design');
@@ -58,10 +69,12 @@ export class PublishingService {
         confirmed,
         edit: async (current) => {
           const putBack = await this.putBack(db, current, temp);
+          const places = temp.places?.filter(({ diagramId }) => may(context.actor, 'change', diagramId)) ?? [];
           notes = putBack.notes;
           const table = tableWithId(putBack.model, temp.tableId);
           const whole = temp.kind === 'table' ? partsOf(typeOfTable(table), table) : [];
-          return { model: putBack.model, verbatim: new Set(whole.map(({ object }) => object.id)) };
+          const verbatim = new Set(whole.map(({ object }) => object.id));
+          return { model: withPlaces(putBack.model, temp.tableId, places), verbatim };
         },
       });
       const table = await this.model.table(locked, temp.tableId);

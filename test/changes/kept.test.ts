@@ -165,6 +165,20 @@ test('a comment from before the attribute was Kept can still be rolled back', as
   expect(await engine.values('Late', 'Comment')).toEqual(['filed', 'filed', null]);
 });
 
+test('a rollback to a value that was typed while Kept was off carries that value, and no older one', async () => {
+  const define = (kept: boolean) => apply({ name: 'Paused', attributes: [CODE, { ...COMMENT, kept }] });
+  await define(true);
+  await load('Paused', 'Code,Comment\nA,oldest\n');
+  await define(false);
+  for (const Comment of ['first', 'second']) await update('Paused', { Code: 'A' }, { Comment });
+  await define(true);
+  await load('Paused', 'Code\nA\n');
+  expect(await engine.values('Paused', 'Comment')).toEqual(['second']);
+  await rollback('Paused', 2);
+  await load('Paused', 'Code\nA\n');
+  expect(await engine.values('Paused', 'Comment')).toEqual(['first']);
+});
+
 test('a table with periods takes Kept values and nothing else', async () => {
   const startDate = new Date(Date.now() - 864e5).toISOString().slice(0, 10);
   const attributes = [{ ...CODE, expression: '"A"' }, COMMENT];

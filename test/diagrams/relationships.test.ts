@@ -69,6 +69,7 @@ describe('a manual change', () => {
       `cannot be deleted while the relationship Buyer of ${child} has an error: Customer has the type Integer`,
     );
     expect(await refusal(update(parent, { Id: 1 }, { Id: 9 }))).toContain('Its key cannot be changed while');
+    expect(await refusal(update(child, { Number: 10 }, { Customer: 99 }))).toContain('Customer cannot be set while');
     await update(parent, { Id: 1 }, { Town: 'York' });
     await engine.editAttribute(child, 'Customer', { type: 'string' });
     expect(await refusal(remove(parent, { Id: 1 }))).toContain(`${child}, which refers to it, has not been published.`);

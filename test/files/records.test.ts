@@ -170,6 +170,7 @@ test('a File attribute always leads to a file', async () => {
   expect(await refusal(change('Receipts', 'delete', { UID }))).toContain(
     'while Receipt of a record of Claims refers to it',
   );
+  expect(await refusal(engine.rollback('Receipts', 2))).toContain('but Receipt of a record of Claims refers to it');
   for (const changed of [claims('Others'), claims('Receipts', 'files')])
     expect(await refusal(engine.apply(changed))).toContain('would then lead to other files');
   await change('Claims', 'delete', { Ref: 'A' });

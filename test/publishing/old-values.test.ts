@@ -286,6 +286,46 @@ describe('a deleted table', () => {
   });
 });
 
+test('a restored table rejoins its diagrams, where it stood', async () => {
+  const analysisModels = [{ name: 'Flow', tables: ['Drawn'], positions: { Drawn: '320, 96' } }];
+  const file = JSON.stringify({ millrace: 1, tables: [{ name: 'Drawn' }], analysisModels });
+  await engine.modelFiles.apply(context, file, 'model.json');
+  await drop('Drawn');
+  await undelete('Drawn');
+  expect(await engine.modelFiles.apply(context, file, 'model.json')).toEqual([]);
+});
+
+test('a Database View that was dropped by hand comes back with a file that changes nothing', async () => {
+  const viewed = { name: 'Viewed', databaseView: 'v_viewed', attributes: [{ name: 'Sku' }] };
+  await apply(viewed);
+  await load('Viewed', 'Sku\na\n');
+  await rows('drop view public.v_viewed');
+  await apply(viewed);
+  expect(await rows('select "Sku" from public.v_viewed')).toEqual([{ Sku: 'a' }]);
+});
+
+test('two attributes swap names once, however often the file is applied', async () => {
+  await load('Swapped', 'First,Last\nLovelace,Ada\n');
+  const attributes = [
+    { name: 'First', renamedFrom: 'Last' },
+    { name: 'Last', renamedFrom: 'First' },
+  ];
+  for (let time = 0; time < 2; time++) {
+    await apply({ name: 'Swapped', attributes });
+    expect(await engine.values('Swapped', 'First')).toEqual(['Ada']);
+  }
+});
+
+test('a UID that a computed table lists is the generated one', async () => {
+  const attributes = [
+    { name: 'UID', type: 'integer', primaryKey: true },
+    { name: 'N', expression: '_inputMultiplier' },
+  ];
+  await apply({ name: 'Numbered', inputMultiplier: '[7, 8]', attributes });
+  await run('Numbered');
+  expect(await engine.values('Numbered', 'UID')).toEqual(['1', '2']);
+});
+
 test('the system task removes old values and deleted tables once they have expired, and frees their space', async () => {
   await stocked('Expiring');
   await stocked('Doomed', { storageType: 'partitioned' });

@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises';
+import { createInterface } from 'node:readline/promises';
 import { ModelFileService, type ApplyOptions } from '../../model-file/model-file.service.js';
 import { planOf } from '../../model-file/plan.js';
 import { DataLossError, describeLoss, type ShownLoss } from '../../model/data-loss.js';
@@ -21,8 +22,13 @@ export async function apply(file: string, { dryRun, allowDataLoss }: ApplyOption
       for (const difference of differences) print(describe(difference));
       for (const risk of planOf(before, differences).risks) say(`warning: ${risk}`);
     };
-    const differences = await services
-      .get(ModelFileService)
+    const files = services.get(ModelFileService);
+    // A script cannot be asked, and these settings delete nothing by themselves.
+    if (process.stdin.isTTY && process.stderr.isTTY && !dryRun && !allowDataLoss) {
+      const tried = await files.apply(context, text, file, { dryRun: true }).catch(() => []);
+      await confirmRisks(planOf(before, tried).risks);
+    }
+    const differences = await files
       .apply(context, text, file, { dryRun, allowDataLoss, onLosses: (found) => losses.push(...found) })
       .catch((error: unknown) => {
         if (!(error instanceof DataLossError)) throw error;
@@ -39,6 +45,15 @@ export async function apply(file: string, { dryRun, allowDataLoss }: ApplyOption
     if (losses.length > 0 && !dryRun)
       say(`Each table's tab can restore its old values for ${counted(before.system.deleteTempAfterDays, 'day')}.`);
   });
+}
+
+async function confirmRisks(risks: readonly string[]): Promise<void> {
+  if (risks.length === 0) return;
+  for (const risk of risks) say(risk);
+  const terminal = createInterface(process.stdin, process.stderr);
+  const answer = await terminal.question('Apply the file all the same? [y/N] ').catch(() => '');
+  terminal.close();
+  if (!/^y(es)?$/i.test(answer.trim())) throw new UserError('Nothing was changed.');
 }
 
 export function dump(): Promise<void> {

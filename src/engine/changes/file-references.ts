@@ -1,9 +1,10 @@
 import type { Database } from '../../platform/database/database.js';
-import { sql } from '../../platform/sql.js';
+import { sql, type Sql } from '../../platform/sql.js';
+import { UserError } from '../../platform/user-error.js';
 import { FILE } from '../files/file-attributes.js';
-import { storedAttributes, tableOf, UID, type Attribute, type Table } from '../model.js';
+import { storedAttributes, tableOf, UID, type Attribute, type Model, type Table } from '../model.js';
 import { column } from '../storage/physical.js';
-import { pin } from '../storage/pin.js';
+import { pin, type Pin } from '../storage/pin.js';
 import { recordsSql, storedColumn } from '../storage/records.js';
 import type { Objection } from './change.js';
 import { changesValue, type Draft, type Editing } from './draft.js';
@@ -14,18 +15,44 @@ export async function fileObjections(db: Database, editing: Editing, drafts: rea
   return editing.table.holdsFiles ? stillUsed(db, editing, drafts) : leadingNowhere(db, editing, drafts);
 }
 
+/** Refuses a rollback or restore that takes a file table from `before` to `after`, if a file that goes is referred to. */
+export async function requireFilesUnused(
+  db: Database,
+  model: Model,
+  table: Table,
+  before: Pin,
+  after: Pin,
+): Promise<void> {
+  const uses = table.holdsFiles ? fileUses(model, table) : [];
+  if (uses.length === 0) return;
+  const uids = (pinned: Pin): Sql => sql`select ${column(UID.id)} from (${recordsSql(pinned, [UID])}) records`;
+  const gone = (await db.textRows(sql`${uids(before)} except ${uids(after)}`)).flatMap(([uid]) => uid ?? []);
+  for (const { user, attribute } of gone.length > 0 ? uses : []) {
+    const [uid] = await valuesHeld(db, user, attribute, gone);
+    if (uid === undefined) continue;
+    throw new UserError(
+      `File ${String(uid)} of ${table.name} would go, but ${attribute.name} of a record of ${user.name} refers to it. Change that record first.`,
+    );
+  }
+}
+
+function fileUses(model: Model, files: Table): { user: Table; attribute: Attribute }[] {
+  return [...model.tables.values()].flatMap((user) =>
+    storedAttributes(user)
+      .filter(({ holds, fileTableId }) => holds === 'file' && fileTableId === files.id)
+      .map((attribute) => ({ user, attribute })),
+  );
+}
+
 async function stillUsed(db: Database, { model, table }: Editing, drafts: readonly Draft[]): Promise<Objection[]> {
   const deleted = drafts.flatMap(({ change, old, index }) =>
     change.action === 'delete' && old ? { index, uid: old.uid } : [],
   );
   const [objections, uids] = [[] as Objection[], deleted.map(({ uid }) => uid)];
-  for (const user of deleted.length > 0 ? model.tables.values() : []) {
-    for (const attribute of storedAttributes(user)) {
-      if (attribute.holds !== 'file' || attribute.fileTableId !== table.id) continue;
-      const used = await valuesHeld(db, user, attribute, uids);
-      const message = `The file cannot be deleted while ${attribute.name} of a record of ${user.name} refers to it.`;
-      for (const { index, uid } of deleted) if (used.has(uid)) objections.push({ index, attributeId: null, message });
-    }
+  for (const { user, attribute } of deleted.length > 0 ? fileUses(model, table) : []) {
+    const used = await valuesHeld(db, user, attribute, uids);
+    const message = `The file cannot be deleted while ${attribute.name} of a record of ${user.name} refers to it.`;
+    for (const { index, uid } of deleted) if (used.has(uid)) objections.push({ index, attributeId: null, message });
   }
   return objections;
 }

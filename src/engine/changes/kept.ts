@@ -28,17 +28,24 @@ export function noteKeptSql(table: Table, attribute: Attribute, records: Sql, re
 
 /**
  * Call it before each write. Nothing was noted while an attribute was not Kept, or had another type or key, so when
- * that ends the records' values go over any older notes. A null that a run or a file left does not.
+ * that ends the records' values go over any older notes. A null that a run or a file left does not. Superseded
+ * values are noted first, since a rollback can bring them back.
  */
 export async function followKept(db: Database, table: Table, stored: StoredTable): Promise<void> {
   const attributes = keptAttributes(table);
   const signatures = attributes.map((attribute) => signature(table, attribute));
   if (isDeepStrictEqual(signatures, stored.keptSignatures)) return;
   const pinned = await pin(db, table.id, table.defaultDataRange);
+  const withHistory = await pin(db, table.id, table.defaultDataRange, true);
   const isByHand = sql`${holderSql(stored)} <> _parent or exists (select from millrace.overwrite
     where table_id = ${table.id} and version = records._version)`;
   for (const attribute of attributes.filter((each) => !stored.keptSignatures.includes(signature(table, each)))) {
     const value = column(attribute.id);
+    const superseded = sql`select records.* from (${recordsSql(withHistory, [...keyAttributes(table), attribute])}) records
+      join (${standingSql(table, attribute)}) note on ${sameKey(table, sql`records`)}
+      where records._version in (select version from millrace.supersession where table_id = ${table.id})
+        and ${holderSql(stored)} > note.recordset_id and (records.${value} is not null or ${isByHand}) order by records._version`;
+    await db.execute(noteKeptSql(table, attribute, superseded, holderSql(stored)));
     const differing = sql`select records.* from (${recordsSql(pinned, [...keyAttributes(table), attribute])}) records
       left join (${standingSql(table, attribute)}) note on ${sameKey(table, sql`records`)}
       where records.${value} is distinct from note.${value} and (records.${value} is not null or ${isByHand})`;
@@ -112,7 +119,7 @@ function standingSql(table: Table, attribute: Attribute): Sql {
  */
 function notesSql(table: Table, attribute: Attribute): Sql {
   const key = keyAttributes(table).map((each, at) => sql`key[${at + 1}]::${columnType(each)} as ${column(each.id)}`);
-  return sql`select id, ${join(key)}, value::${columnType(attribute)} as ${column(attribute.id)},
+  return sql`select id, recordset_id, ${join(key)}, value::${columnType(attribute)} as ${column(attribute.id)},
       (select coalesce(lower(versions), 0) from millrace.recordset r
         where r.id = recordset_id and r.status = 'rolledBack' and r.replaced_by is null) as undone_version
     from (select * from millrace.kept_value

@@ -8,7 +8,7 @@ import { lockStoredTable } from '../storage/stored-table.js';
 import { lockShape } from '../storage/table-locks.js';
 import { dropView } from './database-view.js';
 import type { Loss } from './losses.js';
-import { noteTempTable, removeTempTables } from './temp-tables.js';
+import { noteTempTable, removeTempTables, type DiagramPlace } from './temp-tables.js';
 
 const EXAMPLES = { records: 2, values: 3 };
 
@@ -37,18 +37,25 @@ async function exampleRecords(db: Database, table: Table): Promise<string[]> {
 }
 
 /** Everything that the table has stored stays, out of reach, until it is restored or expires. */
-export async function setAside(db: Database, table: Table, lost: number, actorName: string): Promise<void> {
+export async function setAside(
+  db: Database,
+  table: Table,
+  lost: number,
+  actorName: string,
+  places: readonly DiagramPlace[],
+): Promise<void> {
   const { lastVersion } = await lockStoredTable(db, table.id);
   await db.execute(sql`update millrace.stored_table set deleted = true where id = ${table.id}`);
   const whole = { kind: 'table', column: null, segmentId: null } as const;
   await noteTempTable(db, {
     ...whole,
+    lost,
+    actorName,
+    places,
     tableId: table.id,
     objectId: table.id,
     definition: table,
-    lost,
     lastVersion,
-    actorName,
   });
 }
 

@@ -2,6 +2,12 @@ import type { Database } from '../../platform/database/database.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import type { StoredColumn } from '../storage/shape.js';
 
+/** Where a deleted table stood in a diagram. */
+export interface DiagramPlace {
+  readonly diagramId: number;
+  readonly positions: readonly { readonly tableId: number; readonly x: number; readonly y: number }[];
+}
+
 /** What a confirmed change took away, until it is restored or expires. */
 export interface TempTable<Definition = unknown> {
   readonly id: number;
@@ -18,6 +24,7 @@ export interface TempTable<Definition = unknown> {
   readonly lost: number;
   /** The table's last version number at the time. */
   readonly lastVersion: number;
+  readonly places?: readonly DiagramPlace[];
   readonly actorName: string;
   readonly time: Date;
   /** The first system task after this removes it. */
@@ -30,17 +37,17 @@ export const EXPIRES = sql`time + make_interval(days => (select delete_temp_afte
 export function tempTablesWhere<Definition>(db: Database, condition: Sql): Promise<TempTable<Definition>[]> {
   return db.rows<TempTable<Definition>>(sql`
     select id, table_id as "tableId", kind, object_id as "objectId", definition, stored_column as "column",
-      segment_id as "segmentId", lost::float8, last_version::float8 as "lastVersion", actor_name as "actorName", time,
+      segment_id as "segmentId", lost::float8, last_version::float8 as "lastVersion", actor_name as "actorName", time, places,
       ${EXPIRES} as expires
     from millrace.temp_table where ${condition} order by id desc`);
 }
 
 export async function noteTempTable(db: Database, temp: Omit<TempTable, 'id' | 'time' | 'expires'>): Promise<void> {
-  const { tableId, kind, objectId, definition, column, segmentId, lost, lastVersion, actorName } = temp;
+  const { tableId, kind, objectId, definition, column, segmentId, lost, lastVersion, actorName, places = [] } = temp;
   await db.execute(sql`
-    insert into millrace.temp_table (table_id, kind, object_id, definition, stored_column, segment_id, lost, last_version, actor_name)
+    insert into millrace.temp_table (table_id, kind, object_id, definition, stored_column, segment_id, lost, last_version, actor_name, places)
     values (${tableId}, ${kind}, ${objectId}, ${JSON.stringify(definition)}, ${column && JSON.stringify(column)},
-      ${segmentId}, ${lost}, ${lastVersion}, ${actorName})`);
+      ${segmentId}, ${lost}, ${lastVersion}, ${actorName}, ${JSON.stringify(places)})`);
 }
 
 /** Gives their number. `dropDiscarded` frees their space after the commit. */

@@ -10,7 +10,7 @@ import { pin } from '../storage/pin.js';
 import { storedColumn } from '../storage/records.js';
 import { holdAndLock } from '../storage/stored-table.js';
 import { recordsHavingSql } from './having.js';
-import { faultsInto, linksFrom, linksTo, type Link } from './links.js';
+import { faultsFrom, faultsInto, linksFrom, linksTo, type Link } from './links.js';
 
 /** One table's share of a save, not yet written. */
 export interface Part {
@@ -33,7 +33,7 @@ export async function lockRelated(db: Database, model: Model, tableIds: readonly
 /** The part's changes that would leave a foreign key naming no record, once all the save's parts are written. */
 export async function relationObjections(db: Database, part: Part, parts: readonly Part[]): Promise<Objection[]> {
   const { model, table } = part.editing;
-  const found = [await uncheckable(db, part)];
+  const found = [await uncheckable(db, part), unverifiable(part)];
   for (const link of linksFrom(model, table)) found.push(await namingNothing(db, link, part, parts));
   for (const link of linksTo(model, table)) found.push(await stillReferredTo(db, link, part, parts));
   return found.flat();
@@ -60,12 +60,29 @@ async function uncheckable(db: Database, { editing, drafts }: Part): Promise<Obj
   }));
 }
 
+/** While nothing can tell whether a foreign key names a record, it takes no new value. */
+function unverifiable({ editing: { model, table, attributes }, drafts }: Part): Objection[] {
+  return faultsFrom(model, table).flatMap(({ foreignKeyId, reason }) => {
+    const at = attributes.findIndex(({ id }) => id === foreignKeyId);
+    const message = `${attributes[at]?.name} cannot be set while ${reason}`;
+    return (at < 0 ? [] : drafts.filter((draft) => setsValue(draft, at))).map(({ index }) => ({
+      index,
+      attributeId: foreignKeyId,
+      message,
+    }));
+  });
+}
+
+function setsValue(draft: Draft, at: number): boolean {
+  return isLiving(draft) && changesValue(draft, at) && draft.values[at] !== null;
+}
+
 /** Only a value that the save sets is checked: what an import or a run left does not stop another correction. */
 async function namingNothing(db: Database, link: Link, part: Part, parts: readonly Part[]): Promise<Objection[]> {
   const { foreignKey, target, key } = link;
   const { editing, drafts } = part;
   const at = editing.attributes.indexOf(foreignKey);
-  const given = drafts.filter((draft) => isLiving(draft) && changesValue(draft, at) && draft.values[at] !== null);
+  const given = drafts.filter((draft) => setsValue(draft, at));
   const holders = await countAfter(
     db,
     target,

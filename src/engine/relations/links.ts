@@ -36,18 +36,24 @@ export function linksTo<T extends Table>(model: Model<T>, { id }: Pick<Table, 'i
     .filter(({ target }) => target.id === id);
 }
 
-/** Why the relationships into the table that have both their ends, and yet an error, give no link. */
+/** The table's relationships that have both their ends, and yet an error, with why each gives no link. */
+export function faultsFrom(model: Model, table: Table): (Relationship & { readonly reason: string })[] {
+  return (table.relationships ?? [])
+    .filter(({ targetId, foreignKeyId, keyId }) => targetId !== null && foreignKeyId !== null && keyId !== null)
+    .flatMap((relationship) => {
+      const link = resolve(model, table, relationship);
+      if (!('message' in link)) return [];
+      return {
+        ...relationship,
+        reason: `the relationship ${relationship.name} of ${table.name} has an error: ${link.message}`,
+      };
+    });
+}
+
 export function faultsInto(model: Model, { id }: Pick<Table, 'id'>): string[] {
-  return [...model.tables.values()].flatMap((table) =>
-    (table.relationships ?? [])
-      .filter(({ targetId, foreignKeyId, keyId }) => targetId === id && foreignKeyId !== null && keyId !== null)
-      .flatMap((relationship) => {
-        const link = resolve(model, table, relationship);
-        return 'message' in link
-          ? `the relationship ${relationship.name} of ${table.name} has an error: ${link.message}`
-          : [];
-      }),
-  );
+  return [...model.tables.values()]
+    .flatMap((table) => faultsFrom(model, table))
+    .flatMap(({ targetId, reason }) => (targetId === id ? reason : []));
 }
 
 /** The link whose foreign key the attribute is, if there is one. */

@@ -3,6 +3,7 @@ import type { Database } from '../../platform/database/database.js';
 import { dryRun } from '../../platform/dry-run.js';
 import { sql } from '../../platform/sql.js';
 import { NotFoundError, UserError } from '../../platform/user-error.js';
+import { requireFilesUnused } from '../changes/file-references.js';
 import type { Model, Table } from '../model.js';
 import { idArray } from '../storage/segment.js';
 import { entriesSql, findRollback, latestRollback, recordRestore, type Rollback } from './ledger.js';
@@ -53,7 +54,7 @@ export async function restore(
     if (inTable(restored, table).length === 0) throw new NotFoundError(`That rollback did not touch ${table.name}.`);
     const tables: TableOutcome[] = [];
     for (const each of claim(restored.map(({ tableId }) => tableId).reverse())) {
-      tables.push(await restoreIn(db, each, { rollback, restored, swappedOut }));
+      tables.push(await restoreIn(db, model, each, { rollback, restored, swappedOut }));
     }
     const digest = digestOf([
       rollback.id,
@@ -93,6 +94,7 @@ async function toRestore(db: Database, table: Table, id: number | undefined): Pr
 
 async function restoreIn(
   db: Database,
+  model: Model,
   table: Table,
   plan: Pick<RestorePlan, 'rollback' | 'restored' | 'swappedOut'>,
 ): Promise<TableOutcome> {
@@ -115,6 +117,7 @@ async function restoreIn(
     where entry.rollback_id = ${rollback.id} and entry.recordset_id = id and id = any (${idArray(idsOf(leaving))})`;
   const pictures = await turnOver(db, turnover, statuses);
   await requireNoLaterConflict(db, rollback, turnover, pictures);
+  await requireFilesUnused(db, model, table, pictures.before, pictures.after);
   if (!retraces) {
     await requireStillApplies(db, turnover);
     await checkNewState(db, turnover, pictures);

@@ -3,6 +3,7 @@ import type { Database } from '../../platform/database/database.js';
 import { dryRun } from '../../platform/dry-run.js';
 import { sql } from '../../platform/sql.js';
 import { counted } from '../../platform/wording.js';
+import { requireFilesUnused } from '../changes/file-references.js';
 import { heldWarnings } from '../collecting/held-files.js';
 import { sentWarnings } from '../exporting/sent-warnings.js';
 import type { Model, Table } from '../model.js';
@@ -89,7 +90,7 @@ export async function takeOut<T>(
       const names = changed.map(({ name }) => name).join(' and ');
       const reason = `It was built from records of ${names} that have been ${isMove ? 'moved' : 'rolled back'}.`;
       const rollbackId = await recordRollback(locked, reach, { isMove, reason });
-      for (const table of changed) tables.push(await takeOutOf(locked.db, table, reach, rollbackId));
+      for (const table of changed) tables.push(await takeOutOf(locked.db, model, table, reach, rollbackId));
     }
     const counts = tables.map(({ recordsBefore, recordsAfter }) => [recordsBefore, recordsAfter]);
     const digest = digestOf([idsOf(removed), idsOf(revived), idsOf(inForce(outdated)), counts]);
@@ -102,7 +103,13 @@ export async function takeOut<T>(
   });
 }
 
-async function takeOutOf(db: Database, table: Table, reach: Reach, rollbackId: number): Promise<TableOutcome> {
+async function takeOutOf(
+  db: Database,
+  model: Model,
+  table: Table,
+  reach: Reach,
+  rollbackId: number,
+): Promise<TableOutcome> {
   const removed = inTable(reach.removed, table);
   const turnover = { table, leaving: inForce(removed), entering: inTable(reach.revived, table) };
   const statuses = sql`
@@ -114,6 +121,7 @@ async function takeOutOf(db: Database, table: Table, reach: Reach, rollbackId: n
   await requireNotBuiltOn(db, turnover);
   await requireNotDeleted(db, turnover, pictures);
   await requireStillApplies(db, turnover);
+  await requireFilesUnused(db, model, table, pictures.before, pictures.after);
   if (!(await isRetraceable(db, table.id, earliest(removed, 'completion'))))
     await checkNewState(db, turnover, pictures);
   return outcomeOf(table, pictures);
