@@ -6,6 +6,7 @@ import { actions } from './actions.js';
 import { api } from './api.js';
 import { changes } from './changes.js';
 import { collectors } from './collectors.js';
+import { compare } from './compare.js';
 import { PLAIN_COLUMNS, writeInputs } from './data.js';
 import { diagram } from './diagram.js';
 import { exporters } from './exporters.js';
@@ -36,6 +37,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   api,
   actions,
   rollback,
+  compare,
   publishing,
   files,
   uploads: fileTables,
