@@ -42,10 +42,10 @@ export function unfold(tree: Tree, depth: number): TraceNode {
     // A comment or an owner is added to a record, and leaves it as it came.
     if (before?.step && step.recordset.keptOnly && !step.cell)
       return { ...before, pipe, record, step, notes: [...step.notes, ...before.notes] };
-    const collected = step.inputs.find(({ line }) => line)?.line;
+    const collected = step.inputs.find(({ line, total }) => line && total === 1)?.line;
     const isOnlyCollected = step.inputs.every(({ records }) => records.length === 0);
     const inputs = step.inputs.flatMap(({ records, line, pipe: name, tableName }): TraceNode[] =>
-      line && !isOnlyCollected
+      line && !(isOnlyCollected && collected)
         ? [{ table: tableName, pipe: name, place: placeOf(line), pipes: [], inputs: [], notes: [] }]
         : records.map((each) => below(each, name)),
     );

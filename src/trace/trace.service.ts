@@ -34,7 +34,14 @@ export class TraceService {
     if (table.storageType === 'inMemory')
       throw new UserError(`${table.name} is In Memory, so it stores no records. Trace a table that reads it.`);
     const { pinned } = await select(context, table, { range });
-    const [version = 0, ...others] = await versionsMatching(context.db, model, table, pinned, valuesOf(table, where));
+    const [version = 0, ...others] = await versionsMatching(
+      context.db,
+      model,
+      table,
+      pinned,
+      valuesOf(table, where),
+      'there is nothing to trace',
+    );
     if (others.length === 0) return { tableId, version };
     throw new UserError(
       `At least ${formatCount(others.length + 1)} records of ${table.name} have those values, and a trace starts from one. Name another attribute too, such as UID.`,
