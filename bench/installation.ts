@@ -27,6 +27,8 @@ interface Server {
 /** A throwaway Millrace on its own private database. The baselines run in the same database. */
 export class Installation {
   isServing = false;
+  /** Of all the commands so far. */
+  mostMegabytes = 0;
 
   private constructor(
     readonly folder: string,
@@ -49,7 +51,9 @@ export class Installation {
   }
 
   async command(...args: string[]): Promise<string> {
-    return (await this.start(args)).stdout;
+    const { stdout } = await this.start(args);
+    this.mostMegabytes = Math.max(this.mostMegabytes, await this.peakMegabytes());
+    return stdout;
   }
 
   /** Of the last command to end. */

@@ -16,6 +16,7 @@ import { fileTables } from './file-tables.js';
 import { grid } from './grid.js';
 import { Harness } from './harness.js';
 import { Installation } from './installation.js';
+import { jobs, repeats } from './jobs.js';
 import { largeModel } from './large-model.js';
 import { mainJob } from './main-job.js';
 import { publishing } from './publishing.js';
@@ -27,8 +28,10 @@ import { best, HEADING, report, timed } from './timing.js';
 import { views } from './views.js';
 
 const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
-  job: mainJob,
   small,
+  jobs,
+  repeats,
+  steps: mainJob,
   expressions,
   model: largeModel,
   diagram,

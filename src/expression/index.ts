@@ -18,7 +18,7 @@ export { renameInExpression, type Rename } from './rename.js';
 export type { PipeAttribute, Scope, ScopeAttribute, ScopePipe } from './scope.js';
 export { comparable, scalarType, type Type } from './types.js';
 export { Variables } from './emit/variables.js';
-export { readMessage, type MessageLevel } from './functions/messages.js';
+export { logsMessages, readMessage, type MessageLevel } from './functions/messages.js';
 export { canFail, inputsOf, readsRecord } from './inputs.js';
 export { membersOf, type InternalName } from './internals.js';
 export { promptLabels, RESULT_VARIABLES, type Given, type GivenMember, type GivenName } from './given.js';

@@ -7,7 +7,7 @@ import { TESTS } from './naive/filters.js';
 import { conditionsWith, model, record, SOURCES } from './naive/models.js';
 import { ATTRIBUTES } from './naive/values.js';
 
-const { apply, load, run, read, rollback, recordsets } = await testEngine();
+const { pool, strays, apply, load, run, read, rollback, recordsets } = await testEngine();
 
 let made = 0;
 
@@ -30,12 +30,12 @@ async function loadSources(data) {
 
 const MOST_RECORDS = 3000;
 
-async function expectAsNaive(table, sources) {
+async function expectAsNaive(table, sources, storage = {}) {
   const name = `Out${++made}`;
   const { definition, records, matches } = analyse(table, { Left: sources.Left.records, Right: sources.Right.records });
   fc.pre(records.length <= MOST_RECORDS);
   const pipes = definition.pipes.map((pipe) => ({ ...pipe, from: sources[pipe.from].name }));
-  await apply({ ...definition, name, pipes });
+  await apply({ ...definition, ...storage, name, pipes });
   const columns = definition.attributes.map((attribute) => attribute.name);
   const expected = records.map((out) => columns.map((each) => out[each]?.toString() ?? null));
   const context = JSON.stringify({ ...definition, attributes: columns });
@@ -63,6 +63,7 @@ const records = (count, offset) => fc.sample(record, { seed: seed + offset, numR
 test.each([
   ['many duplicates and nulls', 24, 17, 45],
   ['few matches', 6, 3, 20],
+  ['one input far larger', 2, 30, 12],
   ['one empty input', 7, 0, 12],
   ['no input', 0, 0, 8],
 ])('generated models agree with the naive rules: %s', async (_title, left, right, numRuns) => {
@@ -71,6 +72,28 @@ test.each([
     fc.asyncProperty(model, (table) => expectAsNaive(table, sources)),
     { seed: seed + numRuns, numRuns, endOnFailure: true },
   );
+});
+
+test('generated models that are written in parts agree with them too', async () => {
+  const sources = await loadSources([records(24, 4), records(17, 5)]);
+  const splitting = model.filter(
+    (table) => table.type !== 'cartesian' && !table.elements && table.carries !== '_cacheRecord',
+  );
+  await fc.assert(
+    fc.asyncProperty(
+      splitting,
+      fc.constantFrom(1, 2, 4),
+      fc.constantFrom('database', 'partitioned', 'partitioned'),
+      (table, workers, storageType) =>
+        expectAsNaive(table, sources, { storageType, advancedProperties: `partRecords=1\nparallelWorkers=${workers}` }),
+    ),
+    { seed, numRuns: Number(process.env.RUNS ?? 40), endOnFailure: true },
+  );
+  const split = await pool.query(
+    'select from millrace.segment where recordset_id is not null group by recordset_id having count(*) > 1',
+  );
+  expect(split.rowCount).toBeGreaterThan(4);
+  expect(await strays()).toEqual([]);
 });
 
 test('every comparator agrees with the naive rules', async () => {

@@ -15,10 +15,12 @@ import { extentOf, type Pin } from '../storage/pin.js';
 import type { CheckedTable } from './checked-table.js';
 import { compute, type Computing } from './compute.js';
 import type { Messages } from './messages.js';
+import { computeParts, type ComputedParts } from './parts/compute-parts.js';
 import { onNoMatch } from './plan/lookups.js';
 import type { PipeInput } from './plan/pipe-reader.js';
 import { prepareInputs } from './tuning.js';
 import { runValues, type InternalValues } from './user.js';
+import type { Computed } from './write-segment.js';
 
 /** What all the tables of one run share. */
 export interface RunState {
@@ -69,17 +71,23 @@ export async function buildRecordset(
       },
       watch: watchingFor(db, { tracker, messages }, table),
     };
-    const { built, counts } = await compute(db, computing, checked, prepared);
+    // Other connections could not see what an enclosing transaction has built.
+    const split = db === context.db ? undefined : await computeParts(db, tracker, computing, checked, prepared);
+    const { parts, counts } = split ?? asOnePart(await compute(db, computing, checked, prepared));
     // How many places a collector's records take up is known only now.
     const reads = recordset.reads.map((read) => ({ ...read, ...extentOf(staged.get(read.pipeId) ?? read) }));
     await db.execute(sql`update millrace.recordset
       set pipe_counts = ${JSON.stringify(counts)}, reads = ${JSON.stringify(reads)} where id = ${recordset.id}`);
-    await completeRecordset(db, table, { ...recordset, replacesId }, built);
+    await completeRecordset(db, table, { ...recordset, replacesId }, ...parts);
     await collections.complete(db, recordset.id);
     await noteBuilt(db, model, table, recordset.id, tracker.activityId);
     tracker.signal.throwIfAborted();
-    return built.records;
+    return parts.reduce((sum, { records }) => sum + records, 0);
   });
+}
+
+function asOnePart({ built, counts }: Computed): ComputedParts {
+  return { parts: [built], counts };
 }
 
 /** Tells the console of each statement that is run for the table, and of what it logs. */

@@ -1,21 +1,19 @@
-import { describeFailure } from '../../expression/index.js';
 import type { Database } from '../../platform/database/database.js';
-import { NOTHING, sql } from '../../platform/sql.js';
+import { sql } from '../../platform/sql.js';
 import { collectUnchanged, withCollected, type Collecting } from '../collecting/collect.js';
 import { storedAttributes, tableOf, type Model, type Table } from '../model.js';
-import type { Built } from '../recordsets/complete.js';
-import type { PipeCount } from '../recordsets/recordset.entity.js';
+import type { Built } from '../recordsets/built.js';
 import { analyze, newSegmentId, segmentTable } from '../storage/physical.js';
 import type { Pin } from '../storage/pin.js';
-import { withProperties } from '../storage/properties.js';
 import { shapeOf } from '../storage/shape.js';
 import { checkTable } from './check-table.js';
 import type { CheckedTable } from './checked-table.js';
-import { explainFailure } from './explain-failure.js';
+import { explained } from './explain-failure.js';
 import type { PipeInput } from './plan/pipe-reader.js';
 import { planTable, type Plan } from './plan/plan-table.js';
 import type { PlanOptions } from './plan/planner.js';
 import { tunePlanner } from './tuning.js';
+import { writeSegment, type Computed } from './write-segment.js';
 
 /** For whom tables are computed, and what is told of it. */
 export interface Computing {
@@ -24,16 +22,8 @@ export interface Computing {
   /** Without it, a collector gives no records. */
   readonly collecting?: Collecting;
   /** Is put around each table's statement, and is given its pipes' counts. */
-  watch(table: Table, plan: Plan, work: () => Promise<Computed>): Promise<Computed>;
+  watch<T extends Pick<Computed, 'counts'>>(table: Table, plan: Plan, work: () => Promise<T>): Promise<T>;
 }
-
-export interface Computed {
-  readonly built: Built;
-  readonly counts: PipeCount[];
-}
-
-/** About what a record takes in a sort, besides its values, and what each of those takes. */
-const BYTES = { record: 64, value: 24 };
 
 /** Writes a table's records into a new segment. `db` is a transaction. */
 export async function compute(
@@ -72,40 +62,8 @@ async function computeFrom(
   const plan = planTable(checked, inputs, computing.options);
   await tunePlanner(db, table, inputs);
   return computing
-    .watch(table, plan, () =>
-      plan.routines.during(db, (attempt) => withProperties(attempt, table, () => write(attempt, table, plan, inputs))),
-    )
-    .catch(async (error: unknown) => {
-      const cause = describeFailure(error);
-      throw cause === null ? error : await explainFailure(db, checked, inputs, computing.options, cause);
-    });
-}
-
-async function write(db: Database, table: Table, plan: Plan, inputs: readonly PipeInput[]): Promise<Computed> {
-  const segmentId = await newSegmentId(db);
-  const segment = segmentTable(segmentId);
-  if (table.inMemoryCacheSize !== null) {
-    const bytes = table.inMemoryCacheSize * (BYTES.record + BYTES.value * table.attributes.length);
-    await db.execute(sql`set local work_mem = ${Math.min(Math.max(Math.ceil(bytes / 1024), 64), 2 ** 21 - 1)}`);
-  }
-  const logging = table.storageType === 'inMemory' ? sql`unlogged` : NOTHING;
-  const records = await db.execute(sql`create ${logging} table ${segment} as ${plan.statement}`);
-  if (table.inMemoryCacheSize !== null) await db.execute(sql`set local work_mem to default`);
-  const matches = await plan.tallies.read(db, records);
-  const { last } =
-    plan.lastPosition === 'unknown'
-      ? await db.row<{ last: number }>(sql`select coalesce(max(_position), 0)::float8 as last from ${segment}`)
-      : { last: plan.lastPosition === 'records' ? records : plan.lastPosition };
-  const superseding = table.supersedePipeId === null ? {} : ({ supersedes: true, carriesUids: true } as const);
-  return {
-    built: { segmentId, records, firstPosition: 1, lastPosition: last, hasSource: plan.hasSource, ...superseding },
-    counts: inputs.map(({ pipe: { id, name }, pinned }) => ({
-      pipeId: id,
-      name,
-      records: pinned.records,
-      ...matches.get(id),
-    })),
-  };
+    .watch(table, plan, async () => writeSegment(db, await newSegmentId(db), table, plan, inputs))
+    .catch((error: unknown) => explained(db, checked, inputs, computing.options, error));
 }
 
 /** Computes the In Memory sources for as long as `work` takes. They never outlast the transaction. */

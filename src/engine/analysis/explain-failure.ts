@@ -12,6 +12,18 @@ import { readProbe, resetProbe } from './plan/probe.js';
 import type { PlanOptions } from './plan/planner.js';
 import { typeInfo } from './table-types.js';
 
+/** Throws the error again, or where an expression caused it, one that names its place. */
+export async function explained(
+  db: Database,
+  checked: CheckedTable,
+  inputs: readonly PipeInput[],
+  options: PlanOptions,
+  error: unknown,
+): Promise<never> {
+  const cause = describeFailure(error);
+  throw cause === null ? error : await explainFailure(db, checked, inputs, options, cause);
+}
+
 /** Finds the attribute and the input record that made a table's statement fail, by running it again with a probe. */
 export async function explainFailure(
   db: Database,

@@ -69,11 +69,16 @@ async function indexKey(db: Database, pinned: Pin, attributeIds: readonly number
 }
 
 /** Steers PostgreSQL's planner for the rest of the transaction, where it lacks the statistics to choose well. */
-export async function tunePlanner(db: Database, table: Table, inputs: readonly PipeInput[]): Promise<void> {
+export async function tunePlanner(
+  db: Database,
+  table: Table,
+  inputs: readonly PipeInput[],
+  isPart = false,
+): Promise<void> {
   // Behind a fence or a filter it guesses few records, and a nested loop over many is quadratic, and a merge join sorts them all.
   const isProduct = table.type === 'cartesian' && pullPipes(table).every(({ group }) => group.length === 0);
   await db.execute(sql`set local enable_nestloop = ${isProduct}; set local enable_mergejoin = off;
-    set local enable_hashagg to default; set local max_parallel_workers_per_gather to default`);
+    set local enable_hashagg to default; set local max_parallel_workers_per_gather to ${isPart ? 0 : sql`default`}`);
   // Sorting in parallel measured a seventh quicker, which PostgreSQL's price for passing a row hides.
   await db.execute(sql`set local parallel_tuple_cost to ${table.type === 'calculateBySet' ? 0.01 : sql`default`}`);
   if (!typeInfo(table).merges) return;
@@ -86,7 +91,13 @@ export async function tunePlanner(db: Database, table: Table, inputs: readonly P
   }
 }
 
-async function estimateKeys(db: Database, pinned: Pin, attributeIds: readonly number[]): Promise<number> {
+/** It gives `unknown` for records that have no statistics. */
+export async function estimateKeys(
+  db: Database,
+  pinned: Pin,
+  attributeIds: readonly number[],
+  unknown = 1,
+): Promise<number> {
   if (attributeIds.length === 0) return 1;
   if (attributeIds.includes(UID.id)) return pinned.records;
   // A negative n_distinct is a share of the records.
@@ -94,5 +105,6 @@ async function estimateKeys(db: Database, pinned: Pin, attributeIds: readonly nu
     select max(case when n_distinct < 0 then -n_distinct * ${pinned.records} else n_distinct end) as keys from pg_stats
     where schemaname = ${DATA_SCHEMA} and tablename in (${join(pinned.segments.map(({ id }) => segmentName(id)))})
       and attname in (${join(attributeIds.map(columnName))}) group by attname`);
+  if (columns.length === 0) return unknown;
   return columns.reduce((product, { keys }) => product * keys, 1);
 }

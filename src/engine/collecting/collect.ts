@@ -10,7 +10,7 @@ import type { Computed } from '../analysis/evaluator.js';
 import type { PipeInput } from '../analysis/plan/pipe-reader.js';
 import { Planner, type PlanOptions } from '../analysis/plan/planner.js';
 import { isPulled, sourceAttributes, tableOf, type Model, type Pipe } from '../model.js';
-import type { Built } from '../recordsets/complete.js';
+import type { Built } from '../recordsets/built.js';
 import { column, segmentTable } from '../storage/physical.js';
 import type { Pin } from '../storage/pin.js';
 import { Asker, type Ask } from './ask.js';

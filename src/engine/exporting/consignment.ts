@@ -11,7 +11,7 @@ import type { GivenValues } from '../analysis/given-values.js';
 import type { InternalValues } from '../analysis/user.js';
 import type { Column, Model } from '../model.js';
 import { fetchBatches } from '../reading/stream.js';
-import type { Built } from '../recordsets/complete.js';
+import type { Built } from '../recordsets/built.js';
 import { column, segmentTable } from '../storage/physical.js';
 import { TEXT_LABELS, type Exporter, type TextProperty } from './exporter.js';
 import type { ComputedRecord, Consignment, Parameterised, SlotValue } from './exporters.js';

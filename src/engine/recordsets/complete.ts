@@ -2,12 +2,14 @@ import type { Database } from '../../platform/database/database.js';
 import { join, NOTHING, sql, type Sql } from '../../platform/sql.js';
 import { adoptKept, carryKept, followKept, keptAttributes } from '../changes/kept.js';
 import { UID, type Table } from '../model.js';
+import { claimSql } from '../storage/discard.js';
 import { analyze, column, newSegmentId, segmentTable } from '../storage/physical.js';
 import { pin, type Pin } from '../storage/pin.js';
 import { withProperties } from '../storage/properties.js';
 import { recordsSql } from '../storage/records.js';
 import { idArray } from '../storage/segment.js';
 import { lockStoredTable, type StoredTable } from '../storage/stored-table.js';
+import { letGo, wholeOf, type Built, type Whole } from './built.js';
 import { noteEffectsSql, setInForceSql } from './in-force.js';
 import { keyAttributes, keyColumns, pinnedKeysSql, requireUniqueKey } from './primary-key.js';
 import type { Recordset } from './recordset.entity.js';
@@ -19,32 +21,29 @@ export const OWN_SEGMENT_RECORDS = 20_000;
 /** Fewer records than this leave the shared segment's statistics to autovacuum. */
 export const WORTH_ANALYZING = 1000;
 
-/** A recordset's records, written apart in a new segment: `_position`, and a column for each attribute. */
-export interface Built {
-  readonly segmentId: number;
-  readonly records: number;
-  /** Positions are unique and lie within these, but may have gaps. */
-  readonly firstPosition: number;
-  readonly lastPosition: number;
-  /** Whether it has `_source`. If not, a record's position is also its line or its input's place. */
-  readonly hasSource: boolean;
-  readonly carriesUids?: true;
-  /** It has `_replaces` and `_parents`, the versions that each record supersedes and their families, and `_deletes`. */
-  readonly supersedes?: true;
-}
-
 export interface Completing extends Pick<Recordset, 'id' | 'kind' | 'toDate'> {
   /** The complete recordset that this one is swapped in for. */
   readonly replacesId?: number | null;
 }
 
 /** Makes the built records visible when the caller's transaction commits. The caller holds the table's shape. */
-export function completeRecordset(db: Database, table: Table, recordset: Completing, built: Built): Promise<void> {
-  return withProperties(db, table, () => complete(db, table, recordset, built));
+export function completeRecordset(
+  db: Database,
+  table: Table,
+  recordset: Completing,
+  ...parts: readonly [Built, ...Built[]]
+): Promise<void> {
+  return withProperties(db, table, () => complete(db, table, recordset, parts));
 }
 
-async function complete(db: Database, table: Table, recordset: Completing, built: Built): Promise<void> {
+async function complete(
+  db: Database,
+  table: Table,
+  recordset: Completing,
+  parts: readonly [Built, ...Built[]],
+): Promise<void> {
   const stored = await lockStoredTable(db, table.id);
+  const built = wholeOf(stored.shape.columns, ...parts);
   const hasKey = stored.shape.key.length > 0;
   const before = hasKey ? await predecessor(db, table, recordset) : null;
   await followKept(db, table, stored);
@@ -52,12 +51,12 @@ async function complete(db: Database, table: Table, recordset: Completing, built
   if (recordset.replacesId) await swapOut(db, table, recordset.replacesId, recordset.id);
   if (hasKey && !built.supersedes) await requireNewKeys(db, table, recordset, built);
   const keyed = before && before.records > 0 && !built.supersedes ? await carryUids(db, table, before, built) : built;
-  await carryKept(db, table, segmentTable(keyed.segmentId));
+  for (const { segmentId } of keyed.parts) await carryKept(db, table, segmentTable(segmentId));
   const isSmall = keyed.records < (table.storageType === 'partitioned' ? 1 : OWN_SEGMENT_RECORDS);
   const version = isSmall
     ? sql`${stored.lastVersion} + row_number() over (order by _position)`
     : sql`_position + ${offsetOf(stored, keyed)}`;
-  const numbered = sql`select *, ${version} as _version from ${segmentTable(keyed.segmentId)}`;
+  const numbered = sql`select *, ${version} as _version from ${keyed.relation}`;
   const { markers, lost } = keyed.supersedes ? await supersede(db, table, numbered) : { markers: 0, lost: [] };
   const lastVersion = await (isSmall ? moveToShared : keepAsOwn)(db, stored, recordset, keyed, numbered);
   const { records } = built;
@@ -112,10 +111,10 @@ async function predecessor(db: Database, table: Table, { replacesId }: Completin
   return table.defaultDataRange === 'latest' ? pin(db, table.id, 'latest') : null;
 }
 
-async function requireNewKeys(db: Database, table: Table, recordset: Completing, built: Built): Promise<void> {
+async function requireNewKeys(db: Database, table: Table, recordset: Completing, built: Whole): Promise<void> {
   const staying = await pin(db, table.id, table.defaultDataRange === 'all' ? 'all' : { parentIds: [], loose: true });
   const line = recordset.kind === 'import' ? sql`_position` : sql`null::bigint`;
-  const added = sql`select ${keyColumns(table)}, ${line} as _line from ${segmentTable(built.segmentId)}`;
+  const added = sql`select ${keyColumns(table)}, ${line} as _line from ${built.relation}`;
   await requireUniqueKey(
     db,
     table,
@@ -123,14 +122,15 @@ async function requireNewKeys(db: Database, table: Table, recordset: Completing,
   );
 }
 
-async function carryUids(db: Database, table: Table, before: Pin, built: Built): Promise<Built> {
+async function carryUids(db: Database, table: Table, before: Pin, built: Whole): Promise<Whole> {
   const segmentId = await newSegmentId(db);
   await db.execute(sql`
     create table ${segmentTable(segmentId)} as
-    select built.*, previous.${column(UID.id)} as _uid from ${segmentTable(built.segmentId)} built
-    left join (${recordsSql(before, [...keyAttributes(table), UID])}) previous using (${keyColumns(table)});
-    drop table ${segmentTable(built.segmentId)}`);
-  return { ...built, segmentId, carriesUids: true };
+    select built.*, previous.${column(UID.id)} as _uid from ${built.relation}
+    left join (${recordsSql(before, [...keyAttributes(table), UID])}) previous using (${keyColumns(table)})`);
+  await letGo(db, built.parts);
+  const { records, firstPosition, lastPosition, hasSource } = built;
+  return wholeOf([], { segmentId, records, firstPosition, lastPosition, hasSource, carriesUids: true });
 }
 
 /** Gives the number of DELETE markers, and how many active records each family has lost. */
@@ -152,7 +152,7 @@ async function supersede(
       array(select json_build_object('parentId', parent, 'count', count(*)) from replaced group by parent) as lost`);
 }
 
-function offsetOf(stored: StoredTable, built: Built): number {
+function offsetOf(stored: StoredTable, built: Whole): number {
   return stored.lastVersion + 1 - built.firstPosition;
 }
 
@@ -160,7 +160,7 @@ async function moveToShared(
   db: Database,
   stored: StoredTable,
   recordset: Completing,
-  built: Built,
+  built: Whole,
   numbered: Sql,
 ): Promise<number> {
   const columns = join(
@@ -171,21 +171,29 @@ async function moveToShared(
     insert into ${segmentTable(stored.sharedSegmentId)} (_version, _place, _uid, _source, _recordset, _parent ${columns})
     select _version, _version, ${built.carriesUids ? sql`coalesce(_uid, _version)` : sql`_version`},
       ${built.hasSource ? sql`_source` : sql`_position`}, ${recordset.id}, ${recordset.id} ${columns}
-    from (${numbered}) numbered;
-    drop table ${segmentTable(built.segmentId)}`);
+    from (${numbered}) numbered`);
+  await letGo(db, built.parts);
   if (built.records >= WORTH_ANALYZING) await analyze(db, stored.sharedSegmentId);
   return stored.lastVersion + built.records;
 }
 
-async function keepAsOwn(db: Database, stored: StoredTable, recordset: Completing, built: Built): Promise<number> {
-  const offset = offsetOf(stored, built);
-  const lastVersion = built.lastPosition + offset;
-  if (built.supersedes) {
-    await db.execute(sql`alter table ${segmentTable(built.segmentId)} drop _replaces, drop _parents, drop _deletes`);
+async function keepAsOwn(db: Database, stored: StoredTable, recordset: Completing, built: Whole): Promise<number> {
+  const attributeIds = idArray(stored.shape.columns.map(({ id }) => id));
+  // One with no records would be scanned for nothing, and retention would never find it emptied.
+  await letGo(
+    db,
+    built.parts.filter(({ records }) => records === 0),
+  );
+  for (const part of built.parts.filter(({ records }) => records > 0)) {
+    const { segmentId, records, firstPosition, lastPosition, carriesUids = false, hasSource } = part;
+    const offset = offsetOf(stored, built) + part.shift;
+    if (part.supersedes)
+      await db.execute(sql`alter table ${segmentTable(segmentId)} drop _replaces, drop _parents, drop _deletes`);
+    if (part.isCommitted) await db.execute(claimSql(segmentId));
+    await db.execute(sql`
+      insert into millrace.segment (id, table_id, attribute_ids, recordset_id, records, versions, version_offset, carries_uids, has_source)
+      values (${segmentId}, ${stored.id}, ${attributeIds}, ${recordset.id}, ${records},
+        int8range(${firstPosition + offset}, ${lastPosition + offset + 1}), ${offset}, ${carriesUids}, ${hasSource})`);
   }
-  await db.execute(sql`
-    insert into millrace.segment (id, table_id, attribute_ids, recordset_id, records, versions, version_offset, carries_uids, has_source)
-    values (${built.segmentId}, ${stored.id}, ${idArray(stored.shape.columns.map(({ id }) => id))}, ${recordset.id}, ${built.records},
-      int8range(${stored.lastVersion + 1}, ${lastVersion + 1}), ${offset}, ${built.carriesUids ?? false}, ${built.hasSource})`);
-  return lastVersion;
+  return built.lastPosition + offsetOf(stored, built);
 }

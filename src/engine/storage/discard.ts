@@ -1,7 +1,8 @@
 import { NO_BACKUP } from '../../platform/database/backup-lock.js';
 import type { Database } from '../../platform/database/database.js';
+import { LOCK_SPACE } from '../../platform/database/locks.js';
 import { sql, type Sql } from '../../platform/sql.js';
-import { segmentTable } from './physical.js';
+import { newSegmentId, segmentTable } from './physical.js';
 import { idArray } from './segment.js';
 import { ifFree } from './table-locks.js';
 import { refreshViews } from './view-listing.js';
@@ -18,6 +19,22 @@ export async function discardReplaced(db: Database, segmentIds: readonly number[
     insert into millrace.discarded_segment select unnest(${idArray(segmentIds)}), clock_timestamp() + '1 minute'`);
 }
 
+/** An id for a segment that another connection will write. It is not dropped until `db`'s transaction has ended. */
+export async function reserveSegmentId(db: Database): Promise<number> {
+  const id = await newSegmentId(db);
+  await db.execute(sql`select pg_advisory_xact_lock(${LOCK_SPACE.segment}, ${id})`);
+  return id;
+}
+
+/** For the transaction that writes a reserved segment, so that a failure or a crash after it leaves nothing for good. */
+export async function discardUnlessClaimed(db: Database, segmentId: number): Promise<void> {
+  await db.execute(sql`insert into millrace.discarded_segment (id) values (${segmentId})`);
+}
+
+export function claimSql(segmentId: number): Sql {
+  return sql`delete from millrace.discarded_segment where id = ${segmentId}`;
+}
+
 /** One that a download or a backup is still reading, or that a busy Database View still lists, is left for the next time. */
 export async function dropDiscarded(db: Database): Promise<void> {
   await refreshViews(db);
@@ -26,10 +43,11 @@ export async function dropDiscarded(db: Database): Promise<void> {
       where classid = 'pg_rewrite'::regclass and refclassid = 'pg_class'::regclass
         and refobjid = to_regclass('millrace_data.s' || id))`);
   for (const { id } of due) {
-    await ifFree(db, (attempt) =>
-      attempt.execute(
-        sql`drop table if exists ${segmentTable(id)}; delete from millrace.discarded_segment where id = ${id}`,
-      ),
-    );
+    await ifFree(db, async (attempt) => {
+      // It may be reserved, or have been claimed since it was listed.
+      const unwanted = await attempt.execute(sql`
+        delete from millrace.discarded_segment where id = ${id} and pg_try_advisory_xact_lock(${LOCK_SPACE.segment}, ${id})`);
+      if (unwanted > 0) await attempt.execute(sql`drop table if exists ${segmentTable(id)}`);
+    });
   }
 }

@@ -10,8 +10,8 @@ const QUERY_CANCELLED = '57014';
 
 interface Property {
   readonly name: string;
-  /** PostgreSQL's setting. */
-  readonly setting: string;
+  /** PostgreSQL's setting, where it is one. */
+  readonly setting?: string;
   readonly takes: string;
   /** Each unit, in lower case, as a multiple of the setting's own. */
   readonly units: Readonly<Record<string, number>>;
@@ -28,6 +28,23 @@ const STATEMENT_TIMEOUT: Property = {
   most: 86_400_000,
 };
 
+export const PARALLEL_WORKERS: Property = {
+  name: 'parallelWorkers',
+  setting: 'max_parallel_workers_per_gather',
+  takes: 'a whole number from 0 to 64',
+  units: { '': 1 },
+  least: 0,
+  most: 64,
+};
+
+export const PART_RECORDS: Property = {
+  name: 'partRecords',
+  takes: 'a whole number from 1 to 100000000',
+  units: { '': 1 },
+  least: 1,
+  most: 100_000_000,
+};
+
 /** What a table's Advanced Properties may set. */
 export const PROPERTIES: readonly Property[] = [
   {
@@ -39,14 +56,8 @@ export const PROPERTIES: readonly Property[] = [
     most: 16 * 1024 ** 2,
   },
   STATEMENT_TIMEOUT,
-  {
-    name: 'parallelWorkers',
-    setting: 'max_parallel_workers_per_gather',
-    takes: 'a whole number from 0 to 64',
-    units: { '': 1 },
-    least: 0,
-    most: 64,
-  },
+  PARALLEL_WORKERS,
+  PART_RECORDS,
 ];
 
 /** Reads `name=value` lines, or throws a `UserError` that finishes "Advanced Properties ...". */
@@ -79,11 +90,12 @@ export function readProperties(text: string): Map<Property, number> {
 /** Does `work` under the table's Advanced Properties. `db` is a transaction. */
 export async function withProperties<T>(db: Database, table: Table, work: () => Promise<T>): Promise<T> {
   const values = readProperties(table.advancedProperties ?? '');
-  if (values.size === 0) return work();
+  const settings = [...values].flatMap(([{ setting }, value]) => (setting ? { setting, value } : []));
+  if (settings.length === 0) return work();
   const set = (valueOf: (value: number) => Sql | number): Promise<number> =>
     db.execute(
       join(
-        [...values].map(([{ setting }, value]) => sql`set local ${identifier(setting)} to ${valueOf(value)}`),
+        settings.map(({ setting, value }) => sql`set local ${identifier(setting)} to ${valueOf(value)}`),
         sql`;`,
       ),
     );

@@ -37,6 +37,10 @@ export function readMessage(notice: {
   return notice.code === NOTICE ? { level: notice.detail as MessageLevel, text: notice.message ?? '' } : null;
 }
 
+export function logsMessages(node: { kind: string; name?: string }): boolean {
+  return node.kind === 'call' && Object.hasOwn(LEVELS, node.name ?? '');
+}
+
 export const MESSAGES: readonly FunctionDefinition[] = [
   ...Object.entries(LEVELS).map(([name, help]): FunctionDefinition => ({
     ...MESSAGE,

@@ -8,6 +8,7 @@ export const LOCK_SPACE = {
   turn: 0x4d52_0006,
   alone: 0x4d52_0007,
   job: 0x4d52_0008,
+  segment: 0x4d52_0009,
   backup: 0x4d52_0090,
   firstImport: 0x4d52_0020,
   inbox: 0x4d52_0070,

@@ -1,5 +1,6 @@
 import type { Bindings, InternalName } from '../../../expression/index.js';
 import type { Sql } from '../../../platform/sql.js';
+import type { SplitBy } from './part.js';
 
 /** A table type's part of the statement: one row for each record to be built, with `_position` and `_source`. */
 export interface Base extends Pick<Bindings, 'value' | 'list' | 'recordCount' | 'key' | 'setCount'> {
@@ -15,6 +16,8 @@ export interface Base extends Pick<Bindings, 'value' | 'list' | 'recordCount' | 
   readonly isPlainScan?: boolean;
   /** How many rows it gives, where that is known beforehand. */
   readonly rows?: number;
+  /** How its input can be divided, so that each part gives a run of its rows. */
+  readonly splitsBy?: SplitBy;
   /** Where a probe's `_source` stands for several input records: a query for the place of each. */
   readonly placesOf?: (source: number) => Sql;
   /** Whether an expression has needed a set as a list, which decides if a large one is cut into parts. */

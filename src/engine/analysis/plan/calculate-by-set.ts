@@ -48,6 +48,7 @@ export function bySetBase(sets: Sets, names: Names, layers: Layers): Base {
     order: [...partition, ...order],
     partition,
     hasSource: true,
+    splitsBy: sets.splitsBy,
     relation,
     list,
     value: (sources) => pulled.column(sources),

@@ -14,14 +14,19 @@ export function calculateBase(pulled: Pulled): Base {
   const passesAll = pipes.every(
     ({ filter, maxPerGroup, aggregates }) => !filter && maxPerGroup === null && aggregates.length === 0,
   );
+  const isPlainScan =
+    !sorts && pipes.every(({ maxPerGroup, aggregates }) => maxPerGroup === null && aggregates.length === 0);
+  const isGrouped = pipes.length === 1 && pipes.every(({ group }) => group.length > 0);
+  // The parts' counts are added up, so the first answers for all.
+  const rows = pulled.part?.from ? 0 : pulled.mostRecords;
   return {
     order: round.length > 0 ? [...pulled.round, sql`_position`] : undefined,
     partition: [],
     hasSource: sorts,
-    isPlainScan:
-      !sorts && pipes.every(({ maxPerGroup, aggregates }) => maxPerGroup === null && aggregates.length === 0),
-    lastPosition: pulled.placesBefore(pipes.length),
-    rows: passesAll && round.length === 0 ? pulled.mostRecords : undefined,
+    isPlainScan,
+    splitsBy: isPlainScan ? 'place' : isGrouped ? 'key' : undefined,
+    lastPosition: pulled.part?.by === 'key' ? undefined : pulled.placesBefore(pipes.length),
+    rows: passesAll && round.length === 0 ? rows : undefined,
     relation: () => sql`select ${position} as _position, * from ${pulled.relation()}`,
     value: (sources) => pulled.column(sources),
     recordCount: (pipeId) => pulled.each(({ pipe }) => sql`${Number(pipe.id === pipeId)}::bigint`),

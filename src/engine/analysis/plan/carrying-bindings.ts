@@ -13,6 +13,9 @@ export function carryingBindings(layers: Layers, routines: Routines, steps: Step
     running: (call, among) =>
       layers.window(call, typeof among === 'string' ? steps.chain(among) : among.map((value) => layers.define(value))),
     create: (kind, definition) => routines.create(kind, definition),
-    store: () => (store ??= routines.temporary('table', storeDefinition)),
+    store: (): Sql => {
+      layers.sharesStore = true;
+      return (store ??= routines.temporary('table', storeDefinition));
+    },
   };
 }

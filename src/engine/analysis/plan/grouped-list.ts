@@ -13,8 +13,8 @@ export interface Grouping {
   readonly keys: readonly Sql[];
   readonly order: () => readonly Sql[];
   readonly count: () => Sql;
-  /** Adds an aggregate over the group's records to the statement, and gives its column. */
-  readonly add: (aggregate: Sql) => Sql;
+  /** Adds an aggregate over the group's records to the statement, and gives its column. Of one record it is `alone`. */
+  readonly add: (aggregate: Sql, alone?: Sql) => Sql;
   /** Narrows an aggregate to the list's own records, where the group has others too. */
   readonly own?: (aggregate: Sql) => Sql;
 }
@@ -39,10 +39,14 @@ export function groupedList({
     count,
     several,
     aggregate: (call) => add(own(call(value))),
-    array: () => add(array()),
-    pick: (place) => add(sql`(${array()})[${place === 'last' ? own(sql`count(*)`) : place}]`),
+    array: () => add(array(), sql`array[${value}]`),
+    pick: (place) =>
+      add(
+        sql`(${array()})[${place === 'last' ? own(sql`count(*)`) : place}]`,
+        place === 'last' || place === 1 ? value : undefined,
+      ),
     only: (): Sql => {
-      const single = add(own(valueType.type === 'trueFalse' ? sql`bool_or(${value})` : sql`min(${value})`));
+      const single = add(own(valueType.type === 'trueFalse' ? sql`bool_or(${value})` : sql`min(${value})`), value);
       return sql`(case when ${count()} > 1 then ${emitFailure(several(), storageType(valueType))} else ${single} end)`;
     },
   };

@@ -28,7 +28,9 @@ export class Layers {
   order: readonly Sql[] = [sql`_position`];
   /** No row of the base has been repeated or dropped. */
   hasBaseRows = true;
-  hasWindows = false;
+  /** Rows hand values to one another through a table. */
+  sharesStore = false;
+  private readonly partitions: (readonly Sql[])[] = [];
   private open: Columns | null = null;
   private openWindows: Columns | null = null;
   private isInOrder = false;
@@ -70,14 +72,25 @@ export class Layers {
   /** A window function over the rows in the records' order. Afterwards they may come in any order. */
   window(call: Sql, partition: readonly Sql[], frame?: Sql): Sql {
     const value = sql`${call} ${over(partition, this.order, frame)}`;
+    this.partitions.push(partition);
     if (!this.openWindows || this.openWindows.mentionedIn(value)) {
       const columns = new Columns(this.names, 'value');
       this.push({ write: fenced(columns), columns });
       this.openWindows = columns;
-      this.hasWindows = true;
       this.isInOrder = false;
     }
     return this.openWindows.add(value);
+  }
+
+  get hasWindows(): boolean {
+    return this.partitions.length > 0;
+  }
+
+  /** Whether no row's values depend on a row of another set. Without a `partition`, each row is a set. */
+  keepsWithin(partition: readonly Sql[]): boolean {
+    const isWithin = (window: readonly Sql[]): boolean =>
+      partition.length > 0 && partition.every(({ text }) => window.some((each) => each.text === text));
+    return !this.sharesStore && this.partitions.every(isWithin);
   }
 
   /** The columns of the base and of the layers so far that some SQL reads. */

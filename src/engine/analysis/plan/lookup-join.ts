@@ -7,12 +7,15 @@ import { column } from '../../storage/physical.js';
 import { unavailable } from './base.js';
 import { allOf, clause, over, same, WHOLE } from './clauses.js';
 import { Columns, type Names } from './columns.js';
+import type { Grouping } from './grouped-list.js';
 import type { Layers } from './layers.js';
 import { candidates, keyTest, listOfMatches, narrowed, wantedValues, type Matching } from './matching.js';
 
 export interface Lookup extends BoundRecords {
   /** How many records it found for this one; null on all but the first of the rows that a Multiplier makes. */
   found(): Sql;
+  /** Whether, as it has been used so far, grouping would be needless if each key had one record. */
+  readonly groupsOnlyToCount?: () => boolean;
 }
 
 export interface Joining {
@@ -22,6 +25,8 @@ export interface Joining {
   readonly multiplies: boolean;
   /** Whether so few records are built that it pays to group only their keys' matches. */
   readonly isSample: boolean;
+  /** Its source is far larger than the input, so it pays to find the keys that are asked for before grouping. */
+  readonly asksFew: boolean;
   /** Each record asks for itself, so that a failure can name it. */
   readonly isProbing: boolean;
 }
@@ -43,20 +48,33 @@ export function joinLookup(matching: Matching, joining: Joining): Lookup {
   const matches = (asks ? byQuestion : byKey)(matching, joining);
   const { within } = matches;
   const columns = new Columns(names, 'found');
-  const found = columns.add(multiplies ? sql`count(*) ${over(within, reader.order(), WHOLE)}` : sql`count(*)`);
-  const on = allOf([...matches.on((value) => columns.add(value)), ...(reached ? [reached] : [])]);
-  const grouping = clause(sql`group by`, multiplies ? [] : within);
+  /** What each column holds where a key has one record. */
+  const ungrouped = new Map<string, Sql | undefined>();
+  const add: Grouping['add'] = (aggregate, alone) => {
+    const name = columns.add(aggregate);
+    ungrouped.set(name.text, ungrouped.get(name.text) ?? (alone && sql`${alone} as ${name}`));
+    return name;
+  };
+  const found = multiplies
+    ? columns.add(sql`count(*) ${over(within, reader.order(), WHOLE)}`)
+    : add(sql`count(*)`, sql`1::bigint`);
+  const on = allOf([...matches.on((value) => add(value, value)), ...(reached ? [reached] : [])]);
+  const groupsOnlyToCount = (): boolean =>
+    !asks && !multiplies && !joining.asksFew && hasPlainKeys(matching) && [...ungrouped.values()].every(Boolean);
+  const selected = (from: Sql): Sql =>
+    reader.input.isUnique && groupsOnlyToCount()
+      ? sql`select ${join([...ungrouped.values()].flatMap((each) => each ?? []))} from ${from}`
+      : sql`select ${join(columns.selected)} from ${from} ${clause(sql`group by`, multiplies ? [] : within)}`;
   layers.join(
     (below, passed) => sql`select ${passed}, matches.* from ${below} left join (
-    select ${join(columns.selected)} from ${matches.relation(below)} ${grouping}
+    ${selected(matches.relation(below))}
   ) matches on ${on}`,
     columns,
-    asks || joining.isSample,
+    asks || joining.isSample || joining.asksFew,
   );
   const count = (): Sql => sql`coalesce(${found}, 0)`;
-  const list: Lookup['list'] = (attributeId) =>
-    listOfMatches(matching, attributeId, count, (aggregate) => columns.add(aggregate));
-  if (!multiplies) return { home: undefined, list, count, found: count, value: unavailable };
+  const list: Lookup['list'] = (attributeId) => listOfMatches(matching, attributeId, count, add);
+  if (!multiplies) return { home: undefined, list, count, found: count, value: unavailable, groupsOnlyToCount };
 
   const ordinal = columns.add(sql`row_number() ${over(within, reader.order())}`);
   layers.multiplied(ordinal);
@@ -69,16 +87,25 @@ export function joinLookup(matching: Matching, joining: Joining): Lookup {
   };
 }
 
+/** A conversion could make two keys one. */
+function hasPlainKeys({ reader: { pipe }, keys, nullsMatch }: Matching): boolean {
+  const stored = pipe.index.map(({ attributeId }) => column(attributeId).text);
+  return keys.length > 0 && !nullsMatch && keys.every((key, at) => key.stored.text === stored[at]);
+}
+
 /** Where only the index depends on the record, the candidates are grouped without a look at the records. */
-function byKey(matching: Matching, { isSample }: Joining): Matches {
+function byKey(matching: Matching, { isSample, asksFew }: Joining): Matches {
   const { keys, nullsMatch } = matching;
-  const among = (below: Sql): Sql[] =>
-    isSample && !nullsMatch
-      ? [
-          ...keys.map(({ stored, wanted }) => sql`${stored} = any (array(select ${wanted} from ${below}))`),
-          ...sought(matching, below),
-        ]
-      : [];
+  const among = (below: Sql): Sql[] => {
+    if (nullsMatch || keys.length === 0) return [];
+    if (isSample)
+      return [
+        ...keys.map(({ stored, wanted }) => sql`${stored} = any (array(select ${wanted} from ${below}))`),
+        ...sought(matching, below),
+      ];
+    const asked = sql`select ${join(wantedValues(matching))} from ${below}`;
+    return asksFew ? [sql`(${join(keys.map(({ stored }) => stored))}) in (${asked})`] : [];
+  };
   return {
     within: keys.map(({ stored }) => stored),
     relation: (below) => narrowed(matching, candidates(matching), among(below), []),

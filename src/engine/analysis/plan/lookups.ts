@@ -14,6 +14,8 @@ import { PipeReader, type PipeInput } from './pipe-reader.js';
 import type { Routines } from './routines.js';
 import type { Passing, Tallies } from './tallies.js';
 
+const FAR_LARGER = 8;
+
 /** What the look-ups need of the statement that they join. */
 export interface Host extends Evaluator {
   readonly layers: Layers;
@@ -46,6 +48,7 @@ export class Lookups {
   private readonly opened = new Map<number | string, Opened>();
   private readonly known = new Set<Pipe>();
   private readonly counted = new Set<Pipe>();
+  private readonly evaluated: Opened[] = [];
 
   constructor(
     private readonly host: Host,
@@ -67,6 +70,12 @@ export class Lookups {
 
   hasUsed(pipe: Pipe): boolean {
     return this.known.has(pipe);
+  }
+
+  /** Call it once the expressions are emitted. */
+  groupedKeys(): Map<number, number[]> {
+    const grouped = this.evaluated.filter(({ lookup }) => lookup.groupsOnlyToCount?.());
+    return new Map(grouped.map(({ pipe }) => [pipe.id, pipe.index.map(({ attributeId }) => attributeId)]));
   }
 
   /** Those that a fold evaluated cannot be seen outside it. A later use joins them anew, and is not counted again. */
@@ -92,9 +101,11 @@ export class Lookups {
     const matching = evaluateLookup(host, new PipeReader(input), expressions, placeFor);
     const { home } = placeFor('index');
     const multiplies = pipe.multiplier && site === undefined;
+    const pulled = this.inputs.reduce((sum, each) => sum + (isPulled(each.pipe) ? each.pinned.records : 0), 0);
+    const asksFew = !multiplies && input.pinned.records > (pulled + 1) * FAR_LARGER;
     const lookup = home
       ? queryLookup(matching, host.routines, home)
-      : joinLookup(matching, { layers, names, isSample, isProbing: host.probes.isOn, multiplies });
+      : joinLookup(matching, { layers, names, isSample, asksFew, isProbing: host.probes.isOn, multiplies });
     const opened = {
       pipe,
       lookup,
@@ -102,6 +113,7 @@ export class Lookups {
       key: wantedValues(matching),
       usedBy: site === undefined && this.counted.has(pipe),
     };
+    this.evaluated.push(opened);
     if (multiplies) this.noteUse(opened, undefined);
     if (multiplies && pipe.mandatory) host.layers.filter(sql`${lookup.count()} > 0`);
     return opened;

@@ -2,7 +2,7 @@ import { attributeReference, type BoundList, type TypedSql } from '../../../expr
 import { sql, type Sql } from '../../../platform/sql.js';
 import { columnType, isText, type ScalarType } from '../../../platform/value-type.js';
 import { allOf, over, same } from './clauses.js';
-import { groupedList } from './grouped-list.js';
+import { groupedList, type Grouping } from './grouped-list.js';
 import type { Nearest } from './nearest.js';
 import type { PipeReader } from './pipe-reader.js';
 import { staged } from './pipe-stages.js';
@@ -55,7 +55,7 @@ export function listOfMatches(
   matching: Matching,
   attributeId: number,
   count: () => Sql,
-  add: (aggregate: Sql) => Sql,
+  add: Grouping['add'],
 ): BoundList {
   const { reader } = matching;
   const attribute = reader.given(attributeId);

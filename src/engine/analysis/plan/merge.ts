@@ -65,6 +65,7 @@ export function mergeBase(sets: Sets, names: Names, tallies: Tallies, isProbing 
       multipliers.size > 0 ? [sql`_position`, ...[...multipliers.values()].map(({ ordinal }) => ordinal)] : undefined,
     partition: [sql`_position`],
     hasSource: true,
+    splitsBy: sets.splitsBy,
     relation,
     value: (given) => ofRecord(given[0]?.pipeId ?? unavailable(), pulled.column(given)),
     list: (sources) => sets.list(sources, (aggregate) => aggregates.add(aggregate), false),

@@ -22,6 +22,8 @@ export interface PipeInput {
   readonly feeds?: readonly PipeInput[];
   /** A Directed pipe's first group attribute, or a traced look-up's first key, is indexed, and few of its records are wanted. */
   readonly seeks?: boolean;
+  /** For a look-up: no two records agree in the attributes of its index. */
+  readonly isUnique?: boolean;
   readonly sample?: Sample;
   /** `TRACED` may be asked for. */
   readonly isTraced?: boolean;

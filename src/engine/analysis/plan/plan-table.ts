@@ -8,6 +8,7 @@ import type { Base } from './base.js';
 import { over } from './clauses.js';
 import { expectData } from './data-expected.js';
 import { onNoMatch } from './lookups.js';
+import type { SplitBy } from './part.js';
 import type { PipeInput } from './pipe-reader.js';
 import { Planner, type PlanOptions } from './planner.js';
 import { supersedingColumns } from './superseding.js';
@@ -18,6 +19,10 @@ export interface Plan extends Pick<Planner, 'probes' | 'routines' | 'tallies'>, 
   readonly hasSource: boolean;
   /** No position is greater; or they count the records; or only a look at them tells. */
   readonly lastPosition: number | 'records' | 'unknown';
+  /** How it could be divided among statements that share nothing. */
+  readonly splitsBy: SplitBy | undefined;
+  /** The look-ups that need no grouping if these attributes are unique in their sources. */
+  readonly groupedKeys: ReadonlyMap<number, readonly number[]>;
 }
 
 /** One statement that computes the whole recordset. */
@@ -54,5 +59,8 @@ export function planTable(checked: CheckedTable, inputs: readonly PipeInput[], o
     base.isPlainScan,
   );
   const lastPosition = isNumbered ? (base.lastPosition ?? (planner.keepsEveryRow ? 'records' : 'unknown')) : 'records';
-  return { statement, probes, routines, tallies, placesOf: base.placesOf, hasSource, lastPosition };
+  const splitsBy = layers.keepsWithin(base.partition) ? base.splitsBy : undefined;
+  const { placesOf } = base;
+  const groupedKeys = lookups.groupedKeys();
+  return { statement, probes, routines, tallies, placesOf, hasSource, lastPosition, splitsBy, groupedKeys };
 }

@@ -22,6 +22,7 @@ import { Names } from './columns.js';
 import { inputMultiplierSql } from './input-multiplier.js';
 import { Layers } from './layers.js';
 import { Lookups, type Host } from './lookups.js';
+import type { Part } from './part.js';
 import { PipeReader, type PipeInput } from './pipe-reader.js';
 import { namingIn, Probes, type Probe } from './probe.js';
 import { Pulled } from './pulled.js';
@@ -38,6 +39,8 @@ export interface PlanOptions extends Setting {
   readonly probing?: boolean;
   /** Only a few records are built, so a look-up reads only what they need. */
   readonly isSample?: boolean;
+  /** The share of the input that the statement computes, where several connections write one recordset. */
+  readonly part?: Part;
 }
 
 /** Holds the parts of one table's statement, and binds its expressions' names to them. */
@@ -90,7 +93,7 @@ export class Planner implements Host, StepHost {
       .filter(({ pipe }) => isPulled(pipe))
       .map((input) => new PipeReader(input))
       .map((reader) => ({ reader, filter: this.pullFilter(reader, rounds) }));
-    const pulled = (this.pulled = new Pulled(pipes, names, pipes.length > 0 ? rounds : null, table));
+    const pulled = (this.pulled = new Pulled(pipes, names, pipes.length > 0 ? rounds : null, table, options.part));
     this.base =
       rounds && pipes.length === 0
         ? roundsBase(rounds, names)

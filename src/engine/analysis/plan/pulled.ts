@@ -6,6 +6,7 @@ import type { Table } from '../../model.js';
 import { column } from '../../storage/physical.js';
 import { unavailable } from './base.js';
 import type { Names } from './columns.js';
+import { isInPart, type Part } from './part.js';
 import { directed, placesOf, type PipeReader } from './pipe-reader.js';
 import { staged } from './pipe-stages.js';
 import { Rounds } from './rounds.js';
@@ -27,6 +28,7 @@ export class Pulled {
     private readonly names: Names,
     rounds: Rounds | null,
     private readonly table: Pick<Table, 'keyTolerances' | 'supersedePipeId'>,
+    readonly part?: Part,
   ) {
     this.rounds = rounds?.stored();
     this.round = rounds ? [this.each(() => sql`_round`)] : [];
@@ -109,12 +111,17 @@ export class Pulled {
       const place = sql`_place + ${this.placesBefore(position) + 1 - pull.reader.input.pinned.firstVersion}`;
       const values = [...this.columns.values()].map(({ name, values }) => sql`${values[position] ?? null} as ${name}`);
       return sql`select ${join([sql`${position} as _pipe`, sql`${place} as _source`, ...values])}
-    from ${this.given(pull)} ${where(this.narrowing(pull.reader))}`;
+    from ${this.given(pull)} ${where([...this.narrowing(pull.reader), ...this.inPart(pull.reader, place)])}`;
     });
   }
 
   relation(): Sql {
     return sql`(${join(this.branches(), sql`\n  union all `)}) pulled`;
+  }
+
+  private inPart({ pipe }: PipeReader, place: Sql): Sql[] {
+    if (!this.part) return [];
+    return [isInPart(this.part.by === 'place' ? place : column(pipe.group[0] ?? unavailable()), this.part)];
   }
 
   /** A Directed pipe gives only the keys that the others have, of those that must be equal. */

@@ -8,6 +8,7 @@ import { unavailable } from './base.js';
 import { forKey, over } from './clauses.js';
 import type { Names } from './columns.js';
 import { groupedList } from './grouped-list.js';
+import type { SplitBy } from './part.js';
 import type { Pulled } from './pulled.js';
 
 export interface SetOptions {
@@ -40,6 +41,11 @@ export class Sets {
 
   get pipeIds(): number[] {
     return this.pulled.pipes.map(({ reader }) => reader.pipe.id);
+  }
+
+  /** A set that a tolerance forms may reach across any boundary. */
+  get splitsBy(): SplitBy | undefined {
+    return this.keys.length > 0 && Number(this.options.table.keyTolerances[0] ?? 0) === 0 ? 'key' : undefined;
   }
 
   /** Within a set: pipe after pipe, each in its own sort order. */

@@ -82,6 +82,21 @@ export class Tallies {
   }
 }
 
+/** The counts of a recordset that was written in parts. */
+export function addedUp(parts: readonly (readonly PipeCount[])[]): PipeCount[] {
+  return (parts[0] ?? []).map((first, at) => {
+    if (!first.matches) return first;
+    const each = parts.flatMap((counts) => counts[at] ?? []);
+    const sum = (kind: 'none' | 'one' | 'several'): number =>
+      each.reduce((total, { matches }) => total + (matches?.[kind] ?? 0), 0);
+    return {
+      ...first,
+      matches: { none: sum('none'), one: sum('one'), several: sum('several') },
+      unmatched: each.flatMap(({ unmatched }) => unmatched ?? []).slice(0, UNMATCHED_KEPT),
+    };
+  });
+}
+
 function noteOf({ id }: Pipe): string {
   return `millrace.unmatched${id}`;
 }

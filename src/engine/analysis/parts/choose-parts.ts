@@ -1,0 +1,97 @@
+import { logsMessages } from '../../../expression/index.js';
+import type { Database } from '../../../platform/database/database.js';
+import { join, sql, type Sql } from '../../../platform/sql.js';
+import { storageType } from '../../../platform/value-type.js';
+import { byId, isPulled, type Table } from '../../model.js';
+import { segmentTable } from '../../storage/physical.js';
+import { PARALLEL_WORKERS, PART_RECORDS, readProperties } from '../../storage/properties.js';
+import { storedColumn } from '../../storage/records.js';
+import { valueSql } from '../../storage/segment.js';
+import { allExpressions, nodesIn, type CheckedTable } from '../checked-table.js';
+import { unavailable } from '../plan/base.js';
+import type { Part, SplitBy } from '../plan/part.js';
+import { placesOf, type PipeInput } from '../plan/pipe-reader.js';
+
+/** With fewer input records than this in a part, the further connection costs more than it saves. */
+const USUAL_PART_RECORDS = 40_000;
+/** Whole pages are sampled, and their keys may be alike, so it takes this many to find even shares. */
+const SAMPLED_RECORDS = 12_000;
+
+export function leastPartRecords(table: Table): number {
+  return readProperties(table.advancedProperties ?? '').get(PART_RECORDS) ?? USUAL_PART_RECORDS;
+}
+
+/** The most parts that the input is worth. It is 1 where the work must be done in order, or within one transaction. */
+export function partsWorthwhile(checked: CheckedTable, inputs: readonly PipeInput[]): number {
+  const { table } = checked;
+  const records = inputs.reduce((sum, { pipe, pinned }) => sum + (isPulled(pipe) ? pinned.records : 0), 0);
+  const least = leastPartRecords(table);
+  if (records < 2 * least) return 1;
+  const expressions = allExpressions(checked);
+  const isInOrder =
+    table.inputMultiplier !== null ||
+    table.allowPartialSetProcessing ||
+    expressions.some(({ sequenceIds }) => sequenceIds.length > 0) ||
+    nodesIn(expressions).some(logsMessages);
+  const readsFew = table.supersedePipeId !== null || inputs.some(({ pipe }) => pipe.strategy === 'directed');
+  return isInOrder || readsFew ? 1 : Math.floor(records / least);
+}
+
+/**
+ * As many as PostgreSQL would start workers for one statement, which is all that is known of its cores. They leave the
+ * last quarter of its connections to others.
+ */
+export async function connectionsAllowed(db: Database, table: Table): Promise<number> {
+  const { workers, spare } = await db.row<{ workers: number; spare: number }>(sql`
+    select current_setting('max_parallel_workers_per_gather')::integer as workers,
+      (current_setting('max_connections')::integer * 3 / 4 - sum(numbackends))::integer as spare from pg_stat_database`);
+  const own = readProperties(table.advancedProperties ?? '').get(PARALLEL_WORKERS);
+  return Math.min(own === undefined ? workers : own + 1, spare);
+}
+
+/** Up to `count` ranges of about one size, which between them hold all the pull pipes' records. */
+export async function chooseParts(
+  db: Database,
+  by: SplitBy,
+  inputs: readonly PipeInput[],
+  count: number,
+): Promise<Part[]> {
+  const pulled = inputs.filter(({ pipe }) => isPulled(pipe));
+  const bounds =
+    by === 'place' ? placeBounds(pulled, count).map((each) => sql`${each}`) : await keyBounds(db, pulled, count);
+  return [undefined, ...bounds].map((from, at) => ({ by, from, until: bounds[at] }));
+}
+
+/** The first place of each part but the first. */
+export function placeBounds(pulled: readonly PipeInput[], count: number): number[] {
+  const places = pulled.reduce((sum, input) => sum + placesOf(input), 0);
+  return shares(count).map((share) => 1 + Math.round(share * places));
+}
+
+/** The sample need not be of the pinned records alone: any bounds give the same result. */
+async function keyBounds(db: Database, pulled: readonly PipeInput[], count: number): Promise<Sql[]> {
+  const records = pulled.reduce((sum, { pinned }) => sum + pinned.records, 0);
+  const percent = Math.min(100, (100 * SAMPLED_RECORDS) / records);
+  const keys = pulled.map(({ pipe, pinned, attributes }) => ({
+    key: storedColumn(pinned, byId(attributes, pipe.group[0] ?? unavailable())),
+    segments: [...new Map(pinned.segments.map((segment) => [segment.id, segment])).values()],
+  }));
+  const samples = keys.flatMap(({ key, segments }) =>
+    segments.map(
+      (segment) =>
+        sql`select ${valueSql(segment, key)} as key from ${segmentTable(segment.id)} tablesample system (${percent}) repeatable (0)`,
+    ),
+  );
+  const rows = await db.textRows(sql`
+    select key from (
+      select distinct unnest(percentile_disc(array[${join(shares(count))}]::float8[]) within group (order by key)) as key
+      from (${join(samples, sql` union all `)}) sample
+    ) bounds order by key`);
+  // Only an Integer has two SQL types.
+  const [type, ...others] = new Map(keys.map(({ key }) => [storageType(key).text, storageType(key)])).values();
+  return rows.map(([bound = null]) => sql`${bound}::${type && others.length === 0 ? type : sql`numeric`}`);
+}
+
+function shares(count: number): number[] {
+  return Array.from({ length: count - 1 }, (_, at) => (at + 1) / count);
+}

@@ -1,0 +1,103 @@
+import type { Database } from '../../../platform/database/database.js';
+import { sql } from '../../../platform/sql.js';
+import type { Tracker } from '../../activity/tracker.js';
+import { isCollector } from '../../collecting/collector.js';
+import { isPulled, tableOf } from '../../model.js';
+import type { Built } from '../../recordsets/built.js';
+import type { PipeCount } from '../../recordsets/recordset.entity.js';
+import { discardUnlessClaimed, reserveSegmentId } from '../../storage/discard.js';
+import { analyze } from '../../storage/physical.js';
+import type { CheckedTable } from '../checked-table.js';
+import type { Computing } from '../compute.js';
+import { explained } from '../explain-failure.js';
+import { unavailable } from '../plan/base.js';
+import type { PipeInput } from '../plan/pipe-reader.js';
+import { planTable, type Plan } from '../plan/plan-table.js';
+import { addedUp } from '../plan/tallies.js';
+import { tunePlanner } from '../tuning.js';
+import { writeSegment, type Computed } from '../write-segment.js';
+import { chooseParts, connectionsAllowed, leastPartRecords, partsWorthwhile, placeBounds } from './choose-parts.js';
+import { sideBySide } from './side-by-side.js';
+import { withUniqueKeys } from './unique-keys.js';
+
+export interface ComputedParts {
+  readonly parts: readonly [Built, ...Built[]];
+  readonly counts: PipeCount[];
+}
+
+/**
+ * Writes a large recordset from several connections, each into a segment of its own, since PostgreSQL writes a table
+ * from one process. It gives nothing where that would not do. `db` is the transaction that will complete the recordset,
+ * and must have written nothing that the table reads.
+ */
+export async function computeParts(
+  db: Database,
+  tracker: Tracker,
+  computing: Computing,
+  checked: CheckedTable,
+  inputs: readonly PipeInput[],
+): Promise<ComputedParts | undefined> {
+  const { model, options } = computing;
+  const { table } = checked;
+  const worthwhile = partsWorthwhile(checked, inputs);
+  const isStaged = ({ pipe, feeds }: PipeInput): boolean => !!feeds || isCollector(tableOf(model, pipe.sourceId));
+  if (worthwhile < 2 || inputs.some(isStaged)) return undefined;
+  const whole = planTable(checked, inputs, options);
+  if (!whole.splitsBy) return undefined;
+  const { splitsBy } = whole;
+
+  return sideBySide(tracker.db, Math.min(worthwhile, await connectionsAllowed(db, table)), async (transactions) => {
+    for (const each of transactions) await tracker.attach(each);
+    const [first = unavailable()] = transactions;
+    const parts = await chooseParts(first, splitsBy, inputs, transactions.length);
+    const known = await withUniqueKeys(first, whole, inputs, leastPartRecords(table));
+    const segmentIds: number[] = [];
+    while (segmentIds.length < parts.length) segmentIds.push(await reserveSegmentId(db));
+
+    const writePart = async (at: number): Promise<Computed> => {
+      const [own = unavailable(), segmentId = unavailable()] = [transactions[at], segmentIds[at]];
+      await tunePlanner(own, table, known, true);
+      const plan = planTable(checked, known, { ...options, part: parts[at] });
+      const computed = await writeSegment(own, segmentId, table, plan, known);
+      await analyze(own, segmentId);
+      await discardUnlessClaimed(own, segmentId);
+      // It counts for nothing until the recordset's own commit, which comes later in the same log.
+      await own.execute(sql`set local synchronous_commit = off`);
+      return computed;
+    };
+    return computing
+      .watch(table, planTable(checked, known, options), async () =>
+        together(whole, inputs, await allOrFirstFailure(parts.map((_, at) => writePart(at)))),
+      )
+      .catch(async (error: unknown) => {
+        await tunePlanner(db, table, inputs);
+        return explained(db, checked, inputs, options, error);
+      });
+  });
+}
+
+/** None may still be at work when the transactions end. */
+async function allOrFirstFailure<T>(attempts: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(attempts);
+  return Promise.all(attempts);
+}
+
+function together({ hasSource }: Plan, inputs: readonly PipeInput[], computed: readonly Computed[]): ComputedParts {
+  // Where a position is the input's place it runs on through the parts. Otherwise each part numbers its own.
+  const starts = hasSource
+    ? []
+    : [
+        1,
+        ...placeBounds(
+          inputs.filter(({ pipe }) => isPulled(pipe)),
+          computed.length,
+        ),
+      ];
+  const [first = unavailable(), ...others] = computed.map(({ built }, at): Built => ({
+    ...built,
+    isCommitted: true,
+    firstPosition: starts[at] ?? 1,
+    lastPosition: (starts[at + 1] ?? built.lastPosition + 1) - 1,
+  }));
+  return { parts: [first, ...others], counts: addedUp(computed.map(({ counts }) => counts)) };
+}

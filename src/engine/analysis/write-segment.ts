@@ -1,0 +1,62 @@
+import type { Database } from '../../platform/database/database.js';
+import { NOTHING, sql } from '../../platform/sql.js';
+import type { Table } from '../model.js';
+import type { Built } from '../recordsets/built.js';
+import type { PipeCount } from '../recordsets/recordset.entity.js';
+import { segmentTable } from '../storage/physical.js';
+import { withProperties } from '../storage/properties.js';
+import type { PipeInput } from './plan/pipe-reader.js';
+import type { Plan } from './plan/plan-table.js';
+
+export interface Computed {
+  readonly built: Built;
+  readonly counts: PipeCount[];
+}
+
+/** About what a record takes in a sort, besides its values, and what each of those takes. */
+const BYTES = { record: 64, value: 24 };
+
+/** Runs the plan's statement into a new segment. A failure leaves the transaction usable. */
+export function writeSegment(
+  db: Database,
+  segmentId: number,
+  table: Table,
+  plan: Plan,
+  inputs: readonly PipeInput[],
+): Promise<Computed> {
+  return plan.routines.during(db, (attempt) =>
+    withProperties(attempt, table, () => write(attempt, segmentId, table, plan, inputs)),
+  );
+}
+
+async function write(
+  db: Database,
+  segmentId: number,
+  table: Table,
+  plan: Plan,
+  inputs: readonly PipeInput[],
+): Promise<Computed> {
+  const segment = segmentTable(segmentId);
+  if (table.inMemoryCacheSize !== null) {
+    const bytes = table.inMemoryCacheSize * (BYTES.record + BYTES.value * table.attributes.length);
+    await db.execute(sql`set local work_mem = ${Math.min(Math.max(Math.ceil(bytes / 1024), 64), 2 ** 21 - 1)}`);
+  }
+  const logging = table.storageType === 'inMemory' ? sql`unlogged` : NOTHING;
+  const records = await db.execute(sql`create ${logging} table ${segment} as ${plan.statement}`);
+  if (table.inMemoryCacheSize !== null) await db.execute(sql`set local work_mem to default`);
+  const matches = await plan.tallies.read(db, records);
+  const { last } =
+    plan.lastPosition === 'unknown'
+      ? await db.row<{ last: number }>(sql`select coalesce(max(_position), 0)::float8 as last from ${segment}`)
+      : { last: plan.lastPosition === 'records' ? records : plan.lastPosition };
+  const superseding = table.supersedePipeId === null ? {} : ({ supersedes: true, carriesUids: true } as const);
+  return {
+    built: { segmentId, records, firstPosition: 1, lastPosition: last, hasSource: plan.hasSource, ...superseding },
+    counts: inputs.map(({ pipe: { id, name }, pinned }) => ({
+      pipeId: id,
+      name,
+      records: pinned.records,
+      ...matches.get(id),
+    })),
+  };
+}

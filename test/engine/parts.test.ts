@@ -1,0 +1,141 @@
+import { beforeAll, describe, expect, test } from 'vitest';
+import { dropDiscarded } from '../../src/engine/storage/discard.js';
+import { segmentsOf } from '../../src/engine/storage/segment.js';
+import { csv, EVENTUALLY, refusal } from '../support/engine.js';
+import { testAnalysis } from './analysis-support.js';
+
+const { db, pool, table, load, run, read, values, define, outcome, rollback, statuses, strays, hold } =
+  await testAnalysis();
+
+const IN_PARTS = { storageType: 'partitioned', advancedProperties: 'partRecords=2\nparallelWorkers=2' };
+const WHOLE = { storageType: 'partitioned', advancedProperties: 'parallelWorkers=0' };
+const ids = Array.from({ length: 30 }, (_, at) => at + 1);
+
+const segments = async (name) => (await segmentsOf(db, (await table(name)).id)).filter(({ own }) => own).length;
+const unclaimed = async () => (await pool.query('select id from millrace.discarded_segment')).rowCount;
+
+beforeAll(async () => {
+  await load(
+    'Lines',
+    csv(
+      'Id,Code,Qty',
+      ids.map((id) => [id, id % 10 === 0 ? '' : `c${id % 7}`, id - 20]),
+    ),
+  );
+  await load(
+    'Notes',
+    csv('Id,Note', [...ids.filter((id) => id % 3 > 0).map((id) => [id, `n${id}`]), ['', 'a'], ['', 'b']]),
+  );
+  await load('Twice', csv('Id,Note', [...ids.map((id) => [id, `n${id}`]), [25, 'again']]));
+});
+
+/** Runs the table both ways, and gives what the parts made. */
+async function bothWays(definition, attributes) {
+  const whole = await outcome({ ...WHOLE, ...definition }, attributes);
+  const split = await outcome({ ...IN_PARTS, ...definition }, attributes);
+  expect([split.records, split.counts.map(({ matches, unmatched }) => [matches, unmatched?.sort()])]).toEqual([
+    whole.records,
+    whole.counts.map(({ matches, unmatched }) => [matches, unmatched?.sort()]),
+  ]);
+  expect(await values(split.name, 'UID')).toHaveLength(new Set(await values(split.name, 'UID')).size);
+  expect(await segments(whole.name)).toBe(1);
+  return { ...split, segments: await segments(split.name) };
+}
+
+const lookUp = (from) => ({
+  pipes: [{ from: 'Lines' }, { name: 'note', from, type: 'lookup', index: { Id: 'in.Id' } }],
+});
+
+describe('a recordset that is written in parts', () => {
+  test('looks up a unique key without grouping, whatever is asked of it', async () => {
+    const made = await bothWays(lookUp('Notes'), {
+      Note: 'string = note.Note',
+      Count: 'integer = countElements(note)',
+      Last: 'string = last(note.Note)',
+      All: 'integer = sum(forEach($note, note.Note, 1))',
+    });
+    expect(made.records.slice(1, 3)).toEqual(['n2 1 n2 1', '- 0 - -']);
+    const { rows } = await pool.query('select statement from millrace.step order by activity_id desc limit 1');
+    expect(rows[0].statement).not.toContain('group by');
+    expect([made.segments, made.counts[1].matches]).toEqual([3, { none: 10, one: 20, several: 0 }]);
+  });
+
+  test('still finds the one key that stands twice', async () => {
+    const made = await bothWays(lookUp('Twice'), {
+      Count: 'integer = countElements(note)',
+      Last: 'string = last(note.Note)',
+    });
+    expect([made.records.length, made.records[24]]).toEqual([30, '2 again']);
+  });
+
+  test('keeps null keys last, and parts with no records out of the catalogue', async () => {
+    const definition = {
+      type: 'aggregate',
+      pipes: [{ from: 'Lines', group: ['Code'] }],
+      outputFilter: '_out.Code == _NULL',
+    };
+    const made = await bothWays(definition, { Code: 'string = _key[1]', Qty: 'integer = sum(in.Qty)' });
+    expect([made.records, made.segments, await unclaimed(), await strays()]).toEqual([['- 0'], 1, 0, []]);
+  });
+
+  test.each([
+    ['logs', { Id: 'integer = do(warning("line " + in.Id), in.Id)' }],
+    ['carries a value', { Id: 'integer = cache("all", _cacheValue + 1)' }],
+  ])('is written whole if it %s', async (_title, attributes) => {
+    expect((await bothWays({ pipes: [{ from: 'Lines' }] }, attributes)).segments).toBe(1);
+  });
+
+  test('fails at the same record as a whole one, and leaves nothing', async () => {
+    const messages = [];
+    for (const storage of [WHOLE, IN_PARTS]) {
+      const name = await define(
+        { ...storage, pipes: [{ from: 'Lines' }] },
+        { Share: 'decimal = 1 / (in.Qty * (in.Qty - 9))' },
+      );
+      messages.push((await refusal(run(name))).replaceAll(name, 'It'));
+      expect(await statuses(name)).toEqual(['incomplete']);
+    }
+    expect(messages[1]).toBe(messages[0]);
+    expect(messages[1]).toMatch(/Id = 20/);
+    expect([await unclaimed(), await strays()]).toEqual([0, []]);
+  });
+
+  test('has its key checked across the parts, and hands on UIDs', async () => {
+    const keyed = (expression) =>
+      define({ ...IN_PARTS, pipes: [{ from: 'Lines' }] }, { Id: [`integer = ${expression}`, { primaryKey: true }] });
+    expect(await refusal(run(await keyed('in.Id % 29')))).toMatch(/Id.*1/);
+    const name = await keyed('in.Id');
+    await run(name);
+    const first = await read(name, ['Id', 'UID']);
+    await run(name);
+    expect(await read(name, ['Id', 'UID'])).toEqual(first);
+    await rollback(name);
+    expect([await read(name, ['Id', 'UID']), await unclaimed(), await strays()]).toEqual([first, 0, []]);
+  });
+
+  test('is not dropped while its run has yet to complete it', async () => {
+    const name = await define(
+      { advancedProperties: IN_PARTS.advancedProperties, pipes: [{ from: 'Lines' }] },
+      { Id: 'integer = in.Id' },
+    );
+    const held = await hold(name);
+    const running = run(name);
+    await held.reached();
+    await dropDiscarded(db);
+    expect(await unclaimed()).toBe(3);
+    await held.release();
+    await running;
+    expect([await values(name, 'Id'), await unclaimed()]).toEqual([ids.map(String), 0]);
+  });
+
+  test('stops on every connection when it is cancelled', async () => {
+    const slow = 'integer = do($n = 0, forEach($a, 1..9000, forEach($b, 1..9000, $n = $n + in.Id)), $n)';
+    const name = await define({ ...IN_PARTS, pipes: [{ from: 'Lines' }] }, { Id: slow });
+    const stopper = new AbortController();
+    const running = run(name, { signal: stopper.signal }).catch(() => 'stopped');
+    const writing = `select from pg_stat_activity where datname = current_database() and state = 'active' and query ~ '^create +table'`;
+    await expect.poll(async () => (await pool.query(writing)).rowCount, EVENTUALLY).toBe(3);
+    stopper.abort();
+    expect([await running, (await pool.query(writing)).rowCount, await strays()]).toEqual(['stopped', 0, []]);
+  });
+});
