@@ -113,6 +113,23 @@ describe('a recordset that is written in parts', () => {
     expect([await read(name, ['Id', 'UID']), await unclaimed(), await strays()]).toEqual([first, 0, []]);
   });
 
+  test('takes its UIDs from the recordset that is the latest when it completes', async () => {
+    const name = await define(
+      { ...IN_PARTS, pipes: [{ from: 'Lines' }] },
+      { Id: ['integer = in.Id', { primaryKey: true }] },
+    );
+    await run(name);
+    const withdrawn = await values(name, 'UID');
+    const held = await hold('Lines', 'access exclusive');
+    const running = run(name);
+    await held.reached();
+    await rollback(name);
+    await held.release();
+    await running;
+    const uids = await values(name, 'UID');
+    expect([uids.length, uids.filter((uid) => withdrawn.includes(uid))]).toEqual([30, []]);
+  });
+
   test('is not dropped while its run has yet to complete it', async () => {
     const name = await define(
       { advancedProperties: IN_PARTS.advancedProperties, pipes: [{ from: 'Lines' }] },

@@ -9,6 +9,7 @@ import { byId, isPulled, type Model, type Table } from '../model.js';
 import { beginRecordset } from '../recordsets/begin.js';
 import { completeRecordset, type Completing } from '../recordsets/complete.js';
 import type { PipeCount, Recordset } from '../recordsets/recordset.entity.js';
+import { predecessor } from '../recordsets/uids.js';
 import type { Outside } from '../runs/outside.js';
 import { readsOf } from '../runs/reads.js';
 import { extentOf, type Pin } from '../storage/pin.js';
@@ -53,6 +54,7 @@ export async function buildRecordset(
   });
   await tracker.updateStep(table.id, { status: 'running' });
   const prepared = await prepareInputs(context.db, model, table, inputs);
+  const before = table.supersedePipeId === null ? await predecessor(context.db, table, replacesId) : null;
   return context.db.transaction(async (db) => {
     await tracker.attach(db);
     const staged = new Map<number, Pin>();
@@ -67,6 +69,7 @@ export async function buildRecordset(
       options: {
         user: { ...user, ...runValues(recordset) },
         rehearses: false,
+        predecessor: before && before.records > 0 ? before : undefined,
         maxSetSize: model.system.maxCandidateSetSize,
       },
       watch: watchingFor(db, { tracker, messages }, table),

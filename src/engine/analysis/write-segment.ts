@@ -50,8 +50,10 @@ async function write(
       ? await db.row<{ last: number }>(sql`select coalesce(max(_position), 0)::float8 as last from ${segment}`)
       : { last: plan.lastPosition === 'records' ? records : plan.lastPosition };
   const superseding = table.supersedePipeId === null ? {} : ({ supersedes: true, carriesUids: true } as const);
+  const { hasSource, uidsAt } = plan;
+  const carrying = uidsAt === undefined ? {} : ({ uidsAt, carriesUids: true } as const);
   return {
-    built: { segmentId, records, firstPosition: 1, lastPosition: last, hasSource: plan.hasSource, ...superseding },
+    built: { segmentId, records, firstPosition: 1, lastPosition: last, hasSource, ...superseding, ...carrying },
     counts: inputs.map(({ pipe: { id, name }, pinned }) => ({
       pipeId: id,
       name,

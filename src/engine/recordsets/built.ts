@@ -13,6 +13,8 @@ export interface Built {
   /** Whether it has `_source`. If not, a record's position is also its line or its input's place. */
   readonly hasSource: boolean;
   readonly carriesUids?: true;
+  /** The table's data version when its predecessor's UIDs were joined in. */
+  readonly uidsAt?: number;
   /** It has `_replaces` and `_parents`, the versions that each record supersedes and their families, and `_deletes`. */
   readonly supersedes?: true;
   /** Another connection wrote it, and it is dropped later unless it is claimed. */
@@ -34,7 +36,11 @@ export function wholeOf(columns: readonly StoredColumn[], first: Built, ...other
     lastPosition = part.lastPosition + shift;
     return { ...part, shift };
   });
-  const rest = [...(first.hasSource ? [sql`_source`] : []), ...columns.map(({ id }) => column(id))];
+  const rest = [
+    ...(first.hasSource ? [sql`_source`] : []),
+    ...(first.carriesUids ? [sql`_uid`] : []),
+    ...columns.map(({ id }) => column(id)),
+  ];
   const branches = parts.map(
     ({ segmentId, shift }) =>
       sql`select ${join([sql`_position + ${shift} as _position`, ...rest])} from ${segmentTable(segmentId)}`,

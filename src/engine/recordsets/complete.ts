@@ -1,19 +1,19 @@
 import type { Database } from '../../platform/database/database.js';
 import { join, NOTHING, sql, type Sql } from '../../platform/sql.js';
 import { adoptKept, carryKept, followKept, keptAttributes } from '../changes/kept.js';
-import { UID, type Table } from '../model.js';
+import type { Table } from '../model.js';
 import { claimSql } from '../storage/discard.js';
 import { analyze, column, newSegmentId, segmentTable } from '../storage/physical.js';
 import { pin, type Pin } from '../storage/pin.js';
 import { withProperties } from '../storage/properties.js';
-import { recordsSql } from '../storage/records.js';
 import { idArray } from '../storage/segment.js';
 import { lockStoredTable, type StoredTable } from '../storage/stored-table.js';
 import { letGo, wholeOf, type Built, type Whole } from './built.js';
 import { noteEffectsSql, setInForceSql } from './in-force.js';
-import { keyAttributes, keyColumns, pinnedKeysSql, requireUniqueKey } from './primary-key.js';
+import { keyColumns, pinnedKeysSql, requireUniqueKey } from './primary-key.js';
 import type { Recordset } from './recordset.entity.js';
 import { requireStillActive, supersedeSql } from './supersede.js';
+import { predecessor, withUidsSql } from './uids.js';
 
 /** From this size a recordset keeps the segment that it was built in. */
 export const OWN_SEGMENT_RECORDS = 20_000;
@@ -45,12 +45,12 @@ async function complete(
   const stored = await lockStoredTable(db, table.id);
   const built = wholeOf(stored.shape.columns, ...parts);
   const hasKey = stored.shape.key.length > 0;
-  const before = hasKey ? await predecessor(db, table, recordset) : null;
+  const before = await predecessor(db, table, recordset.replacesId);
   await followKept(db, table, stored);
   if (before) await adoptKept(db, table, stored, before);
   if (recordset.replacesId) await swapOut(db, table, recordset.replacesId, recordset.id);
   if (hasKey && !built.supersedes) await requireNewKeys(db, table, recordset, built);
-  const keyed = before && before.records > 0 && !built.supersedes ? await carryUids(db, table, before, built) : built;
+  const keyed = before && !built.supersedes ? await carryUids(db, table, stored, before, built) : built;
   for (const { segmentId } of keyed.parts) await carryKept(db, table, segmentTable(segmentId));
   const isSmall = keyed.records < (table.storageType === 'partitioned' ? 1 : OWN_SEGMENT_RECORDS);
   const version = isSmall
@@ -105,12 +105,6 @@ async function swapOut(db: Database, table: Table, oldId: number, newId: number)
   if (swapped > 0) await db.execute(setInForceSql(table.id, [oldId], false));
 }
 
-/** The records whose UIDs the new ones take over, key by key. */
-async function predecessor(db: Database, table: Table, { replacesId }: Completing): Promise<Pin | null> {
-  if (replacesId) return pin(db, table.id, { parentIds: [replacesId], loose: false });
-  return table.defaultDataRange === 'latest' ? pin(db, table.id, 'latest') : null;
-}
-
 async function requireNewKeys(db: Database, table: Table, recordset: Completing, built: Whole): Promise<void> {
   const staying = await pin(db, table.id, table.defaultDataRange === 'all' ? 'all' : { parentIds: [], loose: true });
   const line = recordset.kind === 'import' ? sql`_position` : sql`null::bigint`;
@@ -122,14 +116,19 @@ async function requireNewKeys(db: Database, table: Table, recordset: Completing,
   );
 }
 
-async function carryUids(db: Database, table: Table, before: Pin, built: Whole): Promise<Whole> {
+/** A run has joined them in already, unless the table has been written to since it began. */
+async function carryUids(db: Database, table: Table, stored: StoredTable, before: Pin, built: Whole): Promise<Whole> {
+  if (built.uidsAt === undefined ? before.records === 0 : built.uidsAt === before.dataVersion) return built;
   const segmentId = await newSegmentId(db);
-  await db.execute(sql`
-    create table ${segmentTable(segmentId)} as
-    select built.*, previous.${column(UID.id)} as _uid from ${built.relation}
-    left join (${recordsSql(before, [...keyAttributes(table), UID])}) previous using (${keyColumns(table)})`);
-  await letGo(db, built.parts);
   const { records, firstPosition, lastPosition, hasSource } = built;
+  const columns = [
+    sql`_position`,
+    ...(hasSource ? [sql`_source`] : []),
+    ...stored.shape.columns.map(({ id }) => column(id)),
+  ];
+  await db.execute(sql`create table ${segmentTable(segmentId)} as
+    ${withUidsSql(table, sql`select ${join(columns)} from ${built.relation}`, before)}`);
+  await letGo(db, built.parts);
   return wholeOf([], { segmentId, records, firstPosition, lastPosition, hasSource, carriesUids: true });
 }
 

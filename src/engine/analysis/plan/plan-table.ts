@@ -1,6 +1,7 @@
 import { join, sql, type Sql } from '../../../platform/sql.js';
 import { columnType } from '../../../platform/value-type.js';
 import { enabledPipes, isPulled, storedAttributes } from '../../model.js';
+import { withUidsSql } from '../../recordsets/uids.js';
 import { column } from '../../storage/physical.js';
 import type { CheckedTable } from '../checked-table.js';
 import { keyAttributesInMemory } from '../scope.js';
@@ -17,6 +18,7 @@ export interface Plan extends Pick<Planner, 'probes' | 'routines' | 'tallies'>, 
   /** Gives the columns that `Built` describes. It needs the `routines`. */
   readonly statement: Sql;
   readonly hasSource: boolean;
+  readonly uidsAt: number | undefined;
   /** No position is greater; or they count the records; or only a look at them tells. */
   readonly lastPosition: number | 'records' | 'unknown';
   /** How it could be divided among statements that share nothing. */
@@ -53,14 +55,17 @@ export function planTable(checked: CheckedTable, inputs: readonly PipeInput[], o
   const hasSource = base.hasSource || !isNumbered;
   const position = isNumbered ? sql`_position` : sql`row_number() ${over([], layers.order)} as _position`;
   const selected = [position, ...(hasSource ? [sql`_source`] : []), ...stored, ...superseding];
-  const statement = layers.write(
+  const records = layers.write(
     base.relation(),
     (below) => sql`select ${join(selected, sql`,\n  `)}\nfrom ${below} where ${isLast} and ${keep}`,
     base.isPlainScan,
   );
+  const before = options.predecessor?.tableId === table.id && !options.rehearses ? options.predecessor : undefined;
+  const statement = before ? withUidsSql(table, records, before) : records;
+  const uidsAt = before?.dataVersion;
   const lastPosition = isNumbered ? (base.lastPosition ?? (planner.keepsEveryRow ? 'records' : 'unknown')) : 'records';
   const splitsBy = layers.keepsWithin(base.partition) ? base.splitsBy : undefined;
   const { placesOf } = base;
   const groupedKeys = lookups.groupedKeys();
-  return { statement, probes, routines, tallies, placesOf, hasSource, lastPosition, splitsBy, groupedKeys };
+  return { statement, probes, routines, tallies, placesOf, hasSource, uidsAt, lastPosition, splitsBy, groupedKeys };
 }

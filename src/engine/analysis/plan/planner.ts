@@ -12,6 +12,7 @@ import {
 import { sql, type Sql } from '../../../platform/sql.js';
 import { operandOf } from '../../filter/operand.js';
 import { enabledPipes, isPulled, type Pipe } from '../../model.js';
+import type { Pin } from '../../storage/pin.js';
 import { multipliesFirst } from '../carried.js';
 import { hasTolerance } from '../check-pipes.js';
 import { allExpressions, soundExpression, type CheckedTable, type Field } from '../checked-table.js';
@@ -41,6 +42,8 @@ export interface PlanOptions extends Setting {
   readonly isSample?: boolean;
   /** The share of the input that the statement computes, where several connections write one recordset. */
   readonly part?: Part;
+  /** The recordset whose UIDs its own table takes over. Joining them in afterwards would write every record twice. */
+  readonly predecessor?: Pin;
 }
 
 /** Holds the parts of one table's statement, and binds its expressions' names to them. */
