@@ -26,8 +26,7 @@ export class Database {
    * one round trip, and it gives the last one's rows. Each must be a query or a change of rows, whose columns' types never
    * alter, and a text needs a cast where its place gives it no type.
    */
-  async prepared<Row extends QueryResultRow>(statements: Sql, values?: (string | number)[]): Promise<Row[]> {
-    if (values) return (await (await this.target()).query<Row>(statements.text, values)).rows;
+  async prepared<Row extends QueryResultRow>(statements: Sql): Promise<Row[]> {
     if (!this.manager.queryRunner) return this.connection((db) => db.prepared<Row>(statements));
     const client = await this.client();
     return [await client.query<Row>(await executing(client, statements))].flat().at(-1)?.rows ?? [];
