@@ -33,7 +33,8 @@ export async function straySegments({ client, site: { database } }: Evidence): P
   return database.lines(sql`
     with known as (
       select 's' || id as name, true as is_needed from millrace.segment
-      union all select 's' || id, false from millrace.discarded_segment where drop_after > ${askedAt}
+      union all select 's' || id, false from millrace.discarded_segment
+        where drop_after between ${askedAt} and now() + interval '1 minute'
     ), stored as (select tablename as name from pg_tables where schemaname = 'millrace_data')
     select name || ' belongs to nothing.' from stored where name not in (select name from known)
     union all select name || ' is missing.' from known where is_needed and name not in (select name from stored)

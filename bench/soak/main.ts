@@ -1,6 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { rm } from 'node:fs/promises';
 import { Command, InvalidArgumentError } from 'commander';
+import { sql } from '../../src/platform/sql.js';
 import { recoveries } from './check-work.js';
 import { Site } from './site.js';
 import { CHECKS, Soak, type Options } from './soak.js';
@@ -15,9 +16,13 @@ function wholeNumber(text: string): number {
 async function report(soak: Soak): Promise<boolean> {
   const { journal, client, site } = soak;
   const longest = (await recoveries(soak)).reduce((most, { milliseconds }) => Math.max(most, milliseconds), 0);
+  const inParts = await site.database.rows(
+    sql`select from millrace.segment where recordset_id is not null group by recordset_id having count(*) > 1`,
+  );
   const counts = [
     ...[...journal.counts].sort(),
     ['scheduled times brought forward', journal.dueTimes],
+    ['recordsets kept in parts', inParts.length],
     ['requests', client.requests],
     ['requests repeated', client.repeats],
     ...site.services.map(({ name, activities }) => [`activities by ${name}`, activities]),

@@ -1,4 +1,6 @@
 const KEY = { name: 'Key', primaryKey: true };
+/** So that a run of 20,000 records is written from several connections, as one of 80,000 is in any case. */
+const IN_PARTS = { advancedProperties: 'partRecords=10000\nparallelWorkers=1' };
 const AMOUNT = { name: 'Amount', type: 'decimal' };
 
 /** Each revision changes the type of `Line`, so publishing it copies every segment. */
@@ -24,7 +26,7 @@ export function ledgerTable(revision: number): object {
 
 function byBatch(name: string, from: string, defaultDataRange: string): object {
   return {
-    ...{ name, type: 'merge', defaultDataRange },
+    ...{ name, type: 'merge', defaultDataRange, ...IN_PARTS },
     pipes: [{ name: 'in', from, group: ['Batch'] }],
     attributes: [
       { name: 'Batch', expression: '_key[1]' },
@@ -46,6 +48,7 @@ export const MODEL = {
     { name: 'Statement', attributes: [KEY, { name: 'Batch' }, { name: 'Line', type: 'integer' }, AMOUNT] },
     {
       name: 'Priced',
+      ...IN_PARTS,
       pipes: [{ name: 'in', from: 'Statement' }],
       attributes: [
         { name: 'Key', expression: 'in.Key' },

@@ -16,7 +16,7 @@ interface LogLine {
 
 /** A portal or a worker, which is started again whenever it ends, as by a supervisor. */
 export class Service {
-  /** A portal's, while it is ready. */
+  /** A portal's, while it listens. */
   address: string | undefined;
   isReady = false;
   /** The activities that it has seen to their end. */
@@ -72,9 +72,9 @@ export class Service {
   private read(line: string): void {
     appendFileSync(this.log, `${this.name}: ${line}\n`);
     this.address ??= /^Millrace is at (\S+)/.exec(line)?.[1];
-    this.isReady ||= this.address !== undefined || line === 'The worker is ready.';
     if (!line.startsWith('{"level"') || !line.endsWith('}')) return;
     const { level, msg, err } = JSON.parse(line) as LogLine;
+    if (msg === 'Taking jobs') this.isReady = true;
     if (msg === 'An activity ended') this.activities += 1;
     if (level === 'error' && msg !== 'The database is away') this.faults.push(`${msg}: ${err?.message}`);
   }

@@ -43,6 +43,7 @@ export async function startWorker(jobs: JobsService, databaseUrl: string): Promi
     throw error;
   });
   const chores = jobs.work.chores.map(({ seconds, chore }) => repeat(chore, seconds, stopping.signal));
+  faultLog.info('Taking jobs');
   return {
     stop: async (): Promise<void> => {
       stopping.abort();
@@ -62,15 +63,8 @@ function task(work: (id: number) => Promise<void>): Task {
 
 /** One connection listens for new jobs, and each job in hand holds another. */
 function queuePool(url: string): PatientPool {
-  // A lost connection also fails whatever next uses it.
-  const ignore = (): void => undefined;
-  return new PatientPool({
-    ...(dataSourceOptions(url).extra as PoolConfig),
-    connectionString: url,
-    max: JOBS_AT_ONCE + 1,
-  })
-    .on('error', ignore)
-    .on('connect', (client) => client.on('error', ignore));
+  const options = { ...(dataSourceOptions(url).extra as PoolConfig), connectionString: url, max: JOBS_AT_ONCE + 1 };
+  return new PatientPool(options).on('error', (error) => logFault(error, 'An idle connection failed'));
 }
 
 /** That the database is away is logged once, by its watch. */

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { Site } from '../../bench/soak/site.js';
 import { CHECKS, Soak } from '../../bench/soak/soak.js';
 import { failureOf, inUsersWords } from '../../src/engine/activity/failure.js';
+import { isDatabaseAway } from '../../src/platform/database/away.js';
 import { PatientPool } from '../../src/platform/postgres/patient-pool.js';
 import { identifier, sql, type Sql } from '../../src/platform/sql.js';
 import { refusalFor } from '../../src/platform/web/refusal.js';
@@ -88,4 +89,15 @@ test('a full server or pool is waited for, and in the end is named', async () =>
   const message = expect.stringContaining('raise max_connections');
   for (const error of errors)
     expect([refusalFor(error), failureOf(inUsersWords(error))]).toMatchObject([{ status: 503, message }, { message }]);
+});
+
+test('a connection that is lost while nobody listens to it does not end the process', async () => {
+  const pool = new PatientPool({ connectionString: database.url });
+  const client = await pool.connect();
+  const ended = new Promise((resolve) => client.on('end', resolve));
+  const [{ pid }] = (await client.query('select pg_backend_pid() as pid')).rows;
+  await Promise.all([database.rows(sql`select pg_terminate_backend(${pid})`), ended]);
+  expect(await client.query('select').catch(isDatabaseAway)).toBe(true);
+  client.release();
+  await pool.end();
 });

@@ -25,6 +25,8 @@ export class PatientPool extends pg.Pool {
     private readonly patienceMs = PATIENCE_MS,
   ) {
     super({ ...options, connectionTimeoutMillis: patienceMs });
+    // An error with no listener ends the process, and one can come before TypeORM listens. It also fails the next statement.
+    this.on('connect', (client) => client.on('error', () => undefined));
   }
 
   override connect(): Promise<pg.PoolClient>;
@@ -37,7 +39,6 @@ export class PatientPool extends pg.Pool {
     );
   }
 
-  /** By callback, so that the caller is listening for the connection's errors before any can come. */
   private attempt(callback: Connected, giveUpAt: number, pause: number): void {
     super.connect((error, client, release) => {
       if (error?.message === POOL_IS_FULL) {
