@@ -1,5 +1,6 @@
 import type { CompareRequest } from '../engine/compare/comparison.js';
 import { KINDS, type Kind } from '../engine/compare/statement.js';
+import { UserError } from '../platform/user-error.js';
 import { choiceParameter, numberParameter, textParameter } from '../platform/web/parameters.js';
 
 /** The form's choice of a moment, which then stands in the field beside it. */
@@ -14,7 +15,10 @@ export interface CompareState extends CompareRequest {
 export function readCompareState(query: Readonly<Record<string, unknown>>): CompareState {
   const end = (name: string): string | undefined => {
     const text = textParameter(query, name);
-    return (text === A_MOMENT ? textParameter(query, `${name}Time`) : text) || undefined;
+    if (text !== A_MOMENT) return text || undefined;
+    const moment = textParameter(query, `${name}Time`);
+    if (!moment) throw new UserError(`Fill in the date and time to compare ${name}.`);
+    return moment;
   };
   const names = (name: string): string[] => [query[name] ?? []].flat().map(String);
   return {

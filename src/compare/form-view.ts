@@ -1,7 +1,8 @@
 import { In, IsNull, Not } from 'typeorm';
-import { clockOf, readMoment } from '../engine/as-of/moment.js';
+import { clockOf, momentAt, readMoment, type Moment } from '../engine/as-of/moment.js';
 import type { Comparison } from '../engine/compare/comparison.js';
-import { readableAttributes, type Model, type Table } from '../engine/model.js';
+import { RECORDSET_ID } from '../engine/compare/sides.js';
+import { readableAttributes, type Model, type SystemSettings, type Table } from '../engine/model.js';
 import { listRecordsets } from '../engine/recordsets/list.js';
 import { Recordset } from '../engine/recordsets/recordset.entity.js';
 import type { Context } from '../platform/context.js';
@@ -25,36 +26,22 @@ export async function formView(
   comparison?: Comparison,
 ): Promise<object> {
   const { system } = model;
-  const recordsets = await offered(context, table, state);
-  const clockAt = async (text: string): Promise<string | undefined> => {
-    try {
-      return clockOf(system, (await readMoment(context.db, system, text)).instant);
-    } catch (error) {
-      if (error instanceof UserError) return undefined;
-      throw error;
-    }
-  };
+  const recordsets = (await offered(context, table, state)).map((recordset) => recordsetOption(system, recordset));
   const ends = ENDS.map(async (end) => {
     const given = state[end.name] ?? '';
-    const isMoment = !/^(\d{0,9}|now)$/.test(given);
-    const options = recordsets.map(({ id, kind, fileName, fromDate, toDate, completedAt, status }) => {
-      const when = clockOf(system, stored(fromDate < toDate ? fromDate : (completedAt ?? toDate))).replace('T', ' ');
-      const words = [
-        fileName ?? kind,
-        fromDate < toDate ? `from ${when}` : when,
-        status.label !== 'Complete' && status.label,
-      ];
-      return { value: String(id), label: `${id}: ${words.filter(Boolean).join(', ')}` };
-    });
+    const moment = await momentIn(context, system, given);
+    const options = [
+      { value: '', label: end.automatic },
+      { value: 'now', label: 'Now' },
+      // The field holds whole seconds, so a moment that has been chosen keeps an option of its own.
+      ...(moment ? [{ value: given, label: moment.label }] : []),
+      { value: A_MOMENT, label: 'A moment…' },
+      ...recordsets,
+    ];
     return {
       ...end,
-      clock: isMoment ? await clockAt(given) : undefined,
-      options: [
-        { value: '', label: end.automatic },
-        { value: 'now', label: 'Now' },
-        { value: A_MOMENT, label: 'A moment…' },
-        ...options,
-      ].map((option) => ({ ...option, selected: option.value === (isMoment ? A_MOMENT : given) })),
+      clock: moment && clockOf(system, moment.instant),
+      options: options.map((option) => ({ ...option, selected: option.value === given })),
     };
   });
   const key = state.key?.length ? state.key : (comparison?.key.map(({ name }) => name) ?? []);
@@ -70,7 +57,7 @@ export async function formView(
 
 /** The newest runs and imports however many manual changes follow them, the newest of any kind, and those that are chosen. */
 async function offered(context: Context, table: Table, { from, to }: CompareState): Promise<RecordsetView[]> {
-  const chosenIds = [from, to].filter((text) => /^\d{1,9}$/.test(text ?? '')).map(Number);
+  const chosenIds = [from, to].filter((text) => RECORDSET_ID.test(text ?? '')).map(Number);
   const { manager } = context.db;
   const found = [
     ...(await listRecordsets(context, table.id, { limit: MOST_OFFERED })),
@@ -87,8 +74,20 @@ async function offered(context: Context, table: Table, { from, to }: CompareStat
     .map(recordsetView);
 }
 
-function stored(time: Date): string {
-  return time.toISOString().replace('T', ' ').replace('Z', '+00');
+async function momentIn({ db }: Context, system: SystemSettings, text: string): Promise<Moment | null> {
+  if (RECORDSET_ID.test(text)) return null;
+  return readMoment(db, system, text).catch((error: unknown) => {
+    if (error instanceof UserError) return null;
+    throw error;
+  });
+}
+
+function recordsetOption(system: SystemSettings, recordset: RecordsetView): { value: string; label: string } {
+  const { id, kind, fileName, fromDate, toDate, completedAt, status } = recordset;
+  const at = (time: Date): string => momentAt(system, time.toISOString().replace('T', ' ').replace('Z', '+00')).label;
+  const when = fromDate < toDate ? `from ${at(fromDate)}` : at(completedAt ?? toDate);
+  const words = [fileName ?? kind, when, status.label !== 'Complete' && status.label];
+  return { value: String(id), label: `${id}: ${words.filter(Boolean).join(', ')}` };
 }
 
 function ticked(table: Table, names: readonly string[], none: string): object {

@@ -15,6 +15,8 @@ export interface Ends {
   readonly to?: string;
 }
 
+export const RECORDSET_ID = /^\d{1,9}$/;
+
 export interface Side extends Selection {
   /** Such as "recordset 12". */
   readonly label: string;
@@ -78,7 +80,7 @@ class Chooser {
     const text = given?.trim().toLowerCase();
     if (!given || !text) return undefined;
     if (text === 'now') return text;
-    if (!/^\d{1,9}$/.test(text)) return readMoment(context.db, model.system, given);
+    if (!RECORDSET_ID.test(text)) return readMoment(context.db, model.system, given);
     const recordset = await context.db.manager.findOneBy(Recordset, { id: Number(text), tableId: table.id });
     if (!recordset) throw new NotFoundError(`${table.name} has no recordset ${text}.`);
     if (recordset.completion === null) throw new UserError(`Recordset ${text} is Incomplete, and nothing reads it.`);

@@ -25,8 +25,6 @@ import { select, type Selection } from './selection.js';
 /** What a reading takes that no address says. */
 export interface Given {
   readonly form?: FormValues;
-  /** Records other than those that the range has. */
-  readonly pinned?: Pin;
 }
 
 /** A filter's value does not fit, or a prompt has no answer. */
@@ -63,7 +61,7 @@ export async function readMarked(
   const choices = withDefaults(screen, chosen);
   const { range = screen.range, history = screen.history, prompts = {} } = choices;
   const asOf = choices.asOf === undefined ? undefined : await readMoment(context.db, model.system, choices.asOf);
-  const selection = await select(context, table, { range, history, asOf }, given.pinned);
+  const selection = await select(context, table, { range, history, asOf });
   const recordColumns = recordColumnsOf(screen);
   const sources = [...screen.columns, ...recordColumns, ...namedSort(screen, choices)];
   const links = await pinLinks(context, model, table, selection, sources);

@@ -32,7 +32,6 @@ export async function select(
   context: Context,
   table: Table,
   { range = table.defaultDataRange, history, asOf }: Request,
-  given?: Pin,
 ): Promise<Selection> {
   requirePrivilege(context, 'view');
   requirePermission(context, 'view', table);
@@ -41,7 +40,7 @@ export async function select(
   if (asOf && isOneRecordset(range))
     throw new UserError('One recordset is shown as it was written, and not as of a moment. Choose one or the other.');
   const past = asOf && !isOneRecordset(range) ? await pastOf(context.db, table, asOf, range, history) : undefined;
-  const pinned = given ?? past?.pinned ?? (await currentPin(context.db, table.id, range, history));
+  const pinned = past?.pinned ?? (await currentPin(context.db, table.id, range, history));
   if (isOneRecordset(range) && pinned.recordsetId === null) {
     throw new NotFoundError(`${table.name} has no finished recordset ${range.recordsetId}.`);
   }
