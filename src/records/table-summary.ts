@@ -16,6 +16,6 @@ export function summaryOf(table: Table): TableSummary {
   if (holdsFiles) return { id, name, holdsFiles, computed: false, kind: 'File Table', icon: 'paperclip' };
   if (table.collects) return { id, name, computed: false, kind: 'Collector', icon: 'folder-input' };
   const computed = isComputed(table);
-  const kind = computed ? TABLE_TYPES[table.type].label : 'Imported';
+  const kind = computed ? TABLE_TYPES[table.type].label : 'Input';
   return { id, name, computed, kind, icon: computed ? 'square-function' : 'table-2' };
 }

@@ -192,7 +192,7 @@ test('Changed By holds on each route of the API and the portal that writes', asy
   };
   for (const [route, body] of Object.entries(requests))
     expect((await api(outsider, route, body)).text, route).toContain('Access Permissions do not allow');
-  const typed = { seen: version, [`value.${(await table('Rates')).attributes[0].id}`]: 'z' };
+  const typed = { seen: version, previewed: 'any', [`value.${(await table('Rates')).attributes[0].id}`]: 'z' };
   for (const path of ['new-record', `records/${uid}`, 'publish', 'retention'])
     expect((await outsider.client.post(`/tables/${id}/${path}`, typed, HTMX)).status, path).toBe(403);
 });

@@ -33,6 +33,14 @@ test('every route is listed with its privilege', () => {
   expect(Object.values(ROUTES)).not.toContain('unmarked');
 });
 
+test('a first visit offers the demo, which is never put beside tables that are there', async () => {
+  const designer = await portal.signIn('Designer');
+  expect((await designer.get('/')).text).toContain('Open the demo');
+  expect((await designer.post('/demo')).location).toBe('/');
+  expect((await designer.get('/')).text).toMatch(/Credit control[^]*Mismatches/);
+  expect((await designer.post('/demo')).text).toContain('this one has some');
+});
+
 test('each route sends a stranger to sign in, and admits just the roles that hold its privilege', async () => {
   const stranger = portal.visitor();
   await stranger.get('/sign-in');

@@ -37,8 +37,8 @@ test('the start page lists each table with its type and the records that it show
   expect(cells(text)[1]).toEqual(['Month 9', '3', time]);
   expect(cells((await designer.get('/', HTMX)).text)).toEqual([
     [HOSTILE, 'Calculate', '', 'Not run yet'],
-    ['Month 9', 'Imported', '3', time],
-    ['Month 10', 'Imported', '2', time],
+    ['Month 9', 'Input', '3', time],
+    ['Month 10', 'Input', '2', time],
   ]);
   expect(text).not.toMatch(/<script>|type="file"/);
 });
