@@ -158,6 +158,18 @@ test('the generator fills a missing key, and never gives one twice', async () =>
   await insert('Drawn', { Id: 5 });
   await insert('Drawn', { Rate: 1 });
   expect(await values('Drawn', 'Id')).toEqual(['700', '5', '701']);
+  await load('Drawn', 'Rate\n8\n9\n');
+  expect(await read('Drawn', ['Id', 'Rate'])).toEqual(
+    expect.arrayContaining([
+      ['702', '8'],
+      ['703', '9'],
+    ]),
+  );
+  expect(await refusal(load('Internal', 'Rate\n8\n'))).toContain('the column "Id" is missing');
+  await apply({ name: 'Listed', attributes: [{ name: 'UID', type: 'integer' }, RATE] });
+  await load('Listed', 'UID,Rate\n7,1\n');
+  await insert('Listed', { Rate: 2 });
+  expect(await values('Listed', 'UID')).toEqual(['7', '8']);
 });
 
 test('Defaults, expressions, Mandatory, Choices and Validation Expressions are held', async () => {

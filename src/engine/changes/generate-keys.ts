@@ -1,8 +1,9 @@
 import type { Database } from '../../platform/database/database.js';
 import { DATA_SCHEMA } from '../../platform/database/schemas.js';
+import { findNamed } from '../../platform/names.js';
 import { identifier, join, sql, type Sql } from '../../platform/sql.js';
 import { isNumber, isText } from '../../platform/value-type.js';
-import type { Attribute, Table } from '../model.js';
+import { storedAttributes, UID, type Attribute, type Table } from '../model.js';
 import { keyAttributes } from '../recordsets/primary-key.js';
 import { column, segmentTable } from '../storage/physical.js';
 import { segmentsOf } from '../storage/segment.js';
@@ -16,6 +17,23 @@ export function generatedKey(table: Table, { defaults, formulas }: Rules): Attri
   return isNumber(key.type) || isText(key.type) ? key : null;
 }
 
+/** What is numbered when a record is inserted without it: the generated key, and an Integer UID of the table's own. */
+export function numberedAttributes(table: Table, rules: Rules): Attribute[] {
+  const uid = findNamed(storedAttributes(table), UID.name);
+  const isBlank = uid?.type === 'integer' && !uid.primaryKey && !rules.defaults.has(uid) && !rules.formulas.has(uid);
+  return [generatedKey(table, rules) ?? [], isBlank ? uid : []].flat();
+}
+
+/** The key that a file may leave out. With the Internal generator, which every table has, that is likelier a mistake. */
+export function drawnKey(table: Table, rules: Rules): Attribute | null {
+  const key = table.primaryKeyGenerator === 'sequence' ? generatedKey(table, rules) : null;
+  return key?.type === 'integer' && !key.precision ? key : null;
+}
+
+export function nextKeySql({ primaryKeySequenceId }: Table): Sql {
+  return sql`nextval(${identifier(DATA_SCHEMA, `q${primaryKeySequenceId}`).text})`;
+}
+
 /** `typed` are the keys that the same save brings with it. The caller holds the table's lock. */
 export async function generateKeys(
   db: Database,
@@ -24,9 +42,8 @@ export async function generateKeys(
   key: Attribute,
   { count, typed }: { count: number; typed: readonly string[] },
 ): Promise<string[]> {
-  if (table.primaryKeyGenerator === 'sequence') {
-    const sequence = identifier(DATA_SCHEMA, `q${table.primaryKeySequenceId}`).text;
-    const drawn = await db.textRows(sql`select nextval(${sequence}) from generate_series(1, ${count})`);
+  if (key.primaryKey && table.primaryKeyGenerator === 'sequence') {
+    const drawn = await db.textRows(sql`select ${nextKeySql(table)} from generate_series(1, ${count})`);
     return drawn.map(([value]) => value ?? '');
   }
   const highest = typed

@@ -14,7 +14,7 @@ import type { Change, Objection, Values } from './change.js';
 import { changesValue, type Draft, type Editing } from './draft.js';
 import { fixedAttributes, whyFixedRecords, whyNoInserts } from './editable.js';
 import { fileObjections } from './file-references.js';
-import { generatedKey, generateKeys } from './generate-keys.js';
+import { generateKeys, numberedAttributes } from './generate-keys.js';
 import { attributeColumns, listedSql, TRUTH, WHOLE } from './listed.js';
 import {
   describeRuleFailure,
@@ -148,14 +148,18 @@ async function fillKeys(
   drafts: readonly Draft[],
 ): Promise<Objection[]> {
   const { model, table, attributes } = editing;
-  const key = generatedKey(table, soundRules(model, table));
-  if (!key) return [];
-  const at = attributes.indexOf(key);
-  const keyless = drafts.filter(({ old, values }) => !old && values[at] === null);
-  if (keyless.length === 0) return [];
-  const typed = drafts.flatMap(({ values }) => values[at] ?? []);
-  const keys = await generateKeys(db, table, stored, key, { count: keyless.length, typed });
-  return keyless.flatMap((made, position) => put(editing, made, parsed(editing, key, keys[position] ?? null)));
+  const objections: Objection[][] = [];
+  for (const key of numberedAttributes(table, soundRules(model, table))) {
+    const at = attributes.indexOf(key);
+    const keyless = drafts.filter(({ old, values }) => !old && values[at] === null);
+    if (keyless.length === 0) continue;
+    const typed = drafts.flatMap(({ values }) => values[at] ?? []);
+    const keys = await generateKeys(db, table, stored, key, { count: keyless.length, typed });
+    objections.push(
+      keyless.flatMap((made, position) => put(editing, made, parsed(editing, key, keys[position] ?? null))),
+    );
+  }
+  return objections.flat();
 }
 
 /** It also leaves each value as PostgreSQL writes it, so that old and new can be compared. */

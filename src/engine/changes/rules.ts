@@ -10,6 +10,7 @@ import { ProblemsError } from '../problem.js';
 import { column, columnName, newSegmentId, segmentTable } from '../storage/physical.js';
 import { auditAttributesOf } from './audit-attributes.js';
 import { checkRules, type Rules } from './check-rules.js';
+import { drawnKey, nextKeySql } from './generate-keys.js';
 import { withRules, type RuleFailure, type RuleStatement, type RuleWork } from './rule-statement.js';
 
 export { describeRuleFailure, RuleError, type RuleFailure } from './rule-statement.js';
@@ -27,9 +28,15 @@ export function soundRules(model: Model, table: Table): Rules {
 
 /** Whether the attribute gets a value without being given one, so that a file may leave it out. */
 export function isSupplied(model: Model, table: Table, attribute: Attribute): boolean {
-  const { formulas, defaults } = checkRules(model, table);
+  const rules = checkRules(model, table);
   const own = byId(table.attributes, attribute.id);
-  return own.kept || formulas.has(own) || defaults.has(own) || auditAttributesOf(table).has(own);
+  return (
+    own.kept ||
+    rules.formulas.has(own) ||
+    rules.defaults.has(own) ||
+    own === drawnKey(table, rules) ||
+    auditAttributesOf(table).has(own)
+  );
 }
 
 export interface Filling<T> {
@@ -78,18 +85,22 @@ function withZonedRules<T>(context: Context, { system }: Model, work: RuleWork<T
 
 /** Fills an import's records, and gives the segment that then holds them. One with a `_version` is not new. */
 export async function fillSegment(context: Context, model: Model, table: Table, segmentId: number): Promise<number> {
-  const { formulas, defaults } = soundRules(model, table);
-  if (formulas.size + defaults.size === 0) return segmentId;
+  const rules = soundRules(model, table);
+  const key = drawnKey(table, rules);
+  if (rules.formulas.size + rules.defaults.size === 0 && !key) return segmentId;
   const segment = segmentTable(segmentId);
   const { names } = await context.db.row<{ names: string[] }>(sql`
     select array_agg(attname::text) as names from pg_attribute
     where attrelid = ${segment.text}::regclass and attnum > 0 and not attisdropped`);
-  const absent = storedAttributes(table)
-    .filter(({ id }) => !names.includes(columnName(id)))
-    .map((each) => sql`null::${columnType(each)} as ${column(each.id)}`);
+  const values = storedAttributes(table).map((each) => {
+    const given = names.includes(columnName(each.id)) ? column(each.id) : sql`null::${columnType(each)}`;
+    return sql`${each === key ? sql`coalesce(${given}, ${nextKeySql(table)})` : given} as ${column(each.id)}`;
+  });
+  const own = new Set(storedAttributes(table).map(({ id }) => columnName(id)));
+  const rest = names.filter((name) => !own.has(name)).map((name) => identifier(name));
   const filledId = await newSegmentId(context.db);
   await fillRecords(context, model, table, {
-    records: sql`select ${join([sql`*`, ...absent])} from ${segment}`,
+    records: sql`select ${join([...rest, ...values])} from ${segment} ${key ? sql`order by _position` : NOTHING}`,
     isNew: names.includes('_version') ? sql`_version is null` : sql`true`,
     others: names.filter((name) => name.startsWith('_') && name !== '_position'),
     perform: (db, filled) =>
