@@ -25,6 +25,7 @@ import { scenarios } from './scenarios.js';
 import { small } from './small.js';
 import { taskPlans } from './task-plans.js';
 import { best, HEADING, report, timed } from './timing.js';
+import { trace } from './trace.js';
 import { views } from './views.js';
 
 const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
@@ -41,6 +42,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   actions,
   rollback,
   compare,
+  trace,
   publishing,
   files,
   uploads: fileTables,

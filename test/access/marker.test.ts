@@ -30,7 +30,7 @@ async function candidates(word: string, name: string, table: Table | undefined, 
   const rootType = FILE_TYPES.find((type) => fileKeyOf(type) === word);
   if (name === 'name' && rootType) return either([...rootsOf(rootType, model).values()]);
   if (name === 'name' && table && word in table) return either(table[word as 'pipes'].slice(0, 2));
-  if (['uid', 'position', 'name', 'entryId', 'key'].includes(name)) return [name === 'position' ? 0 : 1];
+  if (['uid', 'version', 'position', 'name', 'entryId', 'key'].includes(name)) return [name === 'position' ? 0 : 1];
   if (name === 'pipeId') return idsOf(table?.pipes ?? []);
   if (word === 'attributes' || word === 'selection') return either((table ?? desks).attributes.slice(0, 3));
   if (word === 'recordsets') return idsIn('recordset', table ? `table_id = ${table.id}` : 'true');
@@ -121,6 +121,8 @@ test('the walk finds the marker all over, for a member of the group', async () =
       'GET /tables/:id/attributes/:attributeId/targets',
       'GET /tables/:id/recordsets/:recordsetId/original',
       'GET /tables/:id/recordsets/:recordsetId/unmatched/:pipeId',
+      'GET /tables/:id/trace/:version',
+      'GET /api/tables/:table/trace/:version',
       'GET /files/:id/:uid/:name',
       'GET /managed-files/:id',
       'GET /collectors/:id/ledger',

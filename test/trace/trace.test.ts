@@ -310,6 +310,54 @@ describe('the inputs of', () => {
     }
   });
 
+  test('recordsets that were written in parts', async () => {
+    const inParts = { storageType: 'partitioned', advancedProperties: 'partRecords=1' };
+    const pipes = [pull(), rate({ multiplier: true })];
+    const priced = await built({ ...inParts, pipes }, ID, 'Account = in.Account', 'Qty integer = in.Qty * rate.Rate');
+    const totals = await built({ ...inParts, type: 'aggregate', pipes: [byAccount({}, priced)] }, ACCOUNT, TOTAL);
+    expect((await trace(totals, { Account: 'B' })).inputs.map((each) => inputsOf(each))).toEqual([
+      ['in 2', 'rate 12'],
+      ['in 2', 'rate 13'],
+      ['in 5', 'rate 11'],
+    ]);
+  });
+
+  test('a set that was processed in parts', async () => {
+    await pool.query('update millrace.system set max_candidate_set_size = 2, revision = revision + 1');
+    const definition = { type: 'aggregate', allowPartialSetProcessing: true, pipes: [byAccount()] };
+    const [cut, whole] = [await built(definition, 'Ids = listToString(in.Id)'), await built(definition, TOTAL)];
+    expect(inputsOf(await trace(cut, { Ids: '1,3' }))).toEqual(['in 1', 'in 3']);
+    expect(inputsOf(await trace(whole, { Total: '16' }))).toEqual(['in 1', 'in 3', 'in 4']);
+    await pool.query('update millrace.system set max_candidate_set_size = 1000000, revision = revision + 1');
+  });
+
+  test('Unread recordsets, and history records', async () => {
+    const from = await source({ defaultDataRange: 'all' });
+    await load(from, 'Id,Account,Code,Qty\n7,B,x,100\n');
+    await change(from, 'update', { Id: '2' }, { Qty: '70' });
+    const daily = await built(
+      { type: 'aggregate', defaultDataRange: 'all', pipes: [byAccount({}, from)] },
+      ACCOUNT,
+      TOTAL,
+    );
+    expect(inputsOf(await trace(daily, { Total: '71' }))).toEqual(['in 2', 'in 5']);
+    expect(inputsOf(await trace(daily, { Total: '100' }))).toEqual(['in 7']);
+    const versions = await trace(await totalsOf(from, { includeHistory: true }), { Account: 'B' });
+    expect(inputsOf(versions, 'Qty')).toEqual(['in 7', 'in 1', 'in 100', 'in 70']);
+  });
+
+  test("a day, by the time zone that the run had, whatever its values' types", async () => {
+    const zone = (name: string) =>
+      pool.query('update millrace.system set time_zone = $1, revision = revision + 1', [name]);
+    await zone('Asia/Tokyo');
+    await load('Calls', 'Id,At,Long\n1,2026-01-01T20:00:00Z,true\n2,2026-01-01T10:00:00Z,false\n');
+    const lines = [ID, 'At datetime = in.At', 'Day date = in.At', 'Long trueFalse = in.Long', 'Part float = in.Id / 3'];
+    const name = await built({ type: 'merge', pipes: [pull({ group: ['At', 'Long'] }, 'Calls')] }, ...lines);
+    await zone('UTC');
+    const node = await trace(name, { Day: '2026-01-02' });
+    expect([inputsOf(node), node.notes]).toEqual([['in 1'], undefined]);
+  });
+
   test('a collector: the line of a file, and that it kept no more', async () => {
     drop('in', { 'a.csv': 'Ref,Qty\nr1,1\n', 'b.csv': 'Ref,Qty\n\nr2,2\nr3,3\n' });
     const collector = { directory: 'in', settleSeconds: 0, attributes: attributes('Ref', 'Qty integer') };

@@ -1,7 +1,7 @@
-import { may } from '../../platform/permissions.js';
 import type { Context } from '../../platform/context.js';
 import type { Database } from '../../platform/database/database.js';
 import { dryRun } from '../../platform/dry-run.js';
+import { may } from '../../platform/permissions.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { columnType } from '../../platform/value-type.js';
 import { withInMemory } from '../analysis/compute.js';
@@ -17,6 +17,7 @@ import type { Pin } from '../storage/pin.js';
 import { recordsAtSql, recordsSql, storedColumn } from '../storage/records.js';
 import { modelAsItWas, type PastModel } from './as-it-was.js';
 import { emptyPin, pastPin, UNTOUCHED, type Fate } from './past-pin.js';
+import type { Within } from './step.js';
 
 /** A pipe, with what it read in the run. */
 export interface PastInput extends PipeInput {
@@ -126,4 +127,21 @@ export function rehearse<T>(
       work(db, computed as PastInput[]),
     );
   });
+}
+
+interface Part {
+  readonly table: Table;
+  readonly inputs: readonly PastInput[];
+  /** The pipe that reads it, where it is In Memory. */
+  readonly input?: PastInput;
+}
+
+/** The table whose records lie `within` a run, or else the run's own, with what its pipes read. */
+export function partOf(run: PastRun, within?: Within): Part | undefined {
+  let part: Part | undefined = { table: run.model.table, inputs: run.inputs };
+  for (const pipeId of within?.pipeIds ?? []) {
+    const input: PastInput | undefined = part?.inputs.find(({ pipe }) => pipe.id === pipeId);
+    part = input?.feeds && { table: input.source, inputs: input.feeds, input };
+  }
+  return part;
 }

@@ -42,8 +42,8 @@ export async function replay(
   await tunePlanner(db, traits.table, inputs);
   const unlabelled = { ...replaying, labels: [] };
   const whole = traits.problem ? [] : labels.length > 0 ? [replaying, unlabelled] : [replaying];
-  const formsSets = !traits.problem && !traits.multiplies && !traits.table.allowPartialSetProcessing;
-  for (const attempt of [...whole, ...(formsSets ? [{ ...unlabelled, isBare: true }] : [])]) {
+  const canBeBare = !traits.problem && !traits.multiplies && !traits.table.allowPartialSetProcessing;
+  for (const attempt of [...whole, ...(canBeBare ? [{ ...unlabelled, isBare: true }] : [])]) {
     const planned = planReplay(attempt);
     try {
       return await planned.routines.during(db, (trial) => read(trial, traits, planned, targets, asking));

@@ -5,9 +5,9 @@ import { tableOf, UID, type Model, type Table } from '../model.js';
 import { Recordset } from '../recordsets/recordset.entity.js';
 import { amendmentsOf, keptBy, ruleOf, type Amendment } from './amended.js';
 import { modelAsItWas } from './as-it-was.js';
-import { explainComputed, partOf, RESTRICTED, type Explanation } from './computed.js';
+import { explainComputed, RESTRICTED, type Explanation } from './computed.js';
 import { explainCopied } from './copied.js';
-import { mayInspect, pastRun, rehearse, type PastRun } from './past-run.js';
+import { mayInspect, partOf, pastRun, rehearse, type PastRun } from './past-run.js';
 import type { Address, Asking, Origin, Step, TracedRecord } from './step.js';
 import { readComputed, readStored, valueOf } from './stored-records.js';
 
@@ -44,10 +44,9 @@ export class Tracer {
     const passed: Step[] = [];
     for (let current = record; ;) {
       const [step] = (await this.steps([current], asking)) as [Step];
-      const { before, origin, cell } = step;
-      const isLeftAlone =
-        cell && before && origin.kind === 'update' && !before.changed.some(({ id }) => id === cell.id);
-      if (!isLeftAlone || passed.length >= MOST_PASSED || current.overwritten || !isOwn(step)) return { step, passed };
+      const { before, origin } = step;
+      const isLeftAlone = before && origin.kind === 'update' && !current.overwritten && isUnchanged(step);
+      if (!isLeftAlone || passed.length >= MOST_PASSED) return { step, passed };
       passed.push(step);
       current = before.record;
     }
@@ -153,8 +152,8 @@ export class Tracer {
   }
 }
 
-/** Who changed a record, and when, is no value of the version before. */
-function isOwn({ cell, record, before }: Step): boolean {
+/** `before.changed` would not do: it leaves out the attributes that Millrace fills in. */
+function isUnchanged({ cell, record, before }: Step): boolean {
   return cell !== undefined && before !== undefined && valueOf(record, cell.id) === valueOf(before.record, cell.id);
 }
 

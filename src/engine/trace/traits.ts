@@ -96,6 +96,10 @@ export class Traits {
     return [...new Set(this.nodes.flatMap((node) => (node.kind === 'previous' ? node.of : [])))];
   }
 
+  get callsCache(): boolean {
+    return this.nodes.some(({ kind }) => kind === 'cache');
+  }
+
   get carries(): boolean {
     return this.chains.length > 0;
   }
