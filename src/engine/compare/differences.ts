@@ -1,5 +1,6 @@
 import type { Database, TextRow } from '../../platform/database/database.js';
 import { sql, type Sql } from '../../platform/sql.js';
+import { refuseIfOvertaken } from '../reading/overtaken.js';
 import { fetchBatches } from '../reading/stream.js';
 import { recordsAtSql } from '../storage/records.js';
 import type { Comparison } from './comparison.js';
@@ -60,7 +61,7 @@ export async function readDifferences(
     const wanted = places.flatMap((pair) => pair[side === 'before' ? 0 : 1] ?? []);
     return recordsAtSql(comparison[side].pinned, attributes, wanted);
   });
-  return (await joining(comparison, (db) => db.textRows(inOrderSql(sql`(${found})`)))).map(differenceOf);
+  return (await comparison.context.db.textRows(inOrderSql(sql`(${found})`)).catch(refuseIfOvertaken)).map(differenceOf);
 }
 
 /** Hands every difference to `consume` in that same order, a batch at a time. Any refusal comes first. */
@@ -89,7 +90,7 @@ function pass(comparison: Comparison, start: number): Promise<Pass> {
   const statement = sql`
     with found as materialized (${differencesSql(comparison, 'changes')})
     select *, (select coalesce(json_object_agg(id, count), '{}') from (
-        select id, count(*) from found, unnest(detail) id group by id) each) as changes,
+        select id, count(*) from (select unnest(detail) as id from found) changes group by id) each) as changes,
       (select json_agg(array(select json_build_array(before_place, case when kind <> 1 then place end)
           from (select * from found where kind = wanted order by place offset ${start} limit ${STRETCH}) stretch) order by wanted)
         from generate_series(0, 2) wanted) as places

@@ -76,11 +76,14 @@ function valuesSql(side: Sql, attributes: readonly Attribute[]): Sql {
   return sql`case when ${side}._place is not null then array[${join(texts)}] end`;
 }
 
-/** PostgreSQL has no statistics for the join's expressions, and on its guess would sort both sides. */
+/**
+ * For a join of both whole sides. PostgreSQL has no statistics for its expressions. On its guess it would sort them, or
+ * expect the limit to end the join early and choose loops that are quick only to start.
+ */
 export function joining<T>({ context }: Comparison, work: (db: Database) => Promise<T>): Promise<T> {
   return context.db
     .transaction(async (db) => {
-      await db.execute(sql`set local enable_mergejoin = off`);
+      await db.execute(sql`set local enable_mergejoin = off; set local enable_nestloop = off`);
       return work(db);
     })
     .catch(refuseIfOvertaken);
