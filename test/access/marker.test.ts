@@ -113,7 +113,6 @@ test('the walk finds the marker all over, for a member of the group', async () =
       'GET /views/:id/download',
       'GET /tables/:id/compare',
       'GET /tables/:id/compare/download',
-      'GET /api/tables/:table/compare',
       'GET /api/tables/:table/compare/records',
       'GET /api/tables/:table/compare/download',
       'GET /tables/:id/records/:uid',
