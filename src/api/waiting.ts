@@ -4,7 +4,7 @@ import type { Call } from './operation.js';
 
 export const MOST_WAIT_SECONDS = 300;
 
-const [FIRST_PAUSE_MS, LONGEST_PAUSE_MS] = [20, 500];
+const [SHORTEST_PAUSE_MS, LONGEST_PAUSE_MS] = [10, 500];
 
 export const WAIT = z
   .int()
@@ -19,12 +19,14 @@ export async function waitFor<State>(
   look: () => Promise<State>,
   hasEnded: (state: State) => boolean,
 ): Promise<State> {
-  const deadline = performance.now() + query.wait * 1000;
+  const began = performance.now();
   let state = await look();
-  for (let pause = FIRST_PAUSE_MS; !hasEnded(state); pause = Math.min(pause * 1.3, LONGEST_PAUSE_MS)) {
-    const left = deadline - performance.now();
+  while (!hasEnded(state)) {
+    const waited = performance.now() - began;
+    const left = query.wait * 1000 - waited;
     if (left <= 0) break;
-    await sleep(Math.min(pause, left));
+    // So the answer is late by a tenth at most.
+    await sleep(Math.min(Math.max(waited / 10, SHORTEST_PAUSE_MS), LONGEST_PAUSE_MS, left));
     if (request.socket.destroyed) break;
     state = await look();
   }

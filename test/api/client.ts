@@ -81,13 +81,13 @@ export async function testApi() {
     return clientWith(await tokens.create(portal.context, rows[0].id, 'Tests', null));
   }
 
-  async function startWorker() {
+  async function withWorker() {
     const jobs = portal.app.get(JobsService);
     const worker = await startWorker(jobs, portal.url);
     afterFile(() => worker.stop());
   }
 
-  return { portal, document, ajv, as, clientWith, startWorker };
+  return { portal, document, ajv, as, clientWith, startWorker: withWorker };
 }
 
 function split(route: string) {
