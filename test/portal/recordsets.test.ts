@@ -31,7 +31,7 @@ test('recordsets are listed newest first, in pages, and each opens its records',
   const second = (await viewer.get(link(first, 'Older'))).text;
   expect([cells(first).length, cells(second).length]).toEqual([50, 2]);
   const time = expect.stringMatching(/^\d{4}-/);
-  expect(cells(first)[0]).toEqual(['52', '52', 'Import file.csv', '1', 'Complete', time, time, 'cli']);
+  expect(cells(first)[0]).toEqual(['52', '52', 'Import file.csv', '1', 'Complete', time, time, 'cli', '']);
   expect(link(second, '1 record of recordset 2')).toBe(`/tables/${id}?recordset=2`);
   expect(first).not.toMatch(/\/console\/|Roll back/);
   expect(link((await designer.get(`/tables/${id}/recordsets`)).text, 'Run 52')).toBe('/console/52');
