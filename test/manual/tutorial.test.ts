@@ -129,6 +129,9 @@ test('the tutorial reconciles two months', async () => {
   await picture('differences', 300);
   expect(await centre.getByText('out of date').count()).toBe(0);
 
+  // A moment is given in whole seconds.
+  const september = new Date(Math.ceil(Date.now() / 1000) * 1000);
+  await page.waitForTimeout(september.getTime() + 1000 - Date.now());
   await drop('statement-2026-10.csv');
   await importIt('6 records');
   await drop('ledger-2026-10.xlsx');
@@ -139,6 +142,30 @@ test('the tutorial reconciles two months', async () => {
     'INV-1050 | 760.00 | Only in Ledger | null',
     '(blank in Bank) | 25.00 | Only in Bank | null',
   ]);
+
+  await centre.getByRole('row', { name: 'INV-1044' }).locator('td').nth(3).click();
+  await press('Trace');
+  await centre.getByRole('heading', { name: 'Difference is 15.00' }).waitFor();
+  await picture('trace', 545);
+  await centre
+    .getByRole('link', { name: told('959.50') })
+    .last()
+    .click();
+  await centre.getByText(/line 10/i).waitFor();
+
+  await press('Console', page.locator('#main-links'));
+  await centre.getByRole('link', { name: RESULT }).first().click();
+  await centre.getByRole('link', { name: told('What changed') }).click();
+  await centre.getByRole('row', { name: /Removed.*INV-1046/ }).waitFor();
+  await centre.getByRole('row', { name: /Added.*INV-1050/ }).waitFor();
+
+  await open(RESULT);
+  await press('As of…');
+  await centre
+    .getByLabel('Show the table as it stood at')
+    .fill(september.toISOString().slice(0, 19).replace(/:00$/, ''));
+  await page.keyboard.press('Enter');
+  await cell('INV-1046').waitFor();
 });
 
 test('a tab opens its help at the right heading, beside itself, and the manual can be searched', async () => {
