@@ -126,6 +126,14 @@ describe('Unread', () => {
     ]);
   });
 
+  test('counts an input once where two runs of the table between overlap', async () => {
+    await feed('Shared', 1);
+    await apply(copy('Overlapped', 'Shared'), copy('Sum', 'Overlapped', {}, ALL));
+    await Promise.all([run('Overlapped'), run('Overlapped'), run('Overlapped')]);
+    await run('Sum');
+    expect(await numbers('Sum')).toEqual([1]);
+  });
+
   test('takes new data on a look-up for a new day, and warns that the pulled records count again', async () => {
     await feed('Accounts', 1);
     await feed('Balances', 10);

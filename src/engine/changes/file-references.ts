@@ -31,7 +31,7 @@ export async function requireFilesUnused(
     const [uid] = await valuesHeld(db, user, attribute, gone);
     if (uid === undefined) continue;
     throw new UserError(
-      `File ${String(uid)} of ${table.name} would go, but ${attribute.name} of a record of ${user.name} refers to it. Change that record first.`,
+      `File ${uid} of ${table.name} would go, but ${attribute.name} of a record of ${user.name} refers to it. Change that record first.`,
     );
   }
 }
@@ -75,7 +75,12 @@ async function leadingNowhere(db: Database, editing: Editing, drafts: readonly D
 }
 
 /** Those of the values that an active record of the table's default range has. */
-async function valuesHeld(db: Database, table: Table, attribute: Attribute, values: string[]): Promise<Set<unknown>> {
+async function valuesHeld(
+  db: Database,
+  table: Table,
+  attribute: Attribute,
+  values: string[],
+): Promise<Set<string | null>> {
   const pinned = await pin(db, table.id, table.defaultDataRange);
   // While a change of type waits to be published, the column still holds the old one.
   if (storedColumn(pinned, attribute).type !== 'integer') return new Set();

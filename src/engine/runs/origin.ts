@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import type { Database } from '../../platform/database/database.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { isPulled, type Table } from '../model.js';
@@ -61,9 +62,11 @@ export async function withOrigin(
           or definition_id <> ${definitionId} and (newest.basis @> made.basis or newest.basis <@ made.basis)),
         (select to_jsonb(run) from (${runs}) run where run.basis = made.basis order by id desc limit 1)) as earlier
     from made`);
-  const same = earlier && { origin: earlier.origin, ...(repeats && { copyOf: earlier.copyOf ?? earlier.id }) };
+  // Two runs at once see no earlier picture, and must still agree.
+  const origin = earlier?.origin ?? `${table.id}#${createHash('sha256').update(basis.join()).digest('base64url')}`;
+  const copy = earlier && repeats && { copyOf: earlier.copyOf ?? earlier.id };
   return {
-    inputs: [{ ...first, marks: { basis, ...same } }, ...others],
+    inputs: [{ ...first, marks: { basis, origin, ...copy } }, ...others],
     recounts: recounts && !earlier && pulled.length > 0,
   };
 }
