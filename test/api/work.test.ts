@@ -247,7 +247,7 @@ test('the reference is reached from Your account, is searched, and breaks no pol
   await signInOn(page, await portal.addUser('Viewer'));
   await page.locator('#centre').getByRole('link', { name: 'API' }).click();
   await page.getByLabel('Search the routes').fill('page of records');
-  await expect.poll(() => page.locator('.api-method').count()).toBe(2);
+  await expect.poll(() => page.locator('.api-method').count()).toBe(3);
   await page.locator('#listRecords summary').press('Enter');
   await expectAccessible(page);
   await page.locator('#listRecords').getByRole('link', { name: 'Page' }).click();

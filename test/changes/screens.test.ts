@@ -155,13 +155,13 @@ test('the second of two users is refused with both values, and History shows who
 test("a record's form keeps what was typed, deletes, and brings the record back with its UID", async () => {
   const path = await rates('Formed');
   await page.goto(`${screens.baseUrl}${path}/records/2`);
-  await page.getByLabel('Notes').fill('\nfirst\nsecond');
-  await page.getByLabel('State').fill('ajar');
+  await page.getByLabel(/^Notes/).fill('\nfirst\nsecond');
+  await page.getByLabel(/^State/).fill('ajar');
   await page.keyboard.press('Enter');
   await centre.getByText('is not one of its Choices').waitFor();
-  expect(await page.getByLabel('Notes').inputValue()).toBe('\nfirst\nsecond');
+  expect(await page.getByLabel(/^Notes/).inputValue()).toBe('\nfirst\nsecond');
   await shot('form');
-  await page.getByLabel('State').fill('closed');
+  await page.getByLabel(/^State/).fill('closed');
   await page.keyboard.press('Enter');
   await centre.getByText('Updated', { exact: true }).waitFor();
   page.once('dialog', (dialog) => void dialog.accept());
@@ -178,8 +178,8 @@ test('an empty form adds one record after another, and keeps a refused one', asy
   await page.goto(screens.baseUrl + path);
   await centre.getByRole('link', { name: 'Add records in a form' }).click();
   await centre.locator('#record-form').waitFor();
-  await centre.getByLabel('Code').fill('A');
-  await centre.getByLabel('Rate').fill('4');
+  await centre.getByLabel(/^Code/).fill('A');
+  await centre.getByLabel(/^Rate/).fill('4');
   await page.keyboard.press('Enter');
   await centre.getByText('another record has "A"').waitFor();
   await shot('new-record');
