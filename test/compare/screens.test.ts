@@ -1,8 +1,12 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { ChangesService } from '../../src/changes/changes.service.js';
 import { DemoService } from '../../src/demo/demo.service.js';
+import { prune } from '../../src/engine/retention/prune.js';
 import { ImportsService } from '../../src/import/imports.service.js';
+import { ModelFileService } from '../../src/model-file/model-file.service.js';
+import { ModelService } from '../../src/model/model.service.js';
 import { SETTINGS } from '../../src/platform/settings.js';
 import { RunsService } from '../../src/run/runs.service.js';
 import { testApi } from '../api/client.js';
@@ -104,6 +108,33 @@ test('a summary, its drill-down and a download keep the moment, and nothing acts
     'Records +2',
     'Amount +125.50',
   ]);
+});
+
+test('a Form as of a moment cannot be edited, and says that its record was overwritten', async () => {
+  const views = [{ name: 'Entry', displayType: 'form', attributes: ['Code', 'Rate'] }];
+  const attributes = [
+    { name: 'Code', type: 'string' },
+    { name: 'Rate', type: 'integer' },
+  ];
+  const tables = [{ name: 'Plain', auditManualChanges: false, retention: { keepRecordsets: 1 }, attributes, views }];
+  await app.get(ModelFileService).apply(context, JSON.stringify({ millrace: 1, tables }), 'model.json');
+  await load('Plain', 'plain.csv', 'Code,Rate\nA,1\n');
+  const asOf = encodeURIComponent((await value('select clock_timestamp()::text')) as string);
+  const [id, view, designer] = [
+    await idOf('table', 'Plain'),
+    await idOf('view', 'Entry'),
+    await portal.signIn('Designer'),
+  ];
+  await app.get(ChangesService).change(context, id, { action: 'update', where: [['Code', 'A']], set: [['Rate', '2']] });
+  await load('Plain', 'plain.csv', 'Code,Rate\nB,3\n');
+  const { text } = await designer.get(`/views/${view}?asOf=${asOf}`);
+  expect(words(text)).toMatch(/1 record of Plain was overwritten or deleted in place.* A Overwritten Rate 2/);
+  expect(text).not.toMatch(/id="view-form"|New record/);
+  expect(cells((await designer.get(`/tables/${id}?asOf=${asOf}`)).text)[0][0]).toBe('Overwritten 1');
+
+  const model = await app.get(ModelService).current(context);
+  await prune(context, model, model.tables.get(id)!);
+  expect(words((await designer.get(`/views/${view}?asOf=${asOf}`)).text)).toContain('That moment is no longer kept');
 });
 
 test('the API gives the report, pages of records, a download and a past moment', async () => {
