@@ -1,5 +1,6 @@
+import { appendFile } from 'node:fs/promises';
 import pg from 'pg';
-import { clusterIn } from '../../src/platform/postgres/cluster.js';
+import { clusterIn, readIfPresent } from '../../src/platform/postgres/cluster.js';
 import { resolveDatabaseUrl, stopPrivateDatabase } from '../../src/platform/postgres/database-url.js';
 import { serverProcess } from '../../src/platform/postgres/server-process.js';
 import type { Sql } from '../../src/platform/sql.js';
@@ -12,6 +13,10 @@ export class DatabaseServer {
   constructor(private readonly dataDir: string) {}
 
   async start(): Promise<void> {
+    // Each start begins a new log.
+    const { log } = clusterIn(this.dataDir);
+    const earlier = await readIfPresent(log);
+    if (earlier) await appendFile(`${log}.earlier`, earlier);
     this.url = await resolveDatabaseUrl({ databaseUrl: undefined, dataDir: this.dataDir });
   }
 

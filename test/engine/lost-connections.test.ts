@@ -136,3 +136,13 @@ test('a save or a run that publishing has overtaken does not wait for the runs o
     expect(await withPublished(db, behind(), (model) => [model.tables.get(id)], read)).toEqual(['6.5']);
   });
 });
+
+test('a discarded segment is dropped after a run, and never under the lock that a rollback holds', async () => {
+  await run('Out');
+  await pool.query('create table millrace_data.s0 (); insert into millrace.discarded_segment (id) values (0)');
+  const isThere = async () => (await pool.query(`select from pg_tables where tablename = 's0'`)).rowCount;
+  await engine.rollback('Out');
+  expect(await isThere()).toBe(1);
+  await run('Out');
+  expect(await isThere()).toBe(0);
+});

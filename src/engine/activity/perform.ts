@@ -59,6 +59,8 @@ export function perform<T>(
       return await track(line, new Tracker(db, activityId, started.time, watcher), work);
     } finally {
       await line.execute(sql`select pg_advisory_unlock(${LOCK_SPACE.activity}, ${activityId})`);
+      // The command line may have no worker to do this. Under a table's lock it could deadlock with publishing.
+      await dropDiscarded(line);
     }
   });
 }
@@ -133,6 +135,4 @@ export async function finish(
     ${logged}`);
     await indexSegmentsOf(ending, activityId);
   });
-  // The command line may be used with no worker to do this.
-  await dropDiscarded(db);
 }
