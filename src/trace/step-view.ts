@@ -80,19 +80,21 @@ function crumbOf({ model, actor }: Showing, crumb: Crumb, before: readonly Crumb
 }
 
 function pipeView({ model, here, trail }: Showing, inputs: Inputs): object {
-  const { pipeId, records, offset, total, attributeIds, line } = inputs;
+  const { pipeId, records, offset, total, attributeIds, line, own } = inputs;
   const onward = [...trail, here];
   const isRead = ({ id }: Column): boolean => attributeIds.includes(id);
   const columns = (records[0] ? ownAttributes(records[0]) : []).filter((each, at) => at < MOST_COLUMNS || isRead(each));
   const [page, pages] = [offset / PAGE_SIZE + 1, Math.ceil((total ?? 0) / PAGE_SIZE)];
   const pageAddress = (wanted: number): string => stepAddress(here, trail, { pipe: pipeId, page: wanted });
+  const pinned = own && !records.includes(own) ? [own] : [];
   return {
     ...inputs,
     isCounted: total !== null,
     place: line && placeOf(line),
     columns: columns.map((each) => ({ name: each.name, isRead: isRead(each), isNumber: isNumber(each.type) })),
-    rows: records.map((record, at) => ({
-      number: offset + at + 1,
+    rows: [...pinned, ...records].map((record, at) => ({
+      number: at >= pinned.length && offset + at - pinned.length + 1,
+      isOwn: record === own,
       address: stepAddress(record, onward),
       overwritten: record.overwritten,
       cells: columns.map((each) => ({

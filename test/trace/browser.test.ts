@@ -3,10 +3,10 @@ import { TokensService } from '../../src/access/tokens.service.js';
 import { ChangesService } from '../../src/changes/changes.service.js';
 import { DemoService } from '../../src/demo/demo.service.js';
 import { RunsService } from '../../src/run/runs.service.js';
-import { HOSTILE, link, testScreens, words } from '../portal/screens.js';
+import { cells, HOSTILE, link, numbered, testScreens, words } from '../portal/screens.js';
 import { expectAccessible } from '../support/browser.js';
 
-const { app, context, browse, idOf, rows, signIn } = await testScreens();
+const { app, context, apply, browse, idOf, load, rows, signIn } = await testScreens();
 await app.get(DemoService).install(context);
 const [summary, rates] = [await idOf('Summary'), await idOf('Rates')];
 await app.get(ChangesService).change(context, rates, {
@@ -61,6 +61,24 @@ test("a demo total is followed to a file's line and to a manual edit", async () 
   await centre.getByRole('link', { name: 'Trace Name' }).click();
   await centre.getByText('1 later manual change to the record left this value as it was.').waitFor();
   expect(faults).toEqual([]);
+});
+
+test("a running total's own input is shown on every page of its set", async () => {
+  await load('Moves', `Qty\n${numbered(60)}\n`);
+  const attributes = [{ name: 'Sum', type: 'integer', cached: true, expression: '_cache.Sum + _current.Qty' }];
+  await apply({ name: 'Running', type: 'calculateBySet', pipes: [{ name: 'in', from: 'Moves' }], attributes });
+  const tableId = await idOf('Running');
+  await app.get(RunsService).run(context, { tableId, force: false });
+  const viewer = await signIn('Viewer');
+  const { text } = await viewer.get(`/tables/${tableId}/trace/52`);
+  expect(cells(text).slice(0, 2)).toEqual([
+    ['Its own', '52'],
+    ['1', '1'],
+  ]);
+  expect(cells((await viewer.get(link(text, 'Next'))).text)).toEqual([
+    ['51', '51'],
+    ['52 Its own', '52'],
+  ]);
 });
 
 test('an address that names no step is refused', async () => {

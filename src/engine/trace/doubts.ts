@@ -119,10 +119,12 @@ export class Verdict {
   /** Whether the record itself shows that the set which was formed again has its key. */
   private hasItsKey(): boolean {
     const { table, checked } = this.traits;
-    const holdsKey = (position: number) => (attribute: Attribute) => {
+    const holdsKey = (attribute: Attribute, position: number): boolean => {
       const root = checked.expressions.get(attribute)?.root;
       return root?.kind === 'key' && root.position === position && this.agrees(attribute) === true;
     };
-    return (table.pipes.find(isPulled)?.group ?? []).every((_, at) => table.attributes.some(holdsKey(at + 1)));
+    return (table.pipes.find(isPulled)?.group ?? []).every((_, at) =>
+      table.attributes.some((each) => holdsKey(each, at + 1)),
+    );
   }
 }

@@ -24,10 +24,10 @@ export interface PastRead extends Extent {
 }
 
 /** The places that an extent took up, with no records. */
-export function emptyPin({ records = 0, ...read }: PastRead): Pin {
+export function emptyPin(read: PastRead): Pin {
   const bounds = read.versions.match(/\d+/g)?.map(Number) ?? [1, 1];
   return {
-    ...{ ...read, records, shape: EMPTY_SHAPE, dataVersion: 0, recordsetId: null, segments: [] },
+    ...{ ...read, records: 0, shape: EMPTY_SHAPE, dataVersion: 0, recordsetId: null, segments: [] },
     ...{ firstVersion: bounds[0] ?? 1, lastVersion: (bounds.at(-1) ?? 1) - 1, keepsPlaces: !read.history },
   };
 }

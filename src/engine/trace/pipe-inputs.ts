@@ -27,7 +27,10 @@ export async function inputsOn(
     ? replayedPage(findings, input, record, verdict)
     : await driverAlone(db, findings, input, driver, first);
   const rolledBack = `Records of ${source.name} that the run read have since been rolled back or rebuilt. They are shown as it read them.`;
+  const isOwn =
+    traits.type.formsSets && !traits.type.merges && driver?.input.pipe === pipe && pipe.aggregates.length === 0;
   return {
+    own: isOwn && (listing.total ?? 0) > 1 ? first : undefined,
     ...{ ...listing, pipeId: pipe.id, pipe: pipe.name, isLookup: !isPulled(pipe), tableName: source.name },
     attributeIds: attribute ? attributesRead(traits, input) : [],
     notes: [...listing.notes, ...(fate.rolledBack && listing.records.length > 0 ? [rolledBack] : [])],

@@ -48,6 +48,8 @@ export interface Inputs {
   /** A page of them, from `offset`. */
   readonly records: readonly TracedRecord[];
   readonly offset: number;
+  /** Among several of a set, the one that the record was made for. It may be on another page. */
+  readonly own?: TracedRecord;
   /** A File Collector keeps no record, but it can say where this one stood. */
   readonly line?: FileLine;
   /** The source's attributes that the traced attribute depends on. */
