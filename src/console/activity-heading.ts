@@ -13,6 +13,8 @@ export function activityView(activity: ActivityHeading & { readonly isExport?: b
     sort: KINDS[activity.isExport ? 'export' : kind],
     badge: BADGES[cancelAsked && !finishedAt ? 'cancelling' : status],
     unfinished: finishedAt === null,
+    // Most small runs are over before a slower first look.
+    pollEvery: Math.abs(Date.now() - activity.askedAt.getTime()) < 1000 ? '100ms' : '400ms',
     percent: Math.floor(progress * 100),
     milliseconds: startedAt && Math.max(0, (finishedAt?.getTime() ?? Date.now()) - startedAt.getTime()),
   };
