@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { ActionsService } from '../../src/action/actions.service.js';
 import { prune } from '../../src/engine/retention/prune.js';
 import { purge } from '../../src/engine/retention/purge.js';
 import { addressOf } from '../../src/engine/trace/step.js';
@@ -358,6 +359,22 @@ describe('the inputs of', () => {
     expect([inputsOf(node), node.notes]).toEqual([['in 1'], undefined]);
   });
 
+  test('a period, by its own dates', async () => {
+    const day = (ago: number) => new Date(Date.now() - ago * 86_400_000).toISOString().slice(0, 10);
+    await load(
+      'Daily takings',
+      csv('Id,Day,Qty', [
+        [1, day(2), 5],
+        [2, day(1), 7],
+        [3, day(2), 1],
+      ]),
+    );
+    const filter = { all: [{ attribute: 'Day', is: 'equals', expression: '_fromDate' }] };
+    const definition = { type: 'aggregate', period: 'daily', startDate: day(2), defaultDataRange: 'all' };
+    const name = await built({ ...definition, pipes: [pull({ filter }, 'Daily takings')] }, TOTAL);
+    expect(inputsOf(await trace(name, { Total: '6' }))).toEqual(['in 1', 'in 3']);
+  });
+
   test('a collector: the line of a file, and that it kept no more', async () => {
     drop('in', { 'a.csv': 'Ref,Qty\nr1,1\n', 'b.csv': 'Ref,Qty\n\nr2,2\nr3,3\n' });
     const collector = { directory: 'in', settleSeconds: 0, attributes: attributes('Ref', 'Qty integer') };
@@ -470,6 +487,20 @@ describe('history', () => {
       { record: { Id: '8' }, change: { action: 'insert' } },
     ]);
     expect(await trace(from, { Id: '2' }, { attribute: 'Code' })).toMatchObject({ file: 'sales.csv', line: 3 });
+  });
+
+  test("an action's change has its name, and a recomputed attribute its expression", async () => {
+    const actions = [
+      { name: 'Add', actsOn: 'nothing', steps: [{ do: 'insert', set: [{ attribute: 'Qty', expression: '4' }] }] },
+    ];
+    await apply({ name: 'Typed', attributes: attributes('Qty integer', 'Twice integer = _out.Qty * 2'), actions });
+    await engine.services.get(ActionsService).run(context, { actionId: (await table('Typed')).actions[0].id });
+    expect(await trace('Typed', { Qty: '4' }, { attribute: 'Twice' })).toMatchObject({
+      change: { action: 'insert', note: 'Action "Add"' },
+      expression: '_out.Qty * 2',
+      values: [{ name: '_out.Qty', value: '4' }],
+      notes: ['An action keeps none of the values that it read.'],
+    });
   });
 
   test('an update by key has its own file and line', async () => {

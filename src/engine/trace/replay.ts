@@ -101,11 +101,19 @@ function pageSql(traits: Traits, { rows, members }: Replay, pipe: Pipe, asking: 
   const reach = isPulled(pipe) && members ? traits.reach(pipe) : 'own';
   const joined = (from: Sql, test: Sql): Sql =>
     sql`(select string_agg(${read}, ',' order by n) from ${from} where ${test})`;
-  const soFar = sql`n <= (select min(n) from ${members ?? null} where set = target.set and _source = target._source)`;
+  const ofSet = (set: Sql, row: Sql): Sql => {
+    const soFar = sql`member.n <= (select min(n) from ${set} where set = ${row}.set and _source = ${row}._source)`;
+    return sql`member.set = ${row}.set and ${reach === 'set' ? true : soFar}`;
+  };
+  // Those with the same Key may be in other sets.
+  const ofEarlierSets = (set: Sql): Sql => sql`exists (select from ${rows} earlier
+    where earlier."_cacheRecord" = target."_cacheRecord" and earlier.n < target.n and ${ofSet(set, sql`earlier`)})`;
+  const inSets = (set: Sql): Sql[] =>
+    [...(traits.chains.includes('_cacheRecord') ? [ofEarlierSets(set)] : []), ofSet(set, sql`target`)].map((test) =>
+      joined(sql`${set} member`, test),
+    );
   const others = [
-    ...(members && reach !== 'own'
-      ? [joined(members, sql`set = target.set and ${reach === 'set' ? true : soFar}`)]
-      : []),
+    ...(members && reach !== 'own' ? inSets(members) : []),
     ...traits.chains.map((chain) =>
       joined(rows, sql`${identifier(chain)} = target.${identifier(chain)} and n < target.n`),
     ),
