@@ -39,9 +39,14 @@ function expectRecomputed(table, sources, { record: traced, inputs, notes }: Ste
   }
   const own = (pipe) => ({ ...pipe, from: pipe.name });
   const carries = /^_cache/.test(table.carries) ? table.carries : undefined;
-  const again = analyse({ ...table, carries, pulls: table.pulls.map(own), lookups: table.lookups.map(own) }, given);
-  const names = again.definition.attributes.map(({ name }) => name).filter((name) => !name.endsWith('Share'));
-  const recomputed = again.records.map((out) => names.map((name) => out[name]?.toString() ?? null));
+  const alone = { ...table, carries, pulls: table.pulls.map(own), lookups: table.lookups.map(own) };
+  // A later round has other inputs. Made from these, it could take this record's Key, so it may be left out.
+  const rounds = table.elements?.map((_, at) => table.elements.slice(0, at + 1)) ?? [undefined];
+  const again = rounds.map((elements) => analyse({ ...alone, elements }, given));
+  const names = again[0].definition.attributes.map(({ name }) => name).filter((name) => !name.endsWith('Share'));
+  const recomputed = again.flatMap(({ records }) =>
+    records.map((out) => names.map((name) => out[name]?.toString() ?? null)),
+  );
   expect(recomputed, `${context} ${JSON.stringify(stored)}`).toContainEqual(names.map((name) => stored[name]));
 }
 
