@@ -40,8 +40,9 @@ function expectRecomputed(table, sources, { record: traced, inputs, notes }: Ste
   const own = (pipe) => ({ ...pipe, from: pipe.name });
   const carries = /^_cache/.test(table.carries) ? table.carries : undefined;
   const alone = { ...table, carries, pulls: table.pulls.map(own), lookups: table.lookups.map(own) };
-  // A later round has other inputs. Made from these, it could take this record's Key, so it may be left out.
-  const rounds = table.elements?.map((_, at) => table.elements.slice(0, at + 1)) ?? [undefined];
+  // A round that gave this Key nothing has inputs of its own. Made from these instead, it could, so it may be left out.
+  const some = [1, 2, 3, 4, 5, 6, 7].map((bits) => table.elements?.filter((_, at) => bits & (1 << at)));
+  const rounds = carries === '_cacheRecord' && table.elements ? some : [table.elements];
   const again = rounds.map((elements) => analyse({ ...alone, elements }, given));
   const names = again[0].definition.attributes.map(({ name }) => name).filter((name) => !name.endsWith('Share'));
   const recomputed = again.flatMap(({ records }) =>
