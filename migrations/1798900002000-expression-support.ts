@@ -32,6 +32,10 @@ const KEY_TOLERANCES = `
   create aggregate millrace.set_start(value anyelement, reach anyelement)
     (sfunc = millrace.set_start_step, stype = anyelement);`;
 
+/** As `sum`, and quicker over one or two values, since it sets up no accumulator. */
+const SHORT_SUM = `create aggregate millrace.short_sum(numeric)
+  (sfunc = numeric_add, stype = numeric, combinefunc = numeric_add, parallel = safe);`;
+
 /** See src/expression/emit/tagged.ts. */
 const TAGGED_VALUES = `
   create function millrace.tagged(tag text, value jsonb) returns jsonb ${PLAIN} strict
@@ -164,10 +168,11 @@ const LISTS_AND_TEXT = `
 
 export class ExpressionSupport1798900002000 implements MigrationInterface {
   async up(runner: QueryRunner): Promise<void> {
-    await runner.query(FAILURES_AND_MESSAGES + KEY_TOLERANCES + TAGGED_VALUES + LISTS_AND_TEXT);
+    await runner.query(FAILURES_AND_MESSAGES + KEY_TOLERANCES + SHORT_SUM + TAGGED_VALUES + LISTS_AND_TEXT);
   }
 
   async down(runner: QueryRunner): Promise<void> {
+    await runner.query('drop aggregate millrace.short_sum(numeric)');
     const definitions = FAILURES_AND_MESSAGES + KEY_TOLERANCES + TAGGED_VALUES + LISTS_AND_TEXT;
     await runner.query(`drop function ${definitions.match(/(?<=create function )[\w.]+/g)?.join(', ')} cascade`);
   }

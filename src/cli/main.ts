@@ -5,8 +5,8 @@ import { UserError } from '../platform/user-error.js';
 import { createProgram } from './program.js';
 import { say } from './terminal.js';
 
-// With much memory V8 lets garbage pile up to four times the live heap. This holds a large export to 170 MB, not 280.
-setFlagsFromString('--heap-growing-percent=30');
+// With much memory V8 lets the heap grow to four times what is live. Held much closer, it collects all through a load.
+setFlagsFromString('--heap-growing-percent=200');
 
 const [REFUSED, WRONG_USAGE] = [1, 2];
 

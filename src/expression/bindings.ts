@@ -11,6 +11,8 @@ export interface BoundList {
   count(): Sql;
   /** The result of a SQL aggregate over the values, which `call` writes. Null where there are none. */
   aggregate(call: (value: Sql) => Sql): Sql;
+  /** It is expected to hold very few values. */
+  readonly isShort?: boolean;
   /** The values as an array, in the pipe's order. Null where there are none. */
   array(): Sql;
   /** The value at a position, where that can be had without the array. */

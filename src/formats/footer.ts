@@ -2,7 +2,14 @@ import { counted } from '../platform/wording.js';
 import { shown } from './file-problems.js';
 import { findFooter, type FooterFinding } from './find-footer.js';
 import type { ReadRequest } from './table-reader.js';
-import { extent, filledCells, type NumberedRow, type RowBatch, type TableSource } from './table-source.js';
+import {
+  extent,
+  filledCells,
+  type NumberedRow,
+  type PlainRequest,
+  type RowBatch,
+  type TableSource,
+} from './table-source.js';
 
 /** How far from the end a footer is sought. */
 const TAIL_ROWS = 12;
@@ -20,17 +27,19 @@ export class Footer {
   ) {}
 
   /** The source's rows without the footer. */
-  async *batches(): AsyncIterable<RowBatch> {
+  async *batches(asked?: PlainRequest): AsyncIterable<RowBatch> {
     const { options, kept } = this.request;
     const heldRows = TAIL_ROWS + (options.footerRows ?? kept?.footerRows ?? 0);
     let tail: NumberedRow[] = [];
-    for await (const { rows, lines, fractionRead } of this.source.batches()) {
+    for await (const { plain, rows, lines, fractionRead } of this.source.batches(
+      asked && { ...asked, leaves: heldRows },
+    )) {
       const filled = (at: number): boolean => extent(rows[at] ?? []) > 0;
       let cut = rows.length;
       let held = 0;
       while (cut > 0 && held < heldRows) held += Number(filled(--cut));
       const more = rows.slice(cut).map((cells, at) => ({ cells, line: lines[cut + at] ?? 0 }));
-      if (held < heldRows) {
+      if (held < heldRows && !plain) {
         tail = [...tail, ...more];
         const start = tail.filter(({ cells }) => extent(cells) > 0).at(-heldRows);
         const settled = Math.max(start ? tail.indexOf(start) : 0, tail.length - MAX_HELD_ROWS);
@@ -38,7 +47,7 @@ export class Footer {
         continue;
       }
       yield batchOf(tail, fractionRead);
-      yield { rows: rows.slice(0, cut), lines: lines.slice(0, cut), fractionRead };
+      yield { plain, rows: rows.slice(0, cut), lines: lines.slice(0, cut), fractionRead };
       tail = more;
     }
     this.finding ??= await this.find(tail);

@@ -1,6 +1,6 @@
 import { counted } from '../platform/wording.js';
 import { valueColumns } from './find-header.js';
-import { extent, isBlank, type Row, type RowBatch, type TableSource } from './table-source.js';
+import { extent, isBlank, type PlainRequest, type Row, type RowBatch, type TableSource } from './table-source.js';
 
 /** Any other word above numbers may be a record's own, as "pending" is. */
 const UNIT =
@@ -24,8 +24,8 @@ export function withoutLabels(source: TableSource): TableSource {
     extent(cells) === extent(header) &&
     header.every((name, at) => name === (cells[at] ?? ''));
 
-  async function* batches(): AsyncIterable<RowBatch> {
-    for await (const batch of source.batches()) {
+  async function* batches(plain?: PlainRequest): AsyncIterable<RowBatch> {
+    for await (const batch of source.batches(plain)) {
       const { rows, lines } = batch;
       const isLabel = (cells: Row, at: number): boolean => lines[at] === unitsLine || isRepeat(cells);
       if (!rows.some(isLabel)) {

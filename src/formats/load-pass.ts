@@ -5,7 +5,15 @@ import { BadRowsError, place, shown } from './file-problems.js';
 import { MAX_CELL_LENGTH, MAX_PROBLEMS, MAX_REJECTED_ROWS } from './limits.js';
 import type { ColumnPlan, LoadPlan } from './load-plan.js';
 import type { OpenTable } from './open-table.js';
-import { extent, isBlank, type Row, type RowBatch, WrongGuess } from './table-source.js';
+import {
+  extent,
+  isBlank,
+  type PlainLines,
+  type PlainRequest,
+  type Row,
+  type RowBatch,
+  WrongGuess,
+} from './table-source.js';
 import type { Refusal } from './values/conversion.js';
 
 const TOO_LONG: Refusal = {
@@ -42,7 +50,8 @@ export class LoadPass {
 
   async *rows(): AsyncIterable<Buffer> {
     const { source, request } = this.table;
-    for await (const batch of source.batches()) {
+    for await (const batch of source.batches(this.plainRequest())) {
+      if (batch.plain) this.addPlain(batch.plain);
       this.addBatch(batch);
       if (this.problems.length >= MAX_PROBLEMS) break;
       if (this.rejections.size > MAX_REJECTED_ROWS) throw tooManyRejected(request.fileName);
@@ -56,6 +65,19 @@ export class LoadPass {
   /** What the user should know of the rows, once all are read. */
   notes(): string[] {
     return this.emptyRows > 0 ? [`Passed over ${counted(this.emptyRows, 'empty row')}.`] : [];
+  }
+
+  /** Nothing, unless each of the file's columns is loaded, in the file's order. */
+  private plainRequest(): PlainRequest | undefined {
+    const columns = this.plan.columns.flatMap(({ index, plain }, at) => (plain && index === at ? plain : []));
+    return columns.length === this.plan.columns.length ? { columns, leaves: 0 } : undefined;
+  }
+
+  private addPlain(lines: PlainLines): void {
+    this.output.addPlain(lines, lines.firstLine + (this.table.request.linesBefore ?? 0));
+    if (this.records === 0) this.firstLine = lines.firstLine;
+    this.records += lines.count;
+    this.lastLine = lines.firstLine + lines.count - 1;
   }
 
   private addBatch({ rows, lines }: RowBatch): void {

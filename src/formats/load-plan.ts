@@ -9,11 +9,12 @@ import type { FileAttribute, ReadRequest } from './table-reader.js';
 import { type Evidence, extent, type TableSource } from './table-source.js';
 import type { Conversion, Spelling } from './values/conversion.js';
 import { conversion } from './values/convert.js';
+import { plainValues, type Plain } from './values/plain.js';
 
 /** How many rows a first guess rests on. */
 const SAMPLE_ROWS = 5_000;
 
-type Conversions = Pick<Candidate, 'convert' | 'convertNumber'>;
+type Conversions = Pick<Candidate, 'convert' | 'convertNumber'> & { readonly plain?: Plain };
 
 export interface ColumnPlan extends Conversions {
   readonly index: number;
@@ -48,7 +49,8 @@ export async function planLoad(table: OpenTable, from: Evidence): Promise<LoadPl
     if (values === 0 && column.unnamed) return emptyPlan(column, undefined, !sawAll);
     if (values === 0 && !sawAll) return emptyPlan(column, text, true);
     if (values === 0 || !candidate) return columnPlan(column, text, conversions(text, chosen, source), false);
-    return columnPlan(column, { ...text, ...candidate.valueType }, candidate, !sawAll);
+    const plain = plainValues(candidate.valueType, { ...chosen, ...candidate.convention });
+    return columnPlan(column, { ...text, ...candidate.valueType }, { ...candidate, plain }, !sawAll);
   });
   const order = new Map<FileAttribute | undefined, number>(request.attributes?.map((attribute, at) => [attribute, at]));
   return { columns: columns.sort((a, b) => (order.get(a.attribute) ?? 0) - (order.get(b.attribute) ?? 0)), notes };
@@ -97,10 +99,10 @@ function declaredPlan(
 function columnPlan(
   { index, name }: Column,
   attribute: FileAttribute,
-  { convert, convertNumber }: Conversions,
+  { convert, convertNumber, plain }: Conversions,
   isGuess: boolean,
 ): ColumnPlan {
-  return { index, name, attribute, convert, convertNumber, keepsSpaces: isText(attribute.type), isGuess };
+  return { index, name, attribute, convert, convertNumber, plain, keepsSpaces: isText(attribute.type), isGuess };
 }
 
 function conversions(attribute: FileAttribute, spelling: Spelling, { format }: TableSource): Conversions {
@@ -109,12 +111,23 @@ function conversions(attribute: FileAttribute, spelling: Spelling, { format }: T
   return {
     convert: isEscaped ? (cell): ReturnType<Conversion> => convert(unescapeFormula(cell)) : convert,
     convertNumber: conversion(attribute, { ...spelling, decimal: '.' }),
+    plain: plainValues(attribute, spelling),
   };
 }
 
 function emptyPlan({ index, name }: Column, attribute: FileAttribute | undefined, isGuess: boolean): ColumnPlan {
   const convert: Conversion = () => ({ reason: 'is in a column that has no name in the header' });
-  return { index, name, attribute, convert, convertNumber: convert, keepsSpaces: attribute !== undefined, isGuess };
+  const plain = attribute && { pattern: '' };
+  return {
+    index,
+    name,
+    attribute,
+    plain,
+    convert,
+    convertNumber: convert,
+    keepsSpaces: attribute !== undefined,
+    isGuess,
+  };
 }
 
 function columnNotes(survey: ColumnSurvey, candidate: Candidate | undefined, request: ReadRequest): string[] {

@@ -38,7 +38,7 @@ export async function openFile(asked: UnpackedRequest, evidence: Evidence): Prom
   const warnings = new Set<string>();
   return {
     request,
-    source: footer ? { ...whole, batches: () => footer.batches() } : whole,
+    source: footer ? { ...whole, batches: (plain) => footer.batches(plain) } : whole,
     footer,
     chosen: chosenSpelling(request, warnings),
     notes: [...whole.notes],

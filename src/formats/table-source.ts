@@ -1,4 +1,5 @@
 import type { OptionName, ReadOptions } from './read-options.js';
+import type { Plain } from './values/plain.js';
 
 /** Cells without their padding. An empty row has no cells: one with empty cells is a record of nulls. */
 export type Row = readonly string[] & {
@@ -8,7 +9,25 @@ export type Row = readonly string[] & {
   readonly isProse?: boolean;
 };
 
+/** Asks for runs of plain lines as they are, where the format has such. */
+export interface PlainRequest {
+  /** One for each of the file's columns. */
+  readonly columns: readonly Plain[];
+  /** So many of each run's last lines are still split into rows. */
+  readonly leaves: number;
+}
+
+/** Lines that are each one record, and need no conversion. */
+export interface PlainLines {
+  readonly text: string;
+  readonly separator: string;
+  readonly firstLine: number;
+  readonly count: number;
+}
+
 export interface RowBatch {
+  /** They come before the rows. */
+  readonly plain?: PlainLines;
   readonly rows: readonly Row[];
   /** The line on which each row starts. It rises from each row to the next. */
   readonly lines: readonly number[];
@@ -48,7 +67,7 @@ export interface TableSource {
   /** Complete once the rows have been read. */
   warnings?(): string[];
   /** The rows below the header, from the start on each call. */
-  batches(): AsyncIterable<RowBatch>;
+  batches(plain?: PlainRequest): AsyncIterable<RowBatch>;
 }
 
 export interface NumberedRow {
@@ -78,5 +97,5 @@ export function filledCells(cells: readonly string[]): string[] {
 export function rowsBelow(line: number, batch: RowBatch): RowBatch {
   if ((batch.lines[0] ?? Infinity) > line) return batch;
   const skipped = batch.lines.filter((each) => each <= line).length;
-  return { rows: batch.rows.slice(skipped), lines: batch.lines.slice(skipped), fractionRead: batch.fractionRead };
+  return { ...batch, rows: batch.rows.slice(skipped), lines: batch.lines.slice(skipped) };
 }

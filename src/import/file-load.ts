@@ -52,9 +52,9 @@ export class FileLoad {
   run(context: Context, model: Definitions): Promise<Imported & { summary: string; file: NotedFile }> {
     const { path = '', upload } = this.request;
     if (upload)
-      return this.store.withLocalPath(upload.file.key, (local) => this.load(context, model, local, upload.file));
-    // The copy is made while the file is read.
-    return this.load(context, model, path, this.put(bytesOf(path)));
+      return this.store.withLocalPath(upload.file.key, (local) => this.load(context, model, local, () => upload.file));
+    let copy: Promise<StoredFile> | undefined;
+    return this.load(context, model, path, () => (copy ??= this.put(bytesOf(path))));
   }
 
   /** After a failure, removes what it has stored. An upload stays, so that it can be tried in another way. */
@@ -70,7 +70,7 @@ export class FileLoad {
     context: Context,
     before: Definitions,
     path: string,
-    kept: StoredFile | Promise<StoredFile>,
+    kept: () => StoredFile | Promise<StoredFile>,
   ): Promise<Imported & { summary: string; file: NotedFile }> {
     const { db } = context;
     const { tracker, request } = this;
@@ -88,6 +88,8 @@ export class FileLoad {
       const attributes = reading.attributes
         ? (load.attributes as readonly AttributeDefinition[])
         : await newAttributes(db, load.attributes);
+      // The copy is made while PostgreSQL is busy with the rows.
+      void kept();
       const hash = mayAdd ? createHash('sha256') : undefined;
       const segmentId = await copyRows(db, attributes, hash ? hashing(load.rows, hash) : load.rows);
       return { attributes, segmentId, rowsHash: hash?.digest('hex') ?? null };
@@ -105,7 +107,7 @@ export class FileLoad {
     const model = reading.attributes && !settlesRange ? before : await this.models.source(db);
     const table = tableWithId(model, tableId);
     const key = keyAttributesNamed(table, request.key);
-    const original = await kept;
+    const original = await kept();
     const content = { fileHash: fileHashOf(original, read.found), rowsHash };
     const definition = await definitionId(db, model, table);
     if (table.defaultDataRange === 'all' && key.length === 0 && read.records > 0 && !request.force) {

@@ -44,9 +44,13 @@ export async function prepareInputs(
       asking.every((other) => keyType(other) === keyType(input)) &&
       (await estimateKeys(db, pinned, first)) >= WORTH_SEEKING.keys;
     if (seeks) await indexKey(db, pinned, first);
+    const isLarge =
+      typeInfo(table).merges && isPulled(pipe) && pipe.strategy !== 'directed' && pinned.records >= MANY_KEYS;
+    const keys = isLarge ? await estimateKeys(db, pinned, pipe.group) : 0;
     prepared.push({
       ...input,
       seeks,
+      keys: { areMany: keys >= MANY_KEYS, areNearlyUnique: isLarge && keys * 4 >= pinned.records },
       feeds: feeds && (await prepareInputs(db, model, tableOf(model, pipe.sourceId), feeds)),
     });
   }
@@ -77,18 +81,13 @@ export async function tunePlanner(
 ): Promise<void> {
   // Behind a fence or a filter it guesses few records, and a nested loop over many is quadratic, and a merge join sorts them all.
   const isProduct = table.type === 'cartesian' && pullPipes(table).every(({ group }) => group.length === 0);
+  // It guesses 200 keys for any stack of pipes. Grouping in parallel only adds a pass when few records share a key.
+  const sorts = inputs.some(({ keys }) => keys?.areMany);
+  // Sorting sets in parallel measured a seventh quicker, which PostgreSQL's price for passing a row hides.
   await db.execute(sql`set local enable_nestloop = ${isProduct}; set local enable_mergejoin = off;
-    set local enable_hashagg to default; set local max_parallel_workers_per_gather to ${isPart ? 0 : sql`default`}`);
-  // Sorting in parallel measured a seventh quicker, which PostgreSQL's price for passing a row hides.
-  await db.execute(sql`set local parallel_tuple_cost to ${table.type === 'calculateBySet' ? 0.01 : sql`default`}`);
-  if (!typeInfo(table).merges) return;
-  for (const { pipe, pinned } of inputs) {
-    if (!isPulled(pipe) || pipe.strategy === 'directed' || pinned.records < MANY_KEYS) continue;
-    if ((await estimateKeys(db, pinned, pipe.group)) < MANY_KEYS) continue;
-    // It guesses 200 keys for any stack of pipes. Grouping in parallel only adds a pass when few records share a key.
-    await db.execute(sql`set local enable_hashagg = off; set local max_parallel_workers_per_gather = 0`);
-    return;
-  }
+    set local enable_hashagg to ${sorts ? false : sql`default`};
+    set local max_parallel_workers_per_gather to ${isPart || sorts ? 0 : sql`default`};
+    set local parallel_tuple_cost to ${table.type === 'calculateBySet' ? 0.01 : sql`default`}`);
 }
 
 /** It gives `unknown` for records that have no statistics. */

@@ -65,10 +65,11 @@ async function complete(
     { parentId: recordset.id, records, active: records - markers },
     ...lost.map(({ parentId, count }) => ({ parentId, records: 0, active: -count })),
   ];
-  await db.execute(sql`
+  const marking = sql`
     ${markCompleteSql(stored, recordset.id, { lastVersion, records, markers, orderedAt: orderOf(table, recordset) })};
     ${noteEffectsSql(table.id, recordset.id, versions, effects)};
-    ${setInForceSql(table.id, [recordset.id], true)}`);
+    ${setInForceSql(table.id, [recordset.id], true)}`;
+  await (lost.length > 0 ? db.execute(marking) : db.prepared(marking));
   if (recordset.kind === 'import' && keptAttributes(table).length > 0)
     await adoptKept(db, table, stored, await pin(db, table.id, { parentIds: [recordset.id], loose: false }));
   if (hasKey && built.supersedes)
@@ -92,7 +93,7 @@ export function markCompleteSql(stored: StoredTable, recordsetId: number, comple
 
 function orderOf(table: Table, { kind, toDate, replacesId }: Completing): Sql {
   if (replacesId) return sql`(select ordered_at from millrace.recordset where id = ${replacesId})`;
-  if (kind === 'run' && table.period !== 'transactional') return sql`${toDate.toISOString()}`;
+  if (kind === 'run' && table.period !== 'transactional') return sql`${toDate.toISOString()}::timestamptz`;
   // The clock can be set back.
   return sql`greatest(clock_timestamp(), (select max(ordered_at) + '1 microsecond' from millrace.recordset
     where table_id = ${table.id} and status = 'complete' and ordered_at is not null))`;

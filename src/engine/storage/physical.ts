@@ -22,7 +22,7 @@ export async function newSegmentId(db: Database): Promise<number> {
   return (await db.row<{ id: number }>(sql`select nextval('millrace.segment_id')::integer as id`)).id;
 }
 
-/** A sample of 6,000 records is enough to choose a join, and takes a fifth of the default's time. */
+/** A sample of 3,000 records is enough to choose a join, and takes a tenth of the default's time. */
 export async function analyze(db: Database, segmentId: number): Promise<void> {
-  await db.execute(sql`set local default_statistics_target = 20; analyze ${segmentTable(segmentId)}`);
+  await db.execute(sql`set local default_statistics_target = 10; analyze ${segmentTable(segmentId)}`);
 }

@@ -20,7 +20,7 @@ export interface List {
   /** Where it is a range, its start. */
   readonly first?: Value;
   /** Where it is a pipe's. */
-  readonly piped?: Pick<BoundList, 'only' | 'several' | 'at' | 'pick'>;
+  readonly piped?: Pick<BoundList, 'only' | 'several' | 'at' | 'pick' | 'isShort'>;
 }
 
 /** Longer lists would make PostgreSQL's expression too deep. */

@@ -15,7 +15,8 @@ function elementType([list]: ArgumentTypes): Type {
 }
 
 function sum(emitter: Emitter, list: List, type: Type): Value {
-  if (!list.items) return aggregate(list, (value) => sql`sum(${value})`, numberType(list.type), type);
+  const name = list.piped?.isShort && list.type === 'decimal' ? sql`millrace.short_sum` : sql`sum`;
+  if (!list.items) return aggregate(list, (value) => sql`${name}(${value})`, numberType(list.type), type);
   const terms = list.items.map((item) => ({ value: convert(item, type) }));
   return terms.length > 0 ? add(emitter, terms, type) : nullOf(type);
 }

@@ -3,9 +3,10 @@ import { place } from '../file-problems.js';
 import { chosenHeaderLine, headingNotes, headingWarnings, noHeading, requireClearHeading } from '../heading.js';
 import { MAX_HEADER_LINE, MAX_ROW_LENGTH } from '../limits.js';
 import type { ReadRequest } from '../table-reader.js';
-import { type RowBatch, rowsBelow, type TableSource } from '../table-source.js';
+import { type PlainRequest, type RowBatch, rowsBelow, type TableSource } from '../table-source.js';
 import type { TextFile } from '../text-file.js';
 import { findLayout, type Layout, SEPARATORS } from './find-layout.js';
+import { plainLines } from './plain-lines.js';
 import { countLineEnds, RowSplitter, type SplitRows } from './row-splitter.js';
 
 /** Enough for a title, the header and some records, however wide they are. */
@@ -22,12 +23,18 @@ export async function openDelimited(file: TextFile, request: ReadRequest): Promi
   requireClearHeading(heading, request);
   const { header, headerLine, titles } = heading;
 
-  async function* batches(): AsyncIterable<RowBatch> {
+  async function* batches(asked?: PlainRequest): AsyncIterable<RowBatch> {
+    const pattern = asked && separator in SEPARATORS ? plainLines(asked, separator, header) : undefined;
+    let isBelowHeading = false;
     const splitter = new RowSplitter(separator);
     for await (const { text, isLast, fractionRead } of file.chunks()) {
-      const split = splitter.split(text, isLast);
-      yield rowsBelow(headerLine, { rows: split.rows, lines: split.lines, fractionRead });
-      refuseFault(split.fault, fileName);
+      const { fault, ...split }: SplitRows =
+        asked && pattern && isBelowHeading
+          ? splitter.splitAfterPlain(text, isLast, pattern, asked.leaves)
+          : splitter.split(text, isLast);
+      isBelowHeading ||= (split.lines.at(-1) ?? 0) > (heading?.unitsLine ?? headerLine);
+      yield rowsBelow(headerLine, { ...split, fractionRead });
+      refuseFault(fault, fileName);
     }
   }
 

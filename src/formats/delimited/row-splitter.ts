@@ -1,7 +1,7 @@
 import Papa from 'papaparse';
 import { formatCount } from '../../platform/wording.js';
-import { MAX_COLUMNS, MAX_ROW_LENGTH } from '../limits.js';
-import { isVisibleAscii } from '../table-source.js';
+import { MAX_CELL_LENGTH, MAX_COLUMNS, MAX_ROW_LENGTH } from '../limits.js';
+import { isVisibleAscii, type PlainLines } from '../table-source.js';
 
 const QUOTE = 0x22;
 const LINE_FEED = 0x0a;
@@ -15,6 +15,7 @@ const MAX_CELLS = 16_384;
 export const TOO_WIDE = `there are more than the limit of ${formatCount(MAX_COLUMNS)} columns`;
 
 export interface SplitRows {
+  readonly plain?: PlainLines;
   readonly rows: string[][];
   readonly lines: number[];
   /** What stops the reading after these rows. */
@@ -43,6 +44,23 @@ export class RowSplitter {
       `(?<=^|${edge})${padding}*("[^"]*(?:""[^"]*)*(?:"(?=${padding}*${edge})|$))|\\r(?!\\n)`,
       'g',
     );
+  }
+
+  /** As `split`, but the first lines that `pattern` matches, bar the last few, are passed on as they are. */
+  splitAfterPlain(more: string, isLast: boolean, pattern: RegExp, leaves: number): SplitRows {
+    const text = this.pending + more;
+    pattern.lastIndex = 0;
+    if (text.length > MAX_CELL_LENGTH || !pattern.test(text)) return this.split(more, isLast);
+    const ends: number[] = [];
+    for (let at = 0; at < pattern.lastIndex;) ends.push((at = text.indexOf('\n', at) + 1));
+    const count = ends.length - leaves;
+    if (count <= 0) return this.split(more, isLast);
+    const end = ends[count - 1];
+    const plain = { text: text.slice(0, end), separator: this.separator, firstLine: this.line, count };
+    this.line += count;
+    this.pending = '';
+    this.retryAt = 0;
+    return { ...this.split(text.slice(end), isLast), plain };
   }
 
   split(more: string, isLast: boolean): SplitRows {

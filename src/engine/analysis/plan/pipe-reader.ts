@@ -22,6 +22,8 @@ export interface PipeInput {
   readonly feeds?: readonly PipeInput[];
   /** A Directed pipe's first group attribute, or a traced look-up's first key, is indexed, and few of its records are wanted. */
   readonly seeks?: boolean;
+  /** For a Merge's pipe: it has so many keys that sorting beats hashing; and few records share one. */
+  readonly keys?: { readonly areMany: boolean; readonly areNearlyUnique: boolean };
   /** For a look-up: no two records agree in the attributes of its index. */
   readonly isUnique?: boolean;
   readonly sample?: Sample;

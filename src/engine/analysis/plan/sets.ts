@@ -72,7 +72,8 @@ export class Sets {
       own: (aggregate) => this.pulled.among(pipeIds, aggregate),
     });
     const held = (value: Sql): Sql => ((this.isHeldAsList = true), value);
-    return { ...list, array: () => held(list.array()), pick: (place) => held(list.pick(place)) };
+    const isShort = pipeIds.every((id) => this.pulled.reader(id).input.keys?.areNearlyUnique);
+    return { ...list, isShort, array: () => held(list.array()), pick: (place) => held(list.pick(place)) };
   }
 
   /** A condition that fails the run if a set of this size is too large. Call it once the expressions are emitted. */
