@@ -78,6 +78,23 @@ describe('a recordset that is written in parts', () => {
     expect([made.records, made.segments, await unclaimed(), await strays()]).toEqual([['- 0'], 1, 0, []]);
   });
 
+  test('gives a dominant key a part of its own', async () => {
+    await load(
+      'Skewed',
+      csv(
+        'Id,Code',
+        ids.map((id) => [id, id % 2 ? 'm' : id % 3 ? `${'amz'[id % 5] ?? 'b'}${id}` : '']),
+      ),
+    );
+    const definition = { type: 'calculateBySet', pipes: [{ from: 'Skewed', group: ['Code'], sort: ['Id desc'] }] };
+    const made = await bothWays(definition, {
+      Code: 'string = _key[1]',
+      Id: 'integer = _current.Id',
+      Item: 'integer = _itemNumber',
+    });
+    expect([made.segments, made.records.filter((record) => record.startsWith('m ')).at(-1)]).toEqual([3, 'm 1 15']);
+  });
+
   test.each([
     ['logs', { Id: 'integer = do(warning("line " + in.Id), in.Id)' }],
     ['carries a value', { Id: 'integer = cache("all", _cacheValue + 1)' }],

@@ -8,6 +8,7 @@ import { OWN_SEGMENT_RECORDS } from '../recordsets/complete.js';
 import { analyze, columnName, segmentName, segmentTable } from '../storage/physical.js';
 import type { Pin } from '../storage/pin.js';
 import { analyzeOnce } from '../storage/segment.js';
+import { isOneKey, type Part } from './plan/part.js';
 import type { PipeInput } from './plan/pipe-reader.js';
 import { typeInfo } from './table-types.js';
 
@@ -77,16 +78,16 @@ export async function tunePlanner(
   db: Database,
   table: Table,
   inputs: readonly PipeInput[],
-  isPart = false,
+  part?: Part,
 ): Promise<void> {
   // Behind a fence or a filter it guesses few records, and a nested loop over many is quadratic, and a merge join sorts them all.
   const isProduct = table.type === 'cartesian' && pullPipes(table).every(({ group }) => group.length === 0);
   // It guesses 200 keys for any stack of pipes. Grouping in parallel only adds a pass when few records share a key.
-  const sorts = inputs.some(({ keys }) => keys?.areMany);
+  const sorts = inputs.some(({ keys }) => keys?.areMany) && !(part && isOneKey(part));
   // Sorting sets in parallel measured a seventh quicker, which PostgreSQL's price for passing a row hides.
   await db.execute(sql`set local enable_nestloop = ${isProduct}; set local enable_mergejoin = off;
     set local enable_hashagg to ${sorts ? false : sql`default`};
-    set local max_parallel_workers_per_gather to ${isPart || sorts ? 0 : sql`default`};
+    set local max_parallel_workers_per_gather to ${part || sorts ? 0 : sql`default`};
     set local parallel_tuple_cost to ${table.type === 'calculateBySet' ? 0.01 : sql`default`}`);
 }
 

@@ -2,11 +2,11 @@ import type { Database } from '../../platform/database/database.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { UserError } from '../../platform/user-error.js';
 import { counted, quoted } from '../../platform/wording.js';
-import { hashSql } from '../changes/hash-index.js';
 import type { Attribute, Table } from '../model.js';
 import { column } from '../storage/physical.js';
 import type { Pin } from '../storage/pin.js';
 import { recordsSql } from '../storage/records.js';
+import { hashKeys } from './key-hashes.js';
 
 export class KeyError extends UserError {}
 
@@ -29,11 +29,8 @@ export function pinnedKeysSql(table: Table, pinned: Pin): Sql {
  */
 export async function requireUniqueKey(db: Database, table: Table, records: Sql): Promise<void> {
   const key = keyAttributes(table);
-  // Sorting hashes takes a third of the time that grouping keys does.
-  const { distinct } = await db.row<{ distinct: boolean }>(sql`
-    select count(distinct ${hashSql(key.map(({ id }) => column(id)))}) filter (where row(${keyColumns(table)}) is not null)
-      = count(*) as "distinct" from (${records}) records`);
-  if (distinct) return;
+  const { differ, hasNulls } = await hashKeys(db, key, records);
+  if (differ && !hasNulls) return;
   const anyNull = join(
     key.map(({ id }) => sql`${column(id)} is null`),
     sql` or `,

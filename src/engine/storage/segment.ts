@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { Database } from '../../platform/database/database.js';
 import { enqueue } from '../../platform/jobs/enqueue.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
@@ -91,5 +92,7 @@ export async function analyzeOnce(db: Database, segmentIds: readonly number[]): 
     select id from unnest(${idArray(segmentIds)}, array[${join(names)}]::text[]) segment (id, name)
     join pg_class on oid = to_regclass(name)
     where reltuples < 0`);
-  for (const { id } of fresh) await db.transaction((brief) => analyze(brief, id));
+  // On the pool, two at a time.
+  const limit = pLimit(db.manager.queryRunner ? 1 : 2);
+  await limit.map(fresh, ({ id }) => db.transaction((brief) => analyze(brief, id)));
 }

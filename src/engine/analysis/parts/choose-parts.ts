@@ -9,13 +9,15 @@ import { storedColumn } from '../../storage/records.js';
 import { valueSql } from '../../storage/segment.js';
 import { allExpressions, nodesIn, type CheckedTable } from '../checked-table.js';
 import { unavailable } from '../plan/base.js';
-import type { Part, SplitBy } from '../plan/part.js';
+import type { Boundary, Part, SplitBy } from '../plan/part.js';
 import { placesOf, type PipeInput } from '../plan/pipe-reader.js';
 
 /** With fewer input records than this in a part, the further connection costs more than it saves. */
 const USUAL_PART_RECORDS = 40_000;
 /** Whole pages are sampled, and their keys may be alike, so it takes this many to find even shares. */
 const SAMPLED_RECORDS = 12_000;
+/** A key with this share of the records is dominant. */
+const DOMINANT = 0.25;
 
 export function leastPartRecords(table: Table): number {
   return readProperties(table.advancedProperties ?? '').get(PART_RECORDS) ?? USUAL_PART_RECORDS;
@@ -49,7 +51,7 @@ export async function connectionsAllowed(db: Database, table: Table): Promise<nu
   return Math.min(own === undefined ? workers : own + 1, spare);
 }
 
-/** Up to `count` ranges of about one size, which between them hold all the pull pipes' records. */
+/** Ranges that between them hold all the pull pipes' records: `count` of about one size, and one for a dominant key. */
 export async function chooseParts(
   db: Database,
   by: SplitBy,
@@ -58,7 +60,9 @@ export async function chooseParts(
 ): Promise<Part[]> {
   const pulled = inputs.filter(({ pipe }) => isPulled(pipe));
   const bounds =
-    by === 'place' ? placeBounds(pulled, count).map((each) => sql`${each}`) : await keyBounds(db, pulled, count);
+    by === 'place'
+      ? placeBounds(pulled, count).map((each) => ({ value: sql`${each}`, isAfter: false }))
+      : await keyBounds(db, pulled, count);
   return [undefined, ...bounds].map((from, at) => ({ by, from, until: bounds[at] }));
 }
 
@@ -69,7 +73,7 @@ export function placeBounds(pulled: readonly PipeInput[], count: number): number
 }
 
 /** The sample need not be of the pinned records alone: any bounds give the same result. */
-async function keyBounds(db: Database, pulled: readonly PipeInput[], count: number): Promise<Sql[]> {
+async function keyBounds(db: Database, pulled: readonly PipeInput[], count: number): Promise<Boundary[]> {
   const records = pulled.reduce((sum, { pinned }) => sum + pinned.records, 0);
   const percent = Math.min(100, (100 * SAMPLED_RECORDS) / records);
   const keys = pulled.map(({ pipe, pinned, attributes }) => ({
@@ -83,13 +87,18 @@ async function keyBounds(db: Database, pulled: readonly PipeInput[], count: numb
     ),
   );
   const rows = await db.textRows(sql`
-    select key from (
-      select distinct unnest(percentile_disc(array[${join(shares(count))}]::float8[]) within group (order by key)) as key
-      from (${join(samples, sql` union all `)}) sample
-    ) bounds order by key`);
+    with sample as materialized (${join(samples, sql` union all `)}), marks as (
+      select unnest(percentile_disc(array[${join(shares(count))}]::float8[]) within group (order by key)) as key, 0 as dominates
+      from sample
+      union all
+      select key, 1 from sample where key is not null group by key having count(*) >= ${DOMINANT} * (select count(*) from sample)
+    ) select key, max(dominates) from marks group by key order by key`);
   // Only an Integer has two SQL types.
   const [type, ...others] = new Map(keys.map(({ key }) => [storageType(key).text, storageType(key)])).values();
-  return rows.map(([bound = null]) => sql`${bound}::${type && others.length === 0 ? type : sql`numeric`}`);
+  return rows.flatMap(([bound = null, dominates]) => {
+    const value = sql`${bound}::${type && others.length === 0 ? type : sql`numeric`}`;
+    return (dominates === '1' ? [false, true] : [false]).map((isAfter) => ({ value, isAfter }));
+  });
 }
 
 function shares(count: number): number[] {

@@ -11,13 +11,14 @@ import type { CheckedTable } from '../checked-table.js';
 import type { Computing } from '../compute.js';
 import { explained } from '../explain-failure.js';
 import { unavailable } from '../plan/base.js';
+import { isOneKey, type Part } from '../plan/part.js';
 import type { PipeInput } from '../plan/pipe-reader.js';
 import { planTable, type Plan } from '../plan/plan-table.js';
 import { addedUp } from '../plan/tallies.js';
 import { tunePlanner } from '../tuning.js';
 import { writeSegment, type Computed } from '../write-segment.js';
 import { chooseParts, connectionsAllowed, leastPartRecords, partsWorthwhile, placeBounds } from './choose-parts.js';
-import { sideBySide } from './side-by-side.js';
+import { allOrFirstFailure, sideBySide } from './side-by-side.js';
 import { withUniqueKeys } from './unique-keys.js';
 
 export interface ComputedParts {
@@ -47,39 +48,42 @@ export async function computeParts(
   const { splitsBy } = whole;
 
   return sideBySide(tracker.db, Math.min(worthwhile, await connectionsAllowed(db, table)), async (transactions) => {
-    for (const each of transactions) await tracker.attach(each);
-    const [first = unavailable()] = transactions;
-    const parts = await chooseParts(first, splitsBy, inputs, transactions.length);
-    const known = await withUniqueKeys(first, whole, inputs, leastPartRecords(table));
-    const segmentIds: number[] = [];
-    while (segmentIds.length < parts.length) segmentIds.push(await reserveSegmentId(db));
+    await allOrFirstFailure(transactions.map((each) => tracker.attach(each)));
+    const parts = await chooseParts(transactions[0] ?? unavailable(), splitsBy, inputs, transactions.length);
+    const known = await withUniqueKeys(transactions, whole, inputs, leastPartRecords(table));
+    const due: { at: number; part: Part; segmentId: number }[] = [];
+    // The longest begin first.
+    for (const [at, part] of parts.entries())
+      due[isOneKey(part) ? 'unshift' : 'push']({ at, part, segmentId: await reserveSegmentId(db) });
 
-    const writePart = async (at: number): Promise<Computed> => {
-      const [own = unavailable(), segmentId = unavailable()] = [transactions[at], segmentIds[at]];
-      await tunePlanner(own, table, known, true);
-      const plan = planTable(checked, known, { ...options, part: parts[at] });
-      const computed = await writeSegment(own, segmentId, table, plan, known);
-      await analyze(own, segmentId);
-      await discardUnlessClaimed(own, segmentId);
+    const computed: Computed[] = [];
+    const writeOn = async (own: Database): Promise<void> => {
+      for (let next = due.shift(); next; next = due.shift()) {
+        const { at, part, segmentId } = next;
+        await tunePlanner(own, table, known, part);
+        computed[at] = await writeSegment(
+          own,
+          segmentId,
+          table,
+          planTable(checked, known, { ...options, part }),
+          known,
+        );
+        await analyze(own, segmentId);
+        await discardUnlessClaimed(own, segmentId);
+      }
       // It counts for nothing until the recordset's own commit, which comes later in the same log.
       await own.execute(sql`set local synchronous_commit = off`);
-      return computed;
     };
     return computing
-      .watch(table, planTable(checked, known, options), async () =>
-        together(whole, inputs, await allOrFirstFailure(parts.map((_, at) => writePart(at)))),
-      )
+      .watch(table, planTable(checked, known, options), async () => {
+        await allOrFirstFailure(transactions.map(writeOn));
+        return together(whole, inputs, computed);
+      })
       .catch(async (error: unknown) => {
         await tunePlanner(db, table, inputs);
         return explained(db, checked, inputs, options, error);
       });
   });
-}
-
-/** None may still be at work when the transactions end. */
-async function allOrFirstFailure<T>(attempts: readonly Promise<T>[]): Promise<T[]> {
-  await Promise.allSettled(attempts);
-  return Promise.all(attempts);
 }
 
 function together({ hasSource }: Plan, inputs: readonly PipeInput[], computed: readonly Computed[]): ComputedParts {

@@ -37,3 +37,9 @@ export async function sideBySide<T>(
     taken -= count;
   }
 }
+
+/** None may still be at work when the transactions end. */
+export async function allOrFirstFailure<T>(attempts: readonly Promise<T>[]): Promise<T[]> {
+  await Promise.allSettled(attempts);
+  return Promise.all(attempts);
+}
