@@ -244,4 +244,4 @@ const LOOK_UPS: Job = {
   ],
 };
 
-export const JOBS = [RECONCILE, WIDE, DOMINANT, LOOK_UPS];
+export const JOBS = [RECONCILE, WIDE, DOMINANT, LOOK_UPS] as const;

@@ -1,12 +1,15 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatCount } from '../src/platform/wording.js';
 import { declared, plainColumns, writeInputs } from './data.js';
-import type { Harness } from './harness.js';
+import { Harness } from './harness.js';
 import { Installation } from './installation.js';
 import { JOBS, type Job } from './jobs-cases.js';
-import { report, timed } from './timing.js';
+import { report, timed, typical } from './timing.js';
 
 const through = 'command line';
 const REPEATS = 20;
+const PAUSE_MS = 50;
 
 /** Whole jobs of different shapes by command, each in a database of its own, beside a script of plain SQL. */
 export async function jobs(harness: Harness): Promise<void> {
@@ -15,26 +18,78 @@ export async function jobs(harness: Harness): Promise<void> {
 
 /** The first job again: with nothing changed, forced, and forced for the twentieth time. */
 export async function repeats(harness: Harness): Promise<void> {
-  for (const job of JOBS.slice(0, 1)) {
-    await withJob(harness, job, async (millrace) => {
-      await load(harness, millrace, job);
-      const run = async (...options: string[]): Promise<number> => {
-        await millrace.checkpoint();
-        return (await timed(() => millrace.command('run', 'Outcome', ...options))) - harness.startUp;
-      };
-      const baseline = await run();
-      const against = { through, baseline, note: 'Beside the first run' } as const;
-      report({ work: 'Again, with nothing changed', ...against, milliseconds: await run(), target: { ratio: 0.1 } });
-      for (let count = 2; count <= REPEATS; count++) {
-        const milliseconds = await run('--force');
-        if (count === 2 || count === REPEATS)
-          report({ work: `Run ${count}, forced`, ...against, milliseconds, target: { ratio: 1.2 } });
-      }
-    });
-  }
+  const [job] = JOBS;
+  await withJob(harness, job, async (millrace) => {
+    await load(harness, millrace, job);
+    const run = async (...options: string[]): Promise<number> => {
+      await millrace.checkpoint();
+      return (await timed(() => millrace.command('run', 'Outcome', ...options))) - harness.startUp;
+    };
+    const baseline = await run();
+    const against = { through, baseline, note: 'Beside the first run' } as const;
+    report({ work: 'Again, with nothing changed', ...against, milliseconds: await run(), target: { ratio: 0.1 } });
+    for (let count = 2; count <= REPEATS; count++) {
+      const milliseconds = await run('--force');
+      if (count === 2 || count === REPEATS)
+        report({ work: `Run ${count}, forced`, ...against, milliseconds, target: { ratio: 1.2 } });
+    }
+  });
 }
 
-async function withJob({ rows }: Harness, job: Job, work: (millrace: Installation) => Promise<void>): Promise<void> {
+/** The first job at ten times the size, and a page of its input while it runs in the portal. */
+export async function scale(harness: Harness): Promise<void> {
+  const [job] = JOBS;
+  const measured: { milliseconds: number; megabytes: number }[] = [];
+  for (const rows of [harness.rows, 10 * harness.rows]) {
+    await withJob({ rows }, job, async (millrace) => {
+      const loading = await load(harness, millrace, job);
+      const running = (await timed(() => millrace.command('run', 'Outcome'))) - harness.startUp;
+      measured.push({ milliseconds: loading + running, megabytes: millrace.mostMegabytes });
+      await reportBusyPages(new Harness(millrace, rows, 1, harness.startUp));
+    });
+  }
+  const [small, large] = measured;
+  assert(small && large);
+  report({
+    work: 'Ten times the data',
+    through,
+    milliseconds: large.milliseconds,
+    baseline: small.milliseconds,
+    target: { ratio: 12 },
+    note: `Beside the usual size. Node ${large.megabytes.toFixed(0)} MB against ${small.megabytes.toFixed(0)}`,
+  });
+}
+
+async function reportBusyPages(harness: Harness): Promise<void> {
+  const { millrace, rows } = harness;
+  await millrace.withPortal(async (portal) => {
+    await harness.settle();
+    const path = `/tables/${await millrace.tableId('Sales')}`;
+    const baseline = await typical(() => portal.fragment(path));
+    await portal.post(`/tables/${await millrace.tableId('Outcome')}/run`, { force: 'true' });
+    const times: number[] = [];
+    while ((await millrace.value('select count(*) from millrace.activity where finished_at is null')) !== '0') {
+      times.push(await timed(() => portal.fragment(path)));
+      await sleep(PAUSE_MS);
+    }
+    times.sort((a, b) => a - b);
+    const at = (share: number): number => times[Math.floor(times.length * share)] ?? NaN;
+    report({
+      work: `A page while ${formatCount(rows)} records are run`,
+      through: 'portal',
+      milliseconds: at(0.5),
+      baseline,
+      target: { ratio: 3 },
+      note: `Beside an idle portal. Nine in ten within ${at(0.9).toFixed(0)} ms`,
+    });
+  });
+}
+
+async function withJob(
+  { rows }: Pick<Harness, 'rows'>,
+  job: Job,
+  work: (millrace: Installation) => Promise<void>,
+): Promise<void> {
   const millrace = await Installation.create();
   try {
     await writeInputs(millrace.folder, rows, job.files);

@@ -16,7 +16,7 @@ import { fileTables } from './file-tables.js';
 import { grid } from './grid.js';
 import { Harness } from './harness.js';
 import { Installation } from './installation.js';
-import { jobs, repeats } from './jobs.js';
+import { jobs, repeats, scale } from './jobs.js';
 import { largeModel } from './large-model.js';
 import { mainJob } from './main-job.js';
 import { publishing } from './publishing.js';
@@ -32,6 +32,7 @@ const SUITES: Record<string, (harness: Harness) => Promise<void>> = {
   small,
   jobs,
   repeats,
+  scale,
   steps: mainJob,
   expressions,
   model: largeModel,

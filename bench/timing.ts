@@ -22,14 +22,14 @@ export interface Result {
   readonly work: string;
   readonly through: 'command line' | 'portal' | 'API' | 'SQL';
   readonly milliseconds: number;
-  /** The same work in plain SQL. */
+  /** The same work in plain SQL, unless the note says otherwise. */
   readonly baseline?: number;
   readonly target?: { readonly ratio: number } | { readonly milliseconds: number };
   readonly note?: string;
 }
 
 export const HEADING =
-  '| Work | Through | Millrace | Plain SQL | Ratio | Target | |\n| --- | --- | --: | --: | --: | --- | --- |';
+  '| Work | Through | Millrace | Baseline | Ratio | Target | |\n| --- | --- | --: | --: | --: | --- | --- |';
 
 /** Prints a row of a Markdown table. */
 export function report({ work, through, milliseconds, baseline, target, note = '' }: Result): void {
