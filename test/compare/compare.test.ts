@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { readReport } from '../../src/compare/report.js';
 import { readCauses } from '../../src/engine/compare/causes.js';
 import { countDifferences, readDifferences } from '../../src/engine/compare/differences.js';
+import { inShares } from '../../src/engine/compare/shares.js';
 import { KINDS } from '../../src/engine/compare/statement.js';
 import { balances, CODE, RATE, RATES, total } from '../history/support.js';
 import { csv, refusal } from '../support/engine.js';
@@ -58,6 +59,8 @@ test.each([
   ['after, and matched', 'A,1\nB,1\n', 'B,1\nB,2\nB,1\n', '3 records', 'Code = "B"'],
   ['among the added', 'A,1\n', 'A,1\nC,1\nC,2\n', '2 records', 'Code = "C"'],
   ['among the removed', 'A,1\n,1\n,2\n', 'A,1\n', '2 records', 'Code = null'],
+  ['on the larger side, and matched', 'A,1\nB,1\n', 'A,1\nB,1\nB,1\n', '2 records', 'Code = "B"'],
+  ['on the larger side, with nothing else changed', 'A,1\nB,1\nB,1\n', 'A,1\nB,1\n', '2 records', 'Code = "B"'],
   ['in every record', 'A,1\n'.repeat(15_000), 'A,2\n'.repeat(15_000), '15,000 records', 'Code = "A"'],
 ])('a key that repeats %s is refused, with its value', async (name, before, after, count, value) => {
   await apply({ name, attributes: [CODE, RATE] });
@@ -178,6 +181,71 @@ test('pages run on through the kinds, and past what one pass keeps', async () =>
   expect(await page(KINDS, 21_002, 5)).toBe('changed K20999');
   expect(await page(KINDS, 21_003, 5)).toBe('');
   expect(JSON.parse(await history.written('Large', BY_CODE)).changed).toHaveLength(20_997);
+});
+
+test('a large comparison is shared among connections, and gives what one would', async () => {
+  await apply({
+    name: 'Shared',
+    advancedProperties: 'parallelWorkers=1',
+    attributes: [CODE, { name: 'Part', type: 'decimal' }, RATE],
+  });
+  const numbers = Array.from({ length: 21_000 }, (_, at) => at);
+  const file = (rows: unknown[][]) => csv('Code,Part,Rate', rows);
+  const keyOf = (at: number, part: string) => (at === 7 ? ['', ''] : [`K${at}`, at % 11 === 0 ? '' : part]);
+  await load('Shared', file(numbers.filter((at) => at % 50 !== 1).map((at) => [...keyOf(at, '1.5'), 1])));
+  const later = numbers.filter((at) => at % 50 !== 2).reverse();
+  const rows = later.map((at) => [...keyOf(at, '1.50'), at % 2 === 0 ? 2 : 1]);
+  await load('Shared', file(rows));
+  const expected = [
+    later.filter((at) => at % 50 === 1),
+    numbers.filter((at) => at % 50 === 2),
+    later.filter((at) => at % 2 === 0),
+  ].map((some) => some.map((at) => `K${at}`));
+  for (const key of [['Code'], ['Code', 'Part']]) {
+    const comparison = await open('Shared', { key });
+    expect((await inShares(comparison, async (shares) => shares)).length).toBe(2);
+    const { added, removed, changed } = JSON.parse(await history.written('Shared', { key }));
+    const written = [added, removed, changed.map(({ after }) => after)];
+    expect(written.map((records) => records.map(({ Code }) => Code))).toEqual(expected);
+    const counts = await countDifferences(comparison);
+    expect(counts).toMatchObject({ added: 420, removed: 420, changed: 10_080, unchanged: 10_080 });
+    expect(Object.values(counts.changes)).toEqual([10_080]);
+    for (const offset of [400, 10_800]) {
+      const page = await readDifferences(comparison, KINDS, offset, 60);
+      expect(page.map(({ before, after }) => (after ?? before)?.[0])).toEqual(
+        expected.flat().slice(offset, offset + 60),
+      );
+    }
+  }
+  await load('Shared', file([...rows, ['K5', 1.5, 1]]));
+  expect(await refusal(history.written('Shared', BY_CODE))).toMatch(/not unique: 2 records .* Code = "K5"/);
+});
+
+test('Floats in another order do not move their total', async () => {
+  await apply({ name: 'Floats', attributes: [CODE, { name: 'Rate', type: 'float' }] });
+  await load('Floats', 'Code,Rate\nA,1e14\nB,0.1\nC,-1e14\n');
+  await load('Floats', 'Code,Rate\nA,1e14\nC,-1e14\nB,0.1\n');
+  const { movements } = await readReport(await open('Floats', BY_CODE));
+  expect(movements).toMatchObject([{ before: '0.1', after: '0.1', movement: '0.0' }]);
+});
+
+test('ends in the wrong order, and a moment that is still to come, are pointed out', async () => {
+  await load('Turned', RATES);
+  const between = await now();
+  await load('Turned', 'Code,Rate\nA,1\n');
+  const [first, second] = await named('Turned');
+  const said = async (from: string, to?: string) => (await open('Turned', { from, to })).warnings.join();
+  for (const [from, to] of [
+    [first, second],
+    [between, second],
+    [between, 'now'],
+    [first, between],
+  ]) {
+    expect(await said(from, to)).toBe('');
+    if (to !== between) expect(await said(to, from)).toContain('shown in reverse');
+  }
+  expect(await said('now', second)).toBe('');
+  expect(await said('2999-01-01')).toContain('2999-01-01 23:59:59 is still to come');
 });
 
 test('what cannot be compared is refused with the reason', async () => {

@@ -25,7 +25,9 @@ export async function readMovements(comparison: Comparison): Promise<Movement[]>
     ({ id, type, primaryKey, holds }) => isNumber(type) && !primaryKey && !holds && !foreignKeys.includes(id),
   );
   if (amounts.length === 0) return [];
-  const sums = join(amounts.map(({ id }) => sql`coalesce(sum(${column(id)})::numeric, 0)`));
+  // A sum of Floats depends on their order, which would show as a movement.
+  const exact = ({ id, type }: Attribute): Sql => (type === 'float' ? sql`${column(id)}::numeric` : column(id));
+  const sums = join(amounts.map((each) => sql`coalesce(sum(${exact(each)})::numeric, 0)`));
   const totals = ({ pinned }: Side): Sql => sql`(select array[${sums}] from (${recordsSql(pinned, amounts)}) records)`;
   const statement = sql`select b, a, a - b from unnest(${totals(before)}, ${totals(after)}) with ordinality totals (b, a, at) order by at`;
   const rows = await remembered(comparison, statement, () => context.db.textRows(statement).catch(refuseIfOvertaken));

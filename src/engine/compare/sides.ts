@@ -2,7 +2,7 @@ import type { Context } from '../../platform/context.js';
 import type { Database } from '../../platform/database/database.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import { NotFoundError, UserError } from '../../platform/user-error.js';
-import { momentAt, readMoment, type Moment } from '../as-of/moment.js';
+import { momentAt, readMoment, writeMoment, type Moment } from '../as-of/moment.js';
 import { LostPastError, overwrittenWarning, type PastRange } from '../as-of/past-pin.js';
 import { momentsAround } from '../as-of/timeline.js';
 import type { Model, Table } from '../model.js';
@@ -65,7 +65,24 @@ export async function chooseSides(
   const warnings = sides.flatMap(({ past }) => overwrittenWarning(table, past) ?? []);
   if (!from && standsAlone(to) && !sides[0].recordset)
     warnings.push(`${table.name} has no run or import before recordset ${to.id}, so all its records count as added.`);
+  if (isReversed(...sides))
+    warnings.push(
+      `From (${sides[0].label}) is later than To (${sides[1].label}), so the changes are shown in reverse.`,
+    );
+  for (const { instant, label } of [from, named].filter(isMoment))
+    if (Date.parse(writeMoment(instant)) > Date.now())
+      warnings.push(`${label} is still to come, so ${table.name} is taken as it stands now. A day stands for its end.`);
   return { before: sides[0], after: sides[1], warnings: [...new Set(warnings)] };
+}
+
+function isMoment(end: End | undefined): end is Moment {
+  return typeof end === 'object' && !(end instanceof Recordset);
+}
+
+function isReversed(before: Side, after: Side): boolean {
+  if (after.recordset) return Number(before.recordset?.orderedAt) > Number(after.recordset.orderedAt);
+  // With no `past` it is the present.
+  return after.past?.later != null && (before.past?.eventId ?? Infinity) > after.past.eventId;
 }
 
 class Chooser {

@@ -1,12 +1,9 @@
-import type { Database } from '../../platform/database/database.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import { SCALAR_TYPES } from '../../platform/value-type.js';
-import { hashSql } from '../changes/hash-index.js';
 import type { Attribute } from '../model.js';
-import { refuseIfOvertaken } from '../reading/overtaken.js';
 import { column } from '../storage/physical.js';
-import { recordsSql } from '../storage/records.js';
 import type { Comparison } from './comparison.js';
+import { keyHashSql, type Share } from './shares.js';
 
 export const KINDS = ['added', 'removed', 'changed'] as const;
 export type Kind = (typeof KINDS)[number];
@@ -17,22 +14,12 @@ const FILLERS = { text: '', number: '0', time: 'epoch', truth: 'false' } as cons
 /** What is wanted of each difference: an array of the ids of the attributes that changed, or JSON of that and both records. */
 export type Detail = 'changes' | 'values';
 
-type Reader = (side: 'before' | 'after', attributes: readonly Attribute[]) => Sql;
-
 /**
  * One full join, which gives `kind` (a place in `KINDS`), `place` (their order within a kind), `before_place`, `detail`
- * and, for a record with no partner, `key_hash`.
- *
- * It also shows whether the key is unique, with no pass of its own. `pair` numbers all the pairs, and the last few are
- * kept though nothing differs in them, with a null `kind`. A key that repeats makes too many, and the limit stops those
- * long before they fill the disk.
+ * and, for a record with no partner, `key_hash`. The key must be unique on one side at least.
  */
-export function differencesSql(
-  comparison: Comparison,
-  detail: Detail,
-  read: Reader = (side, attributes): Sql => recordsSql(comparison[side].pinned, attributes),
-): Sql {
-  const { before, after, key, compared, attributes } = comparison;
+export function differencesSql(comparison: Comparison, detail: Detail, read: Share['records']): Sql {
+  const { key, compared, attributes } = comparison;
   const wanted = [
     ...new Map([...key, ...(detail === 'values' ? attributes : compared)].map((each) => [each.id, each])).values(),
   ];
@@ -44,21 +31,13 @@ export function differencesSql(
     detail === 'changes'
       ? changes
       : sql`json_build_array(${changes}, ${valuesSql(sql`b`, attributes)}, ${valuesSql(sql`a`, attributes)})`;
-  const keyHash = hashSql(key.map(({ id }) => sql`coalesce(b.${column(id)}, a.${column(id)})`));
-  const counts = [before.pinned.records, after.pinned.records] as const;
+  const keyHash = keyHashSql(key, (id) => sql`coalesce(b.${column(id)}, a.${column(id)})`);
   return sql`
-    select case when before_place is null then 0 when after_place is null then 1 when detail is not null then 2 end as kind,
-      coalesce(after_place, before_place) as place, before_place, detail, key_hash, pair
-    from (
-      select *, row_number() over (rows unbounded preceding) as pair from (
-        select b._place as before_place, a._place as after_place,
-          case when ${join([isUnmatched, ...compared.map(differs)], sql` or `)} then ${described} end as detail,
-          case when ${isUnmatched} then ${keyHash} end as key_hash
-        from (${read('before', wanted)}) b full join (${read('after', wanted)}) a on ${join(key.map(sameSql), sql` and `)}
-        limit ${counts[0] + counts[1] + 1}
-      ) pairs
-    ) numbered
-    where detail is not null or pair >= ${Math.max(...counts)}`;
+    select case when b._place is null then 0 when a._place is null then 1 else 2 end as kind,
+      coalesce(a._place, b._place) as place, b._place as before_place, ${described} as detail,
+      case when ${isUnmatched} then ${keyHash} end as key_hash
+    from (${read('before', wanted)}) b full join (${read('after', wanted)}) a on ${join(key.map(sameSql), sql` and `)}
+    where ${join([isUnmatched, ...compared.map(differs)], sql` or `)}`;
 }
 
 /** Null matches null. `is not distinct from` would say so too, but cannot be hashed. */
@@ -74,17 +53,4 @@ function valuesSql(side: Sql, attributes: readonly Attribute[]): Sql {
     return type === 'trueFalse' ? sql`left(${text}, 1)` : text;
   });
   return sql`case when ${side}._place is not null then array[${join(texts)}] end`;
-}
-
-/**
- * For a join of both whole sides. PostgreSQL has no statistics for its expressions. On its guess it would sort them, or
- * expect the limit to end the join early and choose loops that are quick only to start.
- */
-export function joining<T>({ context }: Comparison, work: (db: Database) => Promise<T>): Promise<T> {
-  return context.db
-    .transaction(async (db) => {
-      await db.execute(sql`set local enable_mergejoin = off; set local enable_nestloop = off`);
-      return work(db);
-    })
-    .catch(refuseIfOvertaken);
 }
