@@ -157,8 +157,11 @@ describe('an Analysis Model', () => {
     const held = await engine.hold('Middle');
     const running = run('End', { force: true });
     await held.reached();
+    // A step's start is stored at the run's next check-in.
+    const states = async () =>
+      (await graphAt(`${graph}?quick=true`)).nodes.map(({ label }) => label.split(', ').at(-1));
+    await expect.poll(states, { timeout: 10_000 }).toEqual(['1 record', 'Running', 'Waiting']);
     const during = await graphAt(`${graph}?quick=true`);
-    expect(during.nodes.map(({ label }) => label.split(', ').at(-1))).toEqual(['1 record', 'Running', 'Waiting']);
     expect([during.edges.map(({ look }) => look), during.run?.isGoing]).toEqual([['pull running', 'pull'], true]);
     await held.release();
     await running;

@@ -203,8 +203,8 @@ test('a table made for typing into is Latest if a file brings its first records,
   ] as const) {
     await screens.apply({ name, defaultDataRange: 'all', attributes: [{ name: 'N', type: 'integer' }] });
     const id = await idOf(name);
-    await rows('update millrace."table" set range_assumed = true where id = $1', id);
-    await rows(behindTheModel('update millrace.system set revision = nextval($1)'), 'millrace.revision');
+    const assume = `update millrace."table" set range_assumed = true, revision = nextval('millrace.revision') where id = $1`;
+    await rows(behindTheModel(assume), id);
     const first = await upload(designer, 'N\n1', 'one.csv', id);
     expect(words((await first.choose({})).text)).toMatch(/Each later file.*its first 1 record/);
     await first.start({ range });

@@ -39,6 +39,19 @@ export class PatientPool extends pg.Pool {
     );
   }
 
+  /** The driver's pool forgets those who are waiting, such as the queue when it has yet to mark its last job as done. */
+  override end(): Promise<void>;
+  override end(callback: () => void): void;
+  override end(callback?: () => void): Promise<void> | void {
+    const ended = this.served().then(() => super.end());
+    if (!callback) return ended;
+    ended.then(callback, callback);
+  }
+
+  private async served(): Promise<void> {
+    while (this.waitingCount > 0) await sleep(FIRST_PAUSE_MS);
+  }
+
   private attempt(callback: Connected, giveUpAt: number, pause: number): void {
     super.connect((error, client, release) => {
       if (error?.message === POOL_IS_FULL) {
