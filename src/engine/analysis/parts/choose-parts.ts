@@ -1,6 +1,6 @@
 import { logsMessages } from '../../../expression/index.js';
 import type { Database } from '../../../platform/database/database.js';
-import { join, sql, type Sql } from '../../../platform/sql.js';
+import { join, sql } from '../../../platform/sql.js';
 import { storageType } from '../../../platform/value-type.js';
 import { byId, isPulled, type Table } from '../../model.js';
 import { segmentTable } from '../../storage/physical.js';
