@@ -1,4 +1,4 @@
--- Times the candidate storage layouts in plain SQL. docs/architecture.md has the figures and the choice.
+-- Times the candidate storage layouts in plain SQL. docs/engine.md has the figures and the choice.
 -- Run it on an empty database: psql -X -q -f bench/storage-layouts.sql URL
 \set ON_ERROR_STOP on
 set client_min_messages = warning;
