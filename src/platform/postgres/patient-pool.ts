@@ -39,7 +39,7 @@ export class PatientPool extends pg.Pool {
     );
   }
 
-  /** The driver's pool forgets those who are waiting, such as the queue when it has yet to mark its last job as done. */
+  /** On ending, the driver's pool forgets those who wait, such as the queue when it has yet to mark its last job as done. */
   override end(): Promise<void>;
   override end(callback: () => void): void;
   override end(callback?: () => void): Promise<void> | void {
