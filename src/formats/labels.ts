@@ -6,9 +6,12 @@ import { extent, isBlank, type PlainRequest, type Row, type RowBatch, type Table
 const UNIT =
   /^(?:\([^\d()]+\)|\[[^\d[\]]+\]|%|\p{Sc}[km]?|EUR|USD|GBP|CHF|JPY|[mck]?m[23²³]?|[mk]?g|ml|[kM]Wh?|°[CF]|pcs|hours|days|min|sec|units)$/u;
 
+/** It stands for no unit, so a row of these alone is a record. */
+const DASH = /^\p{Pd}$/u;
+
 /** Whether the row that follows the header holds only units, each above a column of numbers or dates. */
 export function isUnitsRow(row: Row, header: Row, below: readonly Row[]): boolean {
-  const filled = [...row.keys()].filter((at) => !isBlank(row[at] ?? ''));
+  const filled = [...row.keys()].filter((at) => !isBlank(row[at] ?? '') && !DASH.test(row[at] ?? ''));
   if (extent(header) < 2 || filled.length === 0 || !filled.every((at) => UNIT.test(row[at] ?? ''))) return false;
   const values = valueColumns(row, below);
   return filled.every((at) => values.includes(at));

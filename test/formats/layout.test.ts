@@ -91,6 +91,7 @@ describe('a file as people save it', () => {
 
   it.each([
     ['Name,Qty\n,kg\nann,1\nbob,2\n', 'Line 2 holds units'],
+    ['Name,Qty\n-,kg\nann,1\nbob,2\n', 'Line 2 holds units'],
     ['Name,Qty\n,(crates)\nann,1\nbob,2\n', 'Line 2 holds units'],
     ['Name,Qty\nann,1\nName,Qty\nbob,2\nName,Qty\n', 'Line 3 repeats the header'],
   ])('passes over labels among the records of %j', async (text, warning) => {
@@ -99,6 +100,10 @@ describe('a file as people save it', () => {
       expect([rows.join(' '), types]).toEqual(['ann,1 bob,2', ['string', 'integer']]);
       expect(warnings).toEqual([expect.stringContaining(warning)]);
     }
+  });
+
+  it('takes a row of dashes alone for a record', async () => {
+    expect((await read('Name,Qty\n-,-\nann,1\nbob,2\n')).rows.join(' ')).toBe('-,- ann,1 bob,2');
   });
 
   it('takes a second currency only under a declared type, and warns', async () => {
