@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Logger, run, type Task } from 'graphile-worker';
+import { Logger, run, type Runner, type Task, type TaskList } from 'graphile-worker';
 import type { PoolConfig } from 'pg';
 import { isDatabaseAway } from '../platform/database/away.js';
 import { dataSourceOptions } from '../platform/database/options.js';
@@ -12,6 +12,7 @@ import { faultLog } from '../platform/web/fault-log.js';
 import type { JobsService } from './jobs.service.js';
 import type { Chore } from './work.js';
 
+/** In each lane. */
 const JOBS_AT_ONCE = 4;
 
 export interface Worker {
@@ -23,12 +24,35 @@ export async function startWorker(jobs: JobsService, databaseUrl: string): Promi
   const stopping = new AbortController();
   // Every chore, run and import listens to it.
   setMaxListeners(0, stopping.signal);
-  const taskList: Record<JobName, Task> = {
-    activity: task((id) => jobs.activity(id, stopping.signal)),
-    indexSegment: task((id) => jobs.indexSegment(id)),
+  const activity = task((id) => jobs.activity(id, stopping.signal));
+  // Runs have slots of their own, since they keep them while they wait for one another.
+  const lanes: Partial<Record<JobName, Task>>[] = [
+    { analysis: activity },
+    { activity, indexSegment: task((id) => jobs.indexSegment(id)) },
+  ];
+  const pgPool = queuePool(databaseUrl, lanes.length);
+  const runners: Runner[] = [];
+  const stop = async (chores: readonly Promise<void>[]): Promise<void> => {
+    stopping.abort();
+    await Promise.all([
+      ...runners.map((runner) => runner.stop().catch((error: unknown) => logFault(error, 'The queue failed to stop'))),
+      ...chores,
+    ]);
+    await pgPool.end();
   };
-  const pgPool = queuePool(databaseUrl);
-  const runner = await run({
+  try {
+    for (const taskList of lanes) runners.push(await takeJobs(pgPool, taskList));
+  } catch (error) {
+    await stop([]);
+    throw error;
+  }
+  const chores = jobs.work.chores.map(({ seconds, chore }) => repeat(chore, seconds, stopping.signal));
+  faultLog.info('Taking jobs');
+  return { stop: () => stop(chores) };
+}
+
+function takeJobs(pgPool: PatientPool, taskList: TaskList): Promise<Runner> {
+  return run({
     pgPool,
     schema: JOBS_SCHEMA,
     concurrency: JOBS_AT_ONCE,
@@ -38,22 +62,7 @@ export async function startWorker(jobs: JobsService, databaseUrl: string): Promi
     logger: new Logger(() => (level, message, meta): void => {
       if (String(level) === 'error') logFault(meta?.error, message);
     }),
-  }).catch(async (error: unknown) => {
-    await pgPool.end();
-    throw error;
   });
-  const chores = jobs.work.chores.map(({ seconds, chore }) => repeat(chore, seconds, stopping.signal));
-  faultLog.info('Taking jobs');
-  return {
-    stop: async (): Promise<void> => {
-      stopping.abort();
-      await Promise.all([
-        runner.stop().catch((error: unknown) => logFault(error, 'The queue failed to stop')),
-        ...chores,
-      ]);
-      await pgPool.end();
-    },
-  };
 }
 
 function task(work: (id: number) => Promise<void>): Task {
@@ -61,9 +70,10 @@ function task(work: (id: number) => Promise<void>): Task {
     helpers.withPgClient((line) => whileInHand(line, helpers.job.id, () => work((payload as JobPayload).id)));
 }
 
-/** One connection listens for new jobs, and each job in hand holds another. */
-function queuePool(url: string): PatientPool {
-  const options = { ...(dataSourceOptions(url).extra as PoolConfig), connectionString: url, max: JOBS_AT_ONCE + 1 };
+/** In each lane one connection listens for new jobs, and each job in hand holds another. */
+function queuePool(url: string, lanes: number): PatientPool {
+  const max = lanes * (JOBS_AT_ONCE + 1);
+  const options = { ...(dataSourceOptions(url).extra as PoolConfig), connectionString: url, max };
   return new PatientPool(options).on('error', (error) => logFault(error, 'An idle connection failed'));
 }
 

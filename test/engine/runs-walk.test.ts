@@ -208,6 +208,25 @@ describe('runs at once', () => {
     expect(ids).toEqual(ids.toSorted((a, b) => a - b));
   });
 
+  test('delay no import and no publishing while they wait', async () => {
+    await feed('Slow', 1);
+    await apply(copy('Turns', 'Slow', {}, { preventParallelProcessing: true }));
+    const held = await hold('Turns');
+    for (let each = 0; each < 5; each++)
+      await runs.queue(context, { tableId: (await table('Turns')).id, force: false });
+    const worker = await engine.worker();
+    await held.reached(4);
+    await engine.imports.queue(context, engine.importRequest('Beside', 'N\n7\n'));
+    const status = async (kind) => (await engine.lastActivity(kind)).status;
+    await expect.poll(() => status('import'), EVENTUALLY).toBe('complete');
+    await engine.editAttribute('Beside', 'N', { type: 'decimal' });
+    await expect.poll(() => status('publish'), EVENTUALLY).toBe('complete');
+    expect([await numbers('Beside'), await status('run')]).toEqual([[7], 'queued']);
+    await held.release();
+    await expect.poll(() => statuses('Turns'), EVENTUALLY).toEqual(Array(5).fill('complete'));
+    await worker.stop();
+  });
+
   test('all end, with more of them than a worker has slots', async () => {
     await feed('Many', 1);
     await apply(copy('Shy', 'Many', {}, { runAlone: true }), copy('Bold', 'Many'));

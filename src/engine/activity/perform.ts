@@ -33,7 +33,7 @@ export function createActivity({ actor, db }: Context, asked: Asked): Promise<Ac
 export function queueActivity(context: Context, asked: Asked): Promise<Activity> {
   return context.db.transaction(async (db) => {
     const activity = await createActivity({ ...context, db }, asked);
-    await enqueue(db, 'activity', { id: activity.id });
+    await enqueue(db, asked.kind === 'run' || asked.kind === 'taskPlan' ? 'analysis' : 'activity', { id: activity.id });
     return activity;
   });
 }

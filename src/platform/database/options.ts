@@ -14,10 +14,10 @@ const KEEPALIVE_OPTIONS = '-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=
 
 /**
  * Work waits for a connection while it holds others, so the pool must never be used up by those. A task plan's run holds
- * four, and each of its three tables in hand up to four more. A worker has four such jobs; the rest is for its chores
- * and for pages. Connections are opened on need, and idle ones are closed.
+ * four, and each of its three tables in hand up to four more. A worker has four such jobs, and four others that
+ * hold up to four each; the rest is for parts, chores and pages. Connections are opened on need, and idle ones are closed.
  */
-const POOL_SIZE = 80;
+const POOL_SIZE = 90;
 
 export function dataSourceOptions(url: string): DataSourceOptions {
   return {
