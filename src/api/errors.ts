@@ -4,7 +4,7 @@ import type { Request, Response } from 'express';
 import { z } from 'zod';
 import { RecordsChangedError } from '../action/choose.js';
 import { InputsRefusedError } from '../action/inputs.js';
-import { MarkedError } from '../engine/reading/reading.js';
+import { MarkedError } from '../engine/reading/read-screen.js';
 import { MistakesError } from '../model-file/parse.js';
 import { DataLossError } from '../model/data-loss.js';
 import { InvalidDocumentError } from '../model/objects.service.js';

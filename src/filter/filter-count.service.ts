@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { promptsOf } from '../engine/filter/check-filter.js';
 import type { Filter } from '../engine/filter/filter.js';
 import { countRows } from '../engine/reading/count.js';
-import { readMarked } from '../engine/reading/reading.js';
+import { readMarked } from '../engine/reading/read-screen.js';
 import { tableScreen } from '../engine/reading/screen.js';
 import { tableWithId } from '../model/definitions.js';
 import { referencesOf } from '../model/documents.js';

@@ -1,7 +1,7 @@
 import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { Request, Response } from 'express';
 import { Acting, Requires } from '../access/guard.js';
-import { readScreen } from '../engine/reading/reading.js';
+import { readScreen } from '../engine/reading/read-screen.js';
 import { ModelService } from '../model/model.service.js';
 import type { Context } from '../platform/context.js';
 import { choiceParameter } from '../platform/web/parameters.js';

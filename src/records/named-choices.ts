@@ -1,7 +1,8 @@
 import { promptsOf } from '../engine/filter/check-filter.js';
 import { conditionsOf, type Filter } from '../engine/filter/filter.js';
 import { byId, readableAttributes } from '../engine/model.js';
-import { readMarked, readScreen, type Reading } from '../engine/reading/reading.js';
+import { readMarked, readScreen } from '../engine/reading/read-screen.js';
+import type { Reading } from '../engine/reading/reading.js';
 import type { Choices, Screen } from '../engine/reading/screen.js';
 import { filterKind } from '../filter/filter-kind.js';
 import { FILTER_TYPE } from '../filter/filter.type.js';

@@ -2,7 +2,7 @@ import { Injectable } from '@nestjs/common';
 import { checkTable } from '../engine/analysis/check-table.js';
 import { describeProblem, ProblemsError } from '../engine/problem.js';
 import { readRows } from '../engine/reading/page.js';
-import { readMarked } from '../engine/reading/reading.js';
+import { readMarked } from '../engine/reading/read-screen.js';
 import { runWarnings, type RunWarnings } from '../engine/reading/run-warnings.js';
 import type { Screen } from '../engine/reading/screen.js';
 import { Recordset } from '../engine/recordsets/recordset.entity.js';

@@ -1,6 +1,7 @@
 import { parse } from 'node:querystring';
 import { Injectable } from '@nestjs/common';
-import { readScreen, type Given, type Reading } from '../engine/reading/reading.js';
+import { readScreen, type Given } from '../engine/reading/read-screen.js';
+import type { Reading } from '../engine/reading/reading.js';
 import type { Choices, Screen } from '../engine/reading/screen.js';
 import { tableWithId, type Definitions } from '../model/definitions.js';
 import { ModelService } from '../model/model.service.js';

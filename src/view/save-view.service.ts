@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Injectable } from '@nestjs/common';
-import { MarkedError, readMarked } from '../engine/reading/reading.js';
+import { MarkedError, readMarked } from '../engine/reading/read-screen.js';
 import type { Screen } from '../engine/reading/screen.js';
 import { FILTER_TYPE, type FilterDefinition } from '../filter/filter.type.js';
 import { tableWithId, type Definitions, type ModelObject, type Plain } from '../model/definitions.js';

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { ActionsService } from '../../src/action/actions.service.js';
 import { ChangesService } from '../../src/changes/changes.service.js';
 import { UsersService } from '../../src/access/users.service.js';
-import { readScreen } from '../../src/engine/reading/reading.js';
+import { readScreen } from '../../src/engine/reading/read-screen.js';
 import { readRows } from '../../src/engine/reading/page.js';
 import { tableScreen } from '../../src/engine/reading/screen.js';
 import { SETTINGS } from '../../src/platform/settings.js';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { countRows } from '../../src/engine/reading/count.js';
 import { readRows } from '../../src/engine/reading/page.js';
-import { readScreen } from '../../src/engine/reading/reading.js';
+import { readScreen } from '../../src/engine/reading/read-screen.js';
 import { tableScreen } from '../../src/engine/reading/screen.js';
 import { streamRows } from '../../src/engine/reading/stream.js';
 import { changing } from '../changes/support.js';

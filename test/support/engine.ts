@@ -7,7 +7,7 @@ import { expect } from 'vitest';
 import { CoreModule } from '../../src/core.module.js';
 import { Activity } from '../../src/engine/activity/activity.entity.js';
 import type { Watcher } from '../../src/engine/activity/tracker.js';
-import { readScreen } from '../../src/engine/reading/reading.js';
+import { readScreen } from '../../src/engine/reading/read-screen.js';
 import { tableScreen, type Choices } from '../../src/engine/reading/screen.js';
 import { streamRows } from '../../src/engine/reading/stream.js';
 import { listRecordsets } from '../../src/engine/recordsets/list.js';

@@ -1,4 +1,4 @@
-import { MarkedError } from '../../engine/reading/reading.js';
+import { MarkedError } from '../../engine/reading/read-screen.js';
 import { ModelService } from '../../model/model.service.js';
 import { UserError } from '../../platform/user-error.js';
 import { prepareExport, type ExportFormatName } from '../../records/export.js';
