@@ -4,7 +4,9 @@ import type { Recordset } from '../engine/recordsets/recordset.entity.js';
 import type { RunRequest } from '../engine/runs/request.js';
 import type { Definitions, TableDefinition } from '../model/definitions.js';
 import { typeOfTable } from '../model/object-types.js';
+import type { Actor } from '../platform/context.js';
 import { sizeInWords } from '../platform/files/receive-file.js';
+import { may } from '../platform/permissions.js';
 import { problemLinks } from '../records/problem-links.js';
 import { recordsetView } from '../records/recordset-view.js';
 import type { ActivityReport } from './activities.service.js';
@@ -12,7 +14,7 @@ import { activityView } from './activity-heading.js';
 import { BADGES } from './labels.js';
 
 /** `model` says which of the tables that it names are still there to link to. */
-export function reportView(report: ActivityReport, model: Definitions): object {
+export function reportView(report: ActivityReport, model: Definitions, actor: Actor): object {
   const { activity, parent, parts, tally, steps, log, logCount, files, fileCount, recordsets, recordsetCount } = report;
   const { failure, tableId } = activity;
   const table = model.tables.get(tableId ?? 0);
@@ -39,7 +41,7 @@ export function reportView(report: ActivityReport, model: Definitions): object {
     again: request && !request.sendsDue && formOf(request),
     canRollBack:
       activity.finishedAt !== null && isWrite(activity.kind) && recordsets.some(({ status }) => status === 'complete'),
-    recordsets: recordsets.toReversed().map((recordset) => madeView(recordset, model)),
+    recordsets: recordsets.toReversed().map((recordset) => madeView(recordset, model, actor)),
     hasMatches: recordsets.some(({ pipeCounts }) => pipeCounts.some(({ matches }) => matches)),
     unlisted: recordsetCount - recordsets.length,
   };
@@ -63,11 +65,13 @@ function formOf({ force, from = '' }: RunRequest): object {
   return { force: force ? 'on' : '', from };
 }
 
-function madeView(recordset: Recordset, model: Definitions): object {
+function madeView(recordset: Recordset, model: Definitions, actor: Actor): object {
   const { id, tableId, fromDate, toDate, pipeCounts, completion } = recordset;
   const table = model.tables.get(tableId);
+  const visible = recordset.reads.filter((read) => may(actor, 'view', read.tableId));
   const pipes = pipeCounts.map((count) => ({
     ...count,
+    source: model.tables.get(visible.find(({ pipeId }) => pipeId === count.pipeId)?.tableId ?? 0)?.name,
     address:
       table &&
       completion !== null &&

@@ -60,7 +60,7 @@ export class ConsoleController {
     const model = await this.model.current(context);
     return this.views.page(request, 'console/activity', {
       title: activity.title,
-      ...reportView(report, model),
+      ...reportView(report, model, context.actor),
       exports: await this.activities.exports(context, model, activity),
       level,
       address: `/console/${id}${level ? `?level=${level}` : ''}`,

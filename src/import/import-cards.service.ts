@@ -59,7 +59,7 @@ export class ImportCardsService {
     const [files] = await importFilesOf(context.db, recordsetIds);
     const model = await this.model.current(context);
     return this.views.fragment('import/progress', {
-      ...reportView(report, model),
+      ...reportView(report, model, context.actor),
       ...(upload ? cardHeading({ ...upload, fileName }) : { fileName }),
       actor: context.actor,
       // The log's last line gives the count.

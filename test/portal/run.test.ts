@@ -27,7 +27,7 @@ test.each([3, 20_000])('a run of %i records shows its match counts, and opens th
   await work();
   const html = await open(address);
   const [all, matched] = [count, count - 1].map((each) => each.toLocaleString('en'));
-  expect(words(html)).toContain(`Read on pipe in ${all} Read on pipe rate 1 1 ${matched} 0`);
+  expect(words(html)).toContain(`Read from Lines on pipe in ${all} Read from Codes on pipe rate 1 1 ${matched} 0`);
   expect(link(html, 'Roll back')).toBe(`${address.replace('console', 'runs')}/rollback`);
   const unmatched = await open(link(html, '1 record with no match on rate'));
   expect(cells(unmatched).map((row) => row.slice(0, 3))).toEqual([['2', '<script>alert(x)</script>', 'null']]);
