@@ -123,6 +123,41 @@ describe('the inputs of', () => {
       ['in 1', 'in 3', 'in 4'],
     ],
     [
+      'cache(), by its key',
+      { pipes: [pull(), rate()] },
+      [ID, 'Sum integer = cache(in.Account, _cacheValue + in.Qty * sum(rate.Rate))'],
+      { Id: '3' },
+      ['in 1', 'in 3', 'rate 11', 'rate 12', 'rate 13'],
+    ],
+    [
+      'cache() in a branch',
+      { pipes: [pull()] },
+      [ID, 'Sum integer = if(in.Qty > 4, cache("all", _cacheValue + in.Qty), 0)'],
+      { Id: '4' },
+      ['in 1', 'in 2', 'in 4'],
+    ],
+    [
+      'cache() that is not reached',
+      { pipes: [pull()] },
+      [ID, 'Sum integer = if(in.Qty > 4, cache("all", _cacheValue + in.Qty), 0)'],
+      { Id: '5' },
+      ['in 5'],
+    ],
+    [
+      'cache() that only stores',
+      { pipes: [pull()] },
+      [ID, 'Last integer = cache(in.Account, in.Qty)'],
+      { Id: '4' },
+      ['in 4'],
+    ],
+    [
+      'cache() across sets',
+      { type: 'calculateBySet', pipes: [byAccount()] },
+      ['Id integer = _current.Id', 'Sum integer = cache(_current.Code, _cacheValue + sum(in.Qty))'],
+      { Id: '2' },
+      ['in 1', 'in 3', 'in 4', 'in 2', 'in 5'],
+    ],
+    [
       'a Cartesian',
       { type: 'cartesian', outputFilter: 'pay.Id != 21', pipes: [pull(), paid({ group: [] })] },
       [ID, 'Other integer = pay.Id'],
@@ -246,6 +281,23 @@ describe('the inputs of', () => {
     expect(inputsOf(node)).toEqual(expected);
     expect(notesOf(node)).not.toMatch(/certain/);
     for (const { line, record } of node.inputs) expect(line).toBe((record.Id % 10) + 1);
+  });
+
+  test('a set, and not of the one whose key has the other sign', async () => {
+    await apply({ name: 'Signed', attributes: attributes('Id integer', 'Amount decimal') });
+    await load('Signed', 'Id,Amount\n1,5.0\n2,-5\n3,5.00\n4,-5\n');
+    const definition = { type: 'calculateBySet', pipes: [pull({ group: ['Amount'] }, 'Signed')] };
+    const counting = 'Count integer = _cache.Count + 1';
+    for (const line of ['Count integer = countElements(in.Id)', [counting, { cached: true }] as [string, object]]) {
+      const name = await built(definition, 'Id integer = _current.Id', line);
+      expect(inputsOf(await trace(name, { Id: '3' }))).toEqual(['in 1', 'in 3']);
+    }
+  });
+
+  test('calls of cache() that feed each other, which are said not to be listed', async () => {
+    const lines = ['Before integer = cache(in.Account)', 'Now integer = cache(in.Account, in.Qty)'];
+    const node = await trace(await built({ pipes: [pull()] }, ID, ...lines), { Id: '3' });
+    expect([inputsOf(node), notesOf(node)]).toEqual([['in 3'], expect.stringMatching(/inputs are not listed/)]);
   });
 
   test('an In Memory table, which is computed again', async () => {
@@ -382,14 +434,18 @@ describe('the inputs of', () => {
       fileCollectors: [
         { name: 'Files', ...collector },
         { name: 'Same files', ...collector },
+        { name: 'Stacked files', ...collector },
       ],
     });
     const each = await built({ pipes: [pull({}, 'Files')] }, 'Ref = in.Ref', 'File = in._fileName');
     expect(await trace(each, { Ref: 'r3' })).toMatchObject({ file: 'b.csv', path: 'in/b.csv', line: 4, inputs: [] });
     const all = await trace(await built({ type: 'aggregate', pipes: [pull({}, 'Same files')] }, TOTAL), { Total: '6' });
     expect(notesOf(all)).toMatch(/Same files is a collector, and kept none/);
+    expect(notesOf(all)).toContain('The run read in/a.csv (1 record), in/b.csv (2 records).');
     expect(all.pipes[0].total).toBeNull();
     expect(all.line).toBeUndefined();
+    const stacked = await built({ pipes: [pull({}, 'Stacked files'), paid({ group: [] })] }, 'Id integer = pay.Id');
+    expect(inputsOf(await trace(stacked, { Id: '22' }))).toEqual(['pay 22']);
   });
 });
 
@@ -527,6 +583,17 @@ describe('history', () => {
     expect(inputsOf(await trace(largest, { Account: 'B' }))).toEqual(['in 2']);
     await change(from, 'update', { Id: '1' }, { Account: 'B' });
     expect(inputsOf(await trace(totals, { Account: 'A' }))).toEqual(['in 1']);
+  });
+
+  test('an overwritten record does not lead to another look-up record that has the same value', async () => {
+    const from = await source({ auditManualChanges: false });
+    await load('Flat', 'Id,Code,Rate\n11,x,10\n12,y,10\n');
+    const name = await built({ pipes: [pull({}, from), rate({}, 'Flat')] }, ID, 'Rate integer = rate.Rate');
+    await change(from, 'update', { Id: '1' }, { Code: 'y' });
+    const node = await trace(name, { Id: '1' });
+    expect(inputsOf(node)).toEqual(['in 1']);
+    expect(notesOf(node)).toContain('Pipe rate: Its records cannot be named for certain');
+    expect(inputsOf(await trace(name, { Id: '2' }))).toEqual(['in 2', 'rate 12']);
   });
 
   test('inputs that were rolled back are shown until they are purged', async () => {

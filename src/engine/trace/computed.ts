@@ -35,10 +35,10 @@ export async function explainComputed(
 }
 
 async function explain(db: Database, findings: Findings, record: TracedRecord): Promise<Explanation> {
-  const { traits, run, attribute, losses } = findings;
+  const { traits, run, attribute } = findings;
   const replayed = findings.replayed.get(record);
   const hasLostSiblings = traits.multiplies && !record.within && run.recordset.deletedRecords > 0;
-  const verdict = new Verdict(traits, losses, record, replayed, hasLostSiblings || traits.multipliesByChance);
+  const verdict = new Verdict(findings, record, hasLostSiblings || traits.multipliesByChance);
   const inputs: Inputs[] = [];
   for (const input of findings.inputs.filter(({ pipe }) => traits.isRelevant(pipe)))
     inputs.push(await inputsOn(db, findings, input, record, verdict));
@@ -49,7 +49,7 @@ async function explain(db: Database, findings: Findings, record: TracedRecord): 
   const notes = [
     !confirmed && `${whyUnconfirmed(findings, hasLostSiblings)} So only what is certain is shown.`,
     traits.carries && 'It carries values from the records before it, so their inputs are listed too.',
-    traits.callsCache && 'It takes values from earlier records through cache(). Their inputs are not listed.',
+    traits.hasTangledCache && 'It takes values from earlier records through cache(). Their inputs are not listed.',
     isUnrepeatable && 'It depends on random(), a sequence or _user, whose values were not kept.',
   ];
   return {

@@ -4,32 +4,16 @@ import { hasTolerance } from '../analysis/check-pipes.js';
 import { withDependencies } from '../analysis/dependencies.js';
 import { nodesIn } from '../analysis/checked-table.js';
 import { isPulled, type Attribute, type Column } from '../model.js';
-import type { PastInput, PastRun } from './past-run.js';
+import type { Findings } from './findings.js';
+import { attributesRead } from './labels.js';
+import type { PastInput } from './past-run.js';
 import type { Replayed } from './replay.js';
 import type { TracedRecord } from './step.js';
 import { valueOf } from './stored-records.js';
-import { Traits } from './traits.js';
+import type { Traits } from './traits.js';
 
 /** A sum of Floats depends on the order of its terms. */
 const FLOAT_TOLERANCE = 1e-9;
-
-/** Why a pipe no longer gives exactly what it gave in the run, in sentences. */
-export function lossesOf(run: PastRun, { holds, source, fate, altered, feeds = [] }: PastInput): string[] {
-  const { name } = source;
-  if (holds === 'collector') return [`${name} is a collector, and kept none of the records that it gave.`];
-  if (holds === 'deleted') return ['The table that this pipe read has been deleted.'];
-  if (holds === 'inMemory') {
-    const draws = new Traits(run, source).hasUnrepeatable;
-    const own = `${name} is In Memory and uses random(), a sequence or _user, so it may not give the same records again.`;
-    return [...(draws ? [own] : []), ...feeds.flatMap((feed) => lossesOf(run, feed))];
-  }
-  return [
-    fate.deleted && `Retention has deleted records of ${name} that the run read.`,
-    fate.purged && `Records of ${name} that the run read were rolled back, and have been purged.`,
-    fate.overwritten && `Records of ${name} have been overwritten or deleted in place since the run read them.`,
-    altered.size > 0 && `${[...altered].join(', ')} of ${name} has been deleted or given another type since the run.`,
-  ].filter((each) => each !== false);
-}
 
 /** Whether building the record again gave an attribute its stored value. Undefined where the two cannot be compared. */
 function agrees(
@@ -58,15 +42,17 @@ function areEqual({ type }: Column, one: string | null, other: string | null): b
 export class Verdict {
   /** It came out, and with the values that are stored. */
   readonly isConfirmed: boolean;
+  private readonly traits: Traits;
+  private readonly replayed: Replayed | undefined;
 
   constructor(
-    private readonly traits: Traits,
-    private readonly losses: ReadonlyMap<number, readonly string[]>,
+    private readonly findings: Findings,
     private readonly record: TracedRecord,
-    private readonly replayed: Replayed | undefined,
     /** It cannot be told from the other records that its source made. */
     private readonly isAmbiguous: boolean,
   ) {
+    const traits = (this.traits = findings.traits);
+    const replayed = (this.replayed = findings.replayed.get(record));
     this.isConfirmed =
       !isAmbiguous &&
       (replayed?.results.length ?? 0) > 0 &&
@@ -80,26 +66,43 @@ export class Verdict {
     if (!replayed || holds === 'collector' || holds === 'deleted' || fate.purged) return false;
     const isOwn = isPulled(pipe) && !type.pairsKeys && pipe.aggregates.length === 0;
     if (!isOwn && traits.choosesByChance(pipe)) return false;
-    if (this.isConfirmed) return true;
+    // The same values may come out of other records, if what chose them has changed.
+    if (this.isConfirmed)
+      return isPulled(pipe)
+        ? isOwn || !driver?.overwritten || this.hasItsKey()
+        : !this.asksOf(pipe, (pipeId, nodes) => this.hasChanged(pipeId, nodes));
     if (this.isAmbiguous || traits.multiplies || !table.pipes.some(({ id }) => this.hasLost(id))) return false;
     // Another record may have taken the place of one that is lost.
     const picks = pipe.maxPerGroup !== null || pipe.indexType === 'best' || holds === 'inMemory';
     if (picks && this.hasLost(pipe.id)) return false;
-    if (!isPulled(pipe)) return replayed.results.length > 0 && !this.asksOfLost(pipe);
+    if (!isPulled(pipe)) return replayed.results.length > 0 && !this.asksOf(pipe, (pipeId) => this.hasLost(pipeId));
     const isCut = hasTolerance(table) || table.allowPartialSetProcessing;
     return !isCut && driver !== undefined && (!driver.overwritten || this.hasItsKey());
   }
 
   private hasLost(pipeId: number): boolean {
-    return (this.losses.get(pipeId)?.length ?? 0) > 0;
+    return (this.findings.losses.get(pipeId)?.length ?? 0) > 0;
+  }
+
+  /** Whether what some expressions read of the pipe, for this record, is known not to be as it was. */
+  private hasChanged(pipeId: number, nodes: Traits['nodes']): boolean {
+    const { inputs, read } = this.findings;
+    const input = inputs.find(({ pipe }) => pipe.id === pipeId);
+    if (!input) return false;
+    const { versions = [] } = this.replayed?.pages[this.traits.table.pipes.indexOf(input.pipe)] ?? {};
+    const ids = attributesRead({ nodes }, input);
+    return (
+      input.attributes.some(({ id, name }) => ids.includes(id) && input.altered.has(name)) ||
+      (input.fate.overwritten && versions.some((version) => read.get(pipeId)?.get(version)?.overwritten))
+    );
   }
 
   private agrees(attribute: Attribute): boolean | undefined {
     return this.replayed && agrees(this.traits, this.record, this.replayed, attribute);
   }
 
-  /** Whether a look-up's question, or whether it is asked at all, may come from records that have changed. */
-  private asksOfLost(lookup: PastInput['pipe']): boolean {
+  /** Whether a look-up's question, or whether it is asked at all, may come from a pipe that is in doubt. */
+  private asksOf(lookup: PastInput['pipe'], isInDoubt: (pipeId: number, nodes: Traits['nodes']) => boolean): boolean {
     const { checked, table, relevant } = this.traits;
     const inBranch = relevant.filter(({ events }) =>
       events.some((event) => 'pipeId' in event && event.pipeId === lookup.id && !event.isCertain),
@@ -110,10 +113,11 @@ export class Verdict {
       return !table.attributes.some((each) => each.id === out && this.agrees(each));
     });
     const reached = [...asking, ...inBranch].flatMap((each) => withDependencies(checked, each));
-    const readsSet = nodesIn(reached).some(({ kind }) => kind === 'key' || kind === 'setCount');
+    const nodes = nodesIn(reached);
+    const readsSet = nodes.some(({ kind }) => kind === 'key' || kind === 'setCount');
     const isRead = (pipe: PastInput['pipe']): boolean =>
       (readsSet && isPulled(pipe)) || reached.some(({ pipeIds }) => pipeIds.includes(pipe.id));
-    return table.pipes.some((pipe) => pipe !== lookup && this.hasLost(pipe.id) && isRead(pipe));
+    return table.pipes.some((pipe) => pipe !== lookup && isInDoubt(pipe.id, nodes) && isRead(pipe));
   }
 
   /** Whether the record itself shows that the set which was formed again has its key. */

@@ -29,7 +29,7 @@ export function ingredientsOf(
     if (!confirmed || read.some(({ total }) => total === null)) return undefined;
     // Where values are carried by key, the inputs span several sets.
     if (column)
-      return traits.chains.includes('_cacheRecord') ? undefined : read[0] && listOf(label, column.attributeId, read[0]);
+      return traits.linksAcrossSets.length > 0 ? undefined : read[0] && listOf(label, column.attributeId, read[0]);
     // A look-up that the record did not reach would give here what never went in.
     const isUnreached = read.some(({ isLookup, total }) => isLookup && total === 0) && text !== null && text !== '0';
     return text === undefined || isUnreached ? undefined : { label, text };

@@ -52,7 +52,7 @@ export function labelsOf(traits: Traits, inputs: readonly PastInput[], attribute
 }
 
 /** The attributes of a pipe's source that what is traced depends on. */
-export function attributesRead({ nodes }: Traits, { pipe, attributes }: PastInput): number[] {
+export function attributesRead({ nodes }: Pick<Traits, 'nodes'>, { pipe, attributes }: PastInput): number[] {
   const passed = passedAttributes(pipe, attributes);
   const sources = nodes.flatMap((node) => ('sources' in node ? node.sources : []));
   const keys = nodes.flatMap((node) =>

@@ -1,5 +1,6 @@
 import type { Database } from '../../platform/database/database.js';
-import { fileLineAt } from '../collecting/origin.js';
+import { counted } from '../../platform/wording.js';
+import { fileLineAt, filesRead, type FileRead } from '../collecting/origin.js';
 import { isPulled } from '../model.js';
 import type { Verdict } from './doubts.js';
 import type { Findings } from './findings.js';
@@ -8,6 +9,8 @@ import type { Driver } from './narrow.js';
 import type { PastInput } from './past-run.js';
 import { offsetOf, type Inputs, type TracedRecord } from './step.js';
 import { takesShare } from './traits.js';
+
+const FILES_NAMED = 10;
 
 type Listing = Pick<Inputs, 'total' | 'records' | 'offset' | 'line' | 'notes'>;
 
@@ -50,7 +53,7 @@ function replayedPage(findings: Findings, { pipe }: PastInput, record: TracedRec
   const { total = 0, versions = [] } = replayed.get(record)?.pages[traits.table.pipes.indexOf(pipe)] ?? {};
   const losses = findings.losses.get(pipe.id) ?? [];
   const doubt = verdict.isConfirmed
-    ? 'Those listed still give the same values.'
+    ? 'Those listed give the same values, but are not sure to be the very ones that went in.'
     : 'Some that went in may be missing here, and one that was overwritten may not have gone in.';
   const share = takesShare(pipe) ? ["A Percent is these records' share of all that the pipe read."] : [];
   return {
@@ -88,5 +91,14 @@ async function driverAlone(
       ? 'Only one of its records can be named for certain.'
       : 'Its records cannot be named for certain, so none is listed.',
   );
+  if (holds === 'collector') notes.push(...filesNote(await filesRead(db, read)));
   return { total: null, offset: 0, records, line, notes };
+}
+
+function filesNote(files: readonly FileRead[]): string[] {
+  const named = files
+    .slice(0, FILES_NAMED)
+    .map(({ path, entry, records }) => `${entry ? `${path}/${entry}` : path} (${counted(records, 'record')})`);
+  const rest = files.length > FILES_NAMED ? ` and ${counted(files.length - FILES_NAMED, 'other file')}` : '';
+  return files.length > 0 ? [`The run read ${named.join(', ')}${rest}.`] : [];
 }

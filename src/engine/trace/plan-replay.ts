@@ -5,13 +5,12 @@ import { over } from '../analysis/plan/clauses.js';
 import { TRACED } from '../analysis/plan/pipe-reader.js';
 import type { PlanOptions } from '../analysis/plan/planner.js';
 import type { Routines } from '../analysis/plan/routines.js';
-import { keyAttributesInMemory } from '../analysis/scope.js';
 import { isPulled, type Attribute, type Pipe } from '../model.js';
 import type { Label } from './labels.js';
 import type { PastInput } from './past-run.js';
 import { inUtc, numbersSql } from './stored-records.js';
 import { TracingPlanner, versionsSql } from './tracing-planner.js';
-import type { Traits } from './traits.js';
+import type { Link, Traits } from './traits.js';
 
 export interface Replaying {
   readonly traits: Traits;
@@ -31,7 +30,7 @@ export interface Replay {
   readonly routines: Routines;
   /**
    * A row for each record that is built: `n` (its order), `_source`, `kept`, `set`, a column named for each
-   * chain (alike where that links them), `results`, `labels`, `number` and `ordinals` (as in `notes`), and `readColumn` for each pipe.
+   * link (alike where that joins them), `results`, `labels`, `number` and `ordinals` (as in `notes`), and `readColumn` for each pipe.
    */
   readonly rows: Sql;
   /** For a Calculate by Set, whose rows hold only their own versions: `n`, `set` and `readColumn` for each pull pipe. */
@@ -64,15 +63,12 @@ export function planReplay(replaying: Replaying): Replay {
     const isListed = type.merges && traits.reach(pipe) === 'set';
     return isListed ? versionsSql(base.list([{ pipeId: pipe.id, attributeId: TRACED }]).array()) : own(pipe);
   };
-  const textOf = (values: readonly Sql[]): Sql => sql`row(${join(values.map(comparable))})::text`;
   const isWanted = sql`_source = any (${numbersSql(replaying.sources)})`;
   const ifWanted = (values: readonly Sql[]): Sql => sql`case when ${isWanted} then array[${join(values)}]::text[] end`;
-  const set = sql`${textOf(type.merges ? [] : base.partition)} as set`;
+  const set = sql`${digestOf(type.merges ? [] : base.partition)} as set`;
   const selected = [
     sql`row_number() ${over([], layers.order)} as n, _source, ${kept} as kept, ${set}`,
-    ...traits.chains.map(
-      (chain) => sql`${isBare ? sql`null::text` : textOf(planner.steps.chain(chain))} as ${identifier(chain)}`,
-    ),
+    ...traits.links.map((link) => sql`${isBare ? sql`null::bytea` : linkSql(planner, link)} as ${identifier(link)}`),
     sql`${ifWanted(results)} as results, ${ifWanted(shown)} as labels`,
     sql`${planner.number} as number, ${planner.ordinals()} as ordinals`,
     ...table.pipes.map((pipe) => sql`(${readBy(pipe)})::text as ${readColumn(pipe)}`),
@@ -97,9 +93,24 @@ export function planReplay(replaying: Replaying): Replay {
   };
 }
 
-/** Equal values can be written differently, as 1.0 and 1.00 are. Their hashes are the same. */
-function comparable(value: Sql): Sql {
-  return sql`hash_record_extended(row(${value}), 0)`;
+/**
+ * Alike only where the values are equal, as 1.0 and 1.00 are. PostgreSQL's own hashes would not do: 5 and -5 share one.
+ */
+function digestOf(values: readonly Sql[]): Sql {
+  const plain = values
+    .map((value) => sql`to_jsonb(${value})`)
+    .map(
+      (json) =>
+        sql`case jsonb_typeof(${json}) when 'number' then to_jsonb(trim_scale(${json}::numeric)) else ${json} end`,
+    );
+  return sql`sha256(convert_to(jsonb_build_array(${join(plain)})::text, 'UTF8'))`;
+}
+
+/** Null for a record that takes nothing by this link. */
+function linkSql(planner: TracingPlanner, link: Link): Sql {
+  if (link !== 'cache') return digestOf(planner.steps.chain(link));
+  const [key, isReached = true] = planner.cachePartition;
+  return key ? sql`case when ${isReached} then ${digestOf([key])} end` : sql`null::bytea`;
 }
 
 interface Computed {
@@ -112,10 +123,9 @@ interface Computed {
 
 const BARE: Computed = { results: [], shown: [], kept: sql`true`, isHeldAsList: false };
 
-/** In the order of `planTable`, since a look-up is evaluated where it is first used. */
 function computeRecords(planner: TracingPlanner, { traits, attribute, labels }: Replaying): Computed {
-  const { table, checked } = traits;
-  const { layers, steps, base } = planner;
+  const { table } = traits;
+  const { lookups, steps, base } = planner;
   const shown = new Map<Label, Sql>();
   const show = (label: Label): void => {
     const value = planner.emit(label.expression, { objectId: attribute?.id ?? table.id, property: 'expression' });
@@ -123,15 +133,12 @@ function computeRecords(planner: TracingPlanner, { traits, attribute, labels }: 
     const one = list ? sql`case when jsonb_array_length(${value}) > 1 then ${value} else (${value}) -> 0 end` : value;
     shown.set(label, sql`millrace.tagged_text(${one})`);
   };
-  planner.multiply();
-  for (const { owner } of checked.steps) {
+  const isLast = planner.computeRecord((owner) => {
     // A variable is shown as the expression finds it.
     if (owner === attribute) labels.filter(({ label }) => label.startsWith('$')).forEach(show);
-    steps.value(owner);
-  }
-  for (const pipe of table.pipes) if (pipe.multiplier || pipe.id === table.supersedePipeId) planner.watch(pipe.id);
-  const keys = keyAttributesInMemory(table).map(({ id }) => steps.out(id));
-  const isLast = keys.length > 0 ? layers.window(sql`lead(false, 1, true)`, keys) : sql`true`;
+  });
+  for (const pipe of table.pipes)
+    if ((pipe.multiplier && lookups.hasUsed(pipe)) || pipe.id === table.supersedePipeId) planner.watch(pipe.id);
   const isHeldAsList = base.sets?.isHeldAsList ?? false;
   planner.isWatching = false;
   labels.filter((label) => !shown.has(label)).forEach(show);

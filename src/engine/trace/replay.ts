@@ -66,7 +66,7 @@ async function read(
   const preparations = [
     sql`set local enable_nestloop to default`,
     ...(notes ? pipes.filter((pipe) => !isPulled(pipe)).map((pipe) => addNotesSql(rows, notes, pipe)) : []),
-    ...(targets.length > 1 ? traits.chains.map((chain) => sql`create index on ${rows} (${identifier(chain)}, n)`) : []),
+    ...(targets.length > 1 ? traits.links.map((link) => sql`create index on ${rows} (${identifier(link)}, n)`) : []),
     ...(targets.length > 1 && members
       ? [sql`create index on ${members} (set, n); create index on ${members} (_source)`]
       : []),
@@ -105,18 +105,15 @@ function pageSql(traits: Traits, { rows, members }: Replay, pipe: Pipe, asking: 
     const soFar = sql`member.n <= (select min(n) from ${set} where set = ${row}.set and _source = ${row}._source)`;
     return sql`member.set = ${row}.set and ${reach === 'set' ? true : soFar}`;
   };
-  // Those with the same Key may be in other sets.
-  const ofEarlierSets = (set: Sql): Sql => sql`exists (select from ${rows} earlier
-    where earlier."_cacheRecord" = target."_cacheRecord" and earlier.n < target.n and ${ofSet(set, sql`earlier`)})`;
+  const ofEarlierSets = (set: Sql, link: Sql): Sql => sql`exists (select from ${rows} earlier
+    where earlier.${link} = target.${link} and earlier.n < target.n and ${ofSet(set, sql`earlier`)})`;
   const inSets = (set: Sql): Sql[] =>
-    [...(traits.chains.includes('_cacheRecord') ? [ofEarlierSets(set)] : []), ofSet(set, sql`target`)].map((test) =>
-      joined(sql`${set} member`, test),
+    [...traits.linksAcrossSets.map((link) => ofEarlierSets(set, identifier(link))), ofSet(set, sql`target`)].map(
+      (test) => joined(sql`${set} member`, test),
     );
   const others = [
     ...(members && reach !== 'own' ? inSets(members) : []),
-    ...traits.chains.map((chain) =>
-      joined(rows, sql`${identifier(chain)} = target.${identifier(chain)} and n < target.n`),
-    ),
+    ...traits.links.map((link) => joined(rows, sql`${identifier(link)} = target.${identifier(link)} and n < target.n`)),
   ];
   const all = sql`string_to_array(concat_ws(',', ${join([...others, sql`target.${read}`])}), ',')::bigint[]`;
   // Only the sets of a Merge are sure to have each record once, and they may be large.

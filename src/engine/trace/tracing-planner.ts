@@ -1,4 +1,4 @@
-import type { Bindings, BoundRecords, CheckedExpression, Place } from '../../expression/index.js';
+import type { Bindings, BoundRecords, Carrying, CheckedExpression, Place } from '../../expression/index.js';
 import { join, sql, type Sql } from '../../platform/sql.js';
 import type { Field } from '../analysis/checked-table.js';
 import { inputMultiplierSql } from '../analysis/plan/input-multiplier.js';
@@ -22,6 +22,8 @@ export class TracingPlanner extends Planner {
   notes: Sql | undefined;
   /** Numbers the base's rows, for `notes`. */
   readonly number: Sql;
+  /** The key of the table's only call of `cache`; and, if it is in a branch, whether the row reaches it. */
+  cachePartition: readonly Sql[] = [];
   private readonly found = new Map<number, Map<string, Sql>>();
   private readonly baseOrder: number;
   private note: Sql | undefined;
@@ -38,8 +40,10 @@ export class TracingPlanner extends Planner {
   }
 
   override bindings(field: Field, probe?: Probe): Bindings {
+    const own = super.bindings(field, probe);
     return {
-      ...super.bindings(field, probe),
+      ...own,
+      carrying: own.carrying && this.watchingCache(own.carrying),
       lookup: (pipeId, site, place, isCall) => this.watch(pipeId, site, place, isCall),
     };
   }
@@ -80,6 +84,21 @@ export class TracingPlanner extends Planner {
   ordinals(): Sql {
     const ordinals = this.layers.order.slice(this.baseOrder).map((ordinal) => sql`${ordinal}, '.'`);
     return sql`concat(${join(['', ...ordinals])})`;
+  }
+
+  /** The run has already warned of, or failed on, those that match nothing. */
+  protected override mattersUnread(pipe: Pipe): boolean {
+    return pipe.multiplier;
+  }
+
+  /** Where `cache` is a link, nothing else folds, so the only window among values is its own. */
+  private watchingCache(carrying: Carrying): Carrying {
+    const running: Carrying['running'] = (call, among) => {
+      if (typeof among === 'string') return carrying.running(call, among);
+      this.cachePartition = among.map((value) => this.layers.define(value));
+      return carrying.running(call, this.cachePartition);
+    };
+    return { ...carrying, running };
   }
 
   private isRelevant(site: string | undefined): boolean {

@@ -10,6 +10,9 @@ import type { PastRun } from './past-run.js';
 
 type Nodes = ReturnType<typeof nodesOf>;
 
+/** What joins a record to the earlier ones that it takes values from: a chain, or the key of `cache`. */
+export type Link = Chain | 'cache';
+
 /** What a table's definition says of how its records follow from its inputs, as far as one attribute or all. */
 export class Traits {
   readonly checked: CheckedTable;
@@ -92,16 +95,34 @@ export class Traits {
   }
 
   /** The ways in which a record takes values from those before it. */
-  get chains(): Chain[] {
-    return [...new Set(this.nodes.flatMap((node) => (node.kind === 'previous' ? node.of : [])))];
+  get links(): Link[] {
+    const chains = new Set(this.nodes.flatMap((node) => (node.kind === 'previous' ? node.of : [])));
+    return [...chains, ...(this.readsCache && !this.hasTangledCache ? ['cache' as const] : [])];
   }
 
-  get callsCache(): boolean {
-    return this.nodes.some(({ kind }) => kind === 'cache');
+  /** Those that may join it to records of other sets. */
+  get linksAcrossSets(): Link[] {
+    return this.links.filter((link) => link !== '_cache');
+  }
+
+  /** It takes values through calls of `cache` that may feed each other, or a chain, so no one key names the givers. */
+  get hasTangledCache(): boolean {
+    const tangles = (node: Nodes[number]): boolean =>
+      node.kind === 'previous' || (node.kind === 'cache' && node.isShared);
+    return this.readsCache && nodesIn(allExpressions(this.checked)).some(tangles);
   }
 
   get carries(): boolean {
-    return this.chains.length > 0;
+    return this.links.length > 0;
+  }
+
+  /** A call that never reads the old value only stores one. */
+  private get readsCache(): boolean {
+    return this.nodes.some(
+      (call) =>
+        call.kind === 'cache' &&
+        (call.last === null || nodesOf(call).some((node) => node.kind === 'variable' && node.key === call.variable)),
+    );
   }
 
   /** How many of its set's records on a pull pipe go into a record. */

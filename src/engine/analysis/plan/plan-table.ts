@@ -1,14 +1,12 @@
 import { join, sql, type Sql } from '../../../platform/sql.js';
 import { columnType } from '../../../platform/value-type.js';
-import { enabledPipes, isPulled, storedAttributes } from '../../model.js';
+import { storedAttributes } from '../../model.js';
 import { withUidsSql } from '../../recordsets/uids.js';
 import { column } from '../../storage/physical.js';
 import type { CheckedTable } from '../checked-table.js';
-import { keyAttributesInMemory } from '../scope.js';
 import type { Base } from './base.js';
 import { over } from './clauses.js';
 import { expectData } from './data-expected.js';
-import { onNoMatch } from './lookups.js';
 import type { SplitBy } from './part.js';
 import type { PipeInput } from './pipe-reader.js';
 import { Planner, type PlanOptions } from './planner.js';
@@ -29,24 +27,15 @@ export interface Plan extends Pick<Planner, 'probes' | 'routines' | 'tallies'>, 
 
 /** One statement that computes the whole recordset. */
 export function planTable(checked: CheckedTable, inputs: readonly PipeInput[], options: PlanOptions): Plan {
-  const { table, steps } = checked;
+  const { table } = checked;
   const planner = new Planner(checked, inputs, options);
   const { base, layers, lookups, probes, routines, tallies } = planner;
   for (const input of inputs.filter(({ pipe }) => pipe.dataExpected)) expectData(planner, input);
-  planner.multiply();
-  for (const { owner } of steps) planner.steps.value(owner);
-  const listed = checked.expressions.get('inputMultiplier')?.pipeIds ?? [];
-  for (const pipe of enabledPipes(table).filter(({ id }) => !listed.includes(id))) {
-    // Even where no expression reads it, it may add records, or be there to find those that match nothing.
-    if (!isPulled(pipe) && !lookups.hasUsed(pipe) && (pipe.multiplier || onNoMatch(table, pipe) !== 'allow'))
-      lookups.use(pipe.id);
-  }
+  const isLast = planner.computeRecord();
   const superseding =
     table.supersedePipeId === null
       ? []
       : supersedingColumns(planner, table.supersedePipeId, planner.steps.value('retireWhen'));
-  const keys = keyAttributesInMemory(table).map(({ id }) => planner.steps.out(id));
-  const isLast = keys.length > 0 ? layers.window(sql`lead(false, 1, true)`, keys) : sql`true`;
   const keep = layers.condition(planner.steps.value(table));
   const stored = storedAttributes(table).map(
     (each) => sql`(${planner.steps.value(each)})::${columnType(each)} as ${column(each.id)}`,

@@ -15,14 +15,20 @@ import { enabledPipes, isPulled, type Pipe } from '../../model.js';
 import type { Pin } from '../../storage/pin.js';
 import { multipliesFirst } from '../carried.js';
 import { hasTolerance } from '../check-pipes.js';
-import { allExpressions, soundExpression, type CheckedTable, type Field } from '../checked-table.js';
+import {
+  allExpressions,
+  soundExpression,
+  type CheckedTable,
+  type ExpressionOwner,
+  type Field,
+} from '../checked-table.js';
 import { keyAttributesInMemory } from '../scope.js';
 import { unavailable, type Base } from './base.js';
 import { carryingBindings } from './carrying-bindings.js';
 import { Names } from './columns.js';
 import { inputMultiplierSql } from './input-multiplier.js';
 import { Layers } from './layers.js';
-import { Lookups, type Host } from './lookups.js';
+import { Lookups, onNoMatch, type Host } from './lookups.js';
 import type { Part } from './part.js';
 import { PipeReader, type PipeInput } from './pipe-reader.js';
 import { namingIn, Probes, type Probe } from './probe.js';
@@ -115,6 +121,25 @@ export class Planner implements Host, StepHost {
     this.element = this.layers.unnest(this.emit(soundExpression(checked, 'outputMultiplier', field), field));
   }
 
+  /**
+   * Emits all of a record's steps. Their order matters, since a look-up is evaluated where it is first used. It gives the
+   * test for the last record of each In Memory Key.
+   */
+  computeRecord(beforeStep?: (owner: ExpressionOwner) => void): Sql {
+    const { checked, lookups, steps } = this;
+    this.multiply();
+    for (const { owner } of checked.steps) {
+      beforeStep?.(owner);
+      steps.value(owner);
+    }
+    const listed = checked.expressions.get('inputMultiplier')?.pipeIds ?? [];
+    for (const pipe of enabledPipes(checked.table).filter(({ id }) => !listed.includes(id))) {
+      if (!isPulled(pipe) && !lookups.hasUsed(pipe) && this.mattersUnread(pipe)) lookups.use(pipe.id);
+    }
+    const keys = keyAttributesInMemory(checked.table).map(({ id }) => steps.out(id));
+    return keys.length > 0 ? this.layers.window(sql`lead(false, 1, true)`, keys) : sql`true`;
+  }
+
   emit(expression: CheckedExpression, field: Field): Sql {
     const bindings = this.bindings(field, this.probes.of(field));
     return this.probes.around(field, emitExpression(expression, bindings, this.variables));
@@ -151,6 +176,11 @@ export class Planner implements Host, StepHost {
       routine: (definition) => this.routines.add(definition),
       rehearses: this.options.rehearses,
     };
+  }
+
+  /** A look-up that no expression reads may add records, or be there to find those that match nothing. */
+  protected mattersUnread(pipe: Pipe): boolean {
+    return pipe.multiplier || onNoMatch(this.checked.table, pipe) !== 'allow';
   }
 
   private internal(name: InternalName, { objectId }: Field): Sql {
