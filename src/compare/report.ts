@@ -10,7 +10,7 @@ export interface Report {
   readonly causes: readonly Cause[];
 }
 
-/** The join keeps one core busy, so the rest is read beside it. */
+/** The join takes longest, so the rest is read beside it. */
 export async function readReport(comparison: Comparison): Promise<Report> {
   const [counts, movements, causes] = await Promise.all([
     countDifferences(comparison),
