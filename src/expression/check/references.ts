@@ -2,8 +2,6 @@ import { findNamed, suggestion } from '../../platform/names.js';
 import { counted, quoted } from '../../platform/wording.js';
 import { WHOLE_RECORD, type ListNode, type RecordsNode, type ValueNode } from '../checked.js';
 import type { Span } from '../errors.js';
-import { findFunction } from '../functions/table.js';
-import { DATE_PARTS } from '../functions/units.js';
 import { internalValue, membersOf } from '../internals.js';
 import * as names from '../names.js';
 import type { IndexSyntax, MemberSyntax, NameSyntax, Syntax } from '../parse/syntax.js';
@@ -16,13 +14,9 @@ import { checkGiven, checkGivenMember, givenAt } from './given.js';
 import { NULL } from './literals.js';
 import { checkFound, givesRecords } from './lookup.js';
 import { after, asList } from './shapes.js';
+import { attributeNames, explainUnknown } from './unknown-names.js';
 
 type Checked = ValueNode | ListNode | null;
-
-const OF_A_FILE = [
-  ...['_fileName', '_path', '_rootDirectory', '_subDirectory', '_lineNumber', '_size', '_modifiedDate'],
-  ...['_importedDate', '_source', '_fromAddr', '_toAddress', '_subject', '_sentDate', '_filePathList'],
-].map((name) => ({ name }));
 
 export function checkName(checker: Checker, syntax: NameSyntax): Checked {
   const { name, span } = syntax;
@@ -228,27 +222,4 @@ function checkOut(checker: Checker, out: NonNullable<Scope['out']>, { name, span
   }
   const near = suggestion(name, attributeNames([{ attributes: out.earlier }]));
   return checker.report('unknown-attribute', `This table has no attribute ${quoted(name)}.${near}`, span);
-}
-
-function explainUnknown(name: string, scope: Scope): string {
-  const [source] = names.sourcesOn(scope.pipes, name);
-  const earlier = findNamed(scope.out?.earlier ?? [], name);
-  const called = findFunction(name);
-  const unknown = `${quoted(name)} has no meaning here.`;
-  if (source) return `${unknown} Did you mean ${attributeReference(source.pipe.name, source.attribute.name)}?`;
-  if (earlier) return `${unknown} Did you mean ${attributeReference('_out', earlier.name)}?`;
-  if (findNamed(DATE_PARTS, name))
-    return `${name} can be used only as the unit of dateAdd, dateDiff, datePart or dateTrunc.`;
-  if (findNamed(OF_A_FILE, name)) return `${name} can be used only on a pipe from a file collector, as in in.${name}.`;
-  if (called) return `${called.name} is a function. Put its arguments in brackets after it.`;
-  const known = [
-    ...[...scope.pipes, ...names.INTERNAL_VARIABLES.filter(({ exists }) => exists(scope))].map((each) => each.name),
-    ...(scope.set ? attributeNames(names.pullPipes(scope)) : []),
-    ...names.CONSTANTS,
-  ];
-  return unknown + suggestion(name, known);
-}
-
-function attributeNames(owners: readonly Pick<ScopePipe, 'attributes'>[]): string[] {
-  return owners.flatMap(({ attributes }) => attributes.map(({ name }) => name));
 }
