@@ -15,7 +15,7 @@ const FONT = packageFile('@fontsource-variable/inter/index.css');
 const EDITOR = fileURLToPath(new URL('../../../editor/main.js', import.meta.url));
 
 /** These come first, so that a screen's own sheet can override them. */
-const BASE_SHEETS = ['tokens.css', 'base.css', 'components.css', 'shell.css'];
+const BASE_SHEETS = ['tokens.css', 'base.css', 'controls.css', 'components.css', 'shell.css', 'tree.css', 'toasts.css'];
 
 /** What browsers load. The addresses hold a digest of the content, so they can be cached for good. */
 @Injectable()
