@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { testScreens } from '../portal/screens.js';
 import { expectAccessible } from '../support/browser.js';
 import { tabsOn } from '../support/tabs.js';
+import { savePicture } from './pictures.js';
 
 // Follows docs/tutorial.md. With SCREENSHOTS=1 it also makes that page's pictures again.
 
@@ -30,11 +30,7 @@ const cell = (text: string) => centre.locator('.data-grid td').getByText(text, {
 
 async function picture(name: string, height: number) {
   told(`images/${name}.png`);
-  if (!process.env.SCREENSHOTS) return;
-  await page.mouse.move(0, 0);
-  const clip = { ...(await centre.boundingBox())!, height };
-  const shot = await page.screenshot({ clip, animations: 'disabled' });
-  await sharp(shot).png({ palette: true }).toFile(`docs/images/${name}.png`);
+  await savePicture(page, `docs/images/${name}.png`, { ...(await centre.boundingBox())!, height });
 }
 
 async function drop(file: string) {
