@@ -1,5 +1,6 @@
 import type { Request, Response } from 'express';
 import { InvalidFieldsError } from '../access/user-fields.js';
+import { formField } from '../platform/web/fields.js';
 import { ID, MAX_ID } from '../platform/web/parameters.js';
 import type { Form } from '../property-tab/declaration.js';
 import { postedList } from '../property-tab/kinds/posted.js';
@@ -20,6 +21,10 @@ export function boxes(
   chosen: readonly (number | string)[],
 ): object[] {
   return items.map(({ id, name }) => ({ value: id, label: name, checked: chosen.includes(id) }));
+}
+
+export function postedPassword(request: Request): { password: string; repeatedPassword: string } {
+  return { password: formField(request, 'password'), repeatedPassword: formField(request, 'repeatedPassword') };
 }
 
 /** Does `work`, or answers with the form again and each problem beside its field. */

@@ -10,7 +10,7 @@ import type { Context } from '../platform/context.js';
 import { formField, queryField } from '../platform/web/fields.js';
 import { ID } from '../platform/web/parameters.js';
 import { Views } from '../platform/web/views.js';
-import { orShowProblems } from './forms.js';
+import { orShowProblems, postedPassword } from './forms.js';
 
 const DONE: Readonly<Record<string, string>> = {
   password: 'Your password is changed, and you are signed out everywhere else.',
@@ -37,10 +37,7 @@ export class OwnAccountController {
 
   @Post('password')
   password(@Req() request: Request, @Res() response: Response, @Acting() context: Context): Promise<void> {
-    const wanted = {
-      password: formField(request, 'password'),
-      repeatedPassword: formField(request, 'repeatedPassword'),
-    };
+    const wanted = postedPassword(request);
     return orShowProblems(
       response,
       async () => {

@@ -6,7 +6,7 @@ import { LINK_HOURS, PasswordsService } from '../access/passwords.service.js';
 import { MIN_PASSWORD_LENGTH } from '../access/user-fields.js';
 import { formField, queryField } from '../platform/web/fields.js';
 import { Views } from '../platform/web/views.js';
-import { orShowProblems } from './forms.js';
+import { orShowProblems, postedPassword } from './forms.js';
 import { MailedLinksService } from './mailed-links.service.js';
 
 @Controller('password')
@@ -27,10 +27,7 @@ export class PasswordLinkController {
   @Post()
   set(@Req() request: Request, @Res() response: Response): Promise<void> {
     const token = formField(request, 'token');
-    const wanted = {
-      password: formField(request, 'password'),
-      repeatedPassword: formField(request, 'repeatedPassword'),
-    };
+    const wanted = postedPassword(request);
     return orShowProblems(
       response,
       async () => {

@@ -5,6 +5,7 @@ import { Acting, Requires } from '../access/guard.js';
 import { PRIVILEGES, type Context, type Privilege } from '../platform/context.js';
 import { formField } from '../platform/web/fields.js';
 import { Views } from '../platform/web/views.js';
+import { capitalised } from '../platform/wording.js';
 import { boxes, ticked } from './forms.js';
 import { NamedController } from './named.controller.js';
 
@@ -12,7 +13,7 @@ type Fields = Omit<Role, 'id'>;
 
 const CHOICES = Object.entries(PRIVILEGES).map(([id, words]) => ({
   id: id as Privilege,
-  name: words.charAt(0).toUpperCase() + words.slice(1),
+  name: capitalised(words),
 }));
 
 @Controller('accounts/roles')

@@ -12,10 +12,6 @@ export function ref(pipe: string, { name }: { readonly name: string }): string {
   return attributeReference(pipe, name);
 }
 
-export function quoted(text: string): string {
-  return `"${text.replace(/["\\]/g, '\\$&')}"`;
-}
-
 /** The source's limits are left behind: they would round or refuse a total, or values that it allows later. */
 export function typeOf({ type, precision }: ValueType): ValueType {
   return precision ? { type, precision: WIDEST_INTEGER } : { type };

@@ -15,3 +15,7 @@ const QUOTED_LENGTH = 80;
 export function quoted(value: string): string {
   return `"${value.length > QUOTED_LENGTH ? `${value.slice(0, QUOTED_LENGTH)}…` : value}"`;
 }
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

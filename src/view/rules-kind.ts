@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { RULE_STYLES, type FormattingRule, type RuleStyle } from '../engine/reading/screen.js';
+import { capitalised } from '../platform/wording.js';
 import type { FieldKind } from '../property-tab/declaration.js';
 import { postedList } from '../property-tab/kinds/posted.js';
 import {
@@ -58,7 +59,7 @@ export const formattingRulesKind: FieldKind<FormattingRule[], Row[]> = {
       expression,
       styles: RULE_STYLES.map((value) => ({
         value,
-        label: value.replace(/^./, (first) => first.toUpperCase()),
+        label: capitalised(value),
         selected: value === style,
       })),
       attributes: attributeOptions(references, attribute).filter(({ value }) => value),

@@ -9,6 +9,7 @@ import { ModelService } from '../../model/model.service.js';
 import { fileKeyOf, privilegeFor, type ObjectType } from '../../model/object-type.js';
 import { ObjectsService } from '../../model/objects.service.js';
 import { CHILD_TYPES, FILE_TYPES } from '../../model/registry.js';
+import { capitalised } from '../../platform/wording.js';
 import { nounOf, type Document } from '../../property-tab/declaration.js';
 import { asWritten, readText } from '../json.js';
 import { JSON_TYPE } from '../openapi.js';
@@ -78,7 +79,7 @@ function operationsOf(type: ObjectType): OperationGroup {
   const [key, noun, needs] = [list?.key ?? fileKeyOf(type), nounOf(declaration), privilegeFor(type)];
   const path = list ? `/model/tables/:table/${key}` : `/model/${key}`;
   const one = { path: `${path}/:name`, needs };
-  const title = key.replace(/^./, (letter) => letter.toUpperCase());
+  const title = capitalised(key);
   const singular = title.slice(0, -1);
   const document = z.looseObject({}).meta({ id: declaration.name });
   const collection = ({ part, context: { actor } }: Call): Collection => ({

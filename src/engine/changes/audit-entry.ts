@@ -2,7 +2,7 @@ import type { FieldChange } from '../../platform/audit/audit-entry.entity.js';
 import type { Audited } from '../../platform/audit/audit.js';
 import type { TextRow } from '../../platform/database/database.js';
 import { isText } from '../../platform/value-type.js';
-import { counted } from '../../platform/wording.js';
+import { capitalised, counted } from '../../platform/wording.js';
 import { showing } from '../reading/shown.js';
 import { auditAttributesOf } from './audit-attributes.js';
 import type { Saved } from './change.js';
@@ -20,7 +20,7 @@ export function describeSaved({ inserted, updated, deleted }: Saved): string {
     .filter(([, count]) => count > 0)
     .map(([verb, count]) => `${verb} ${counted(count, 'record')}`);
   const text = [parts.slice(0, -1).join(', '), parts.at(-1) ?? 'changed nothing'].filter(Boolean).join(' and ');
-  return text.charAt(0).toUpperCase() + text.slice(1);
+  return capitalised(text);
 }
 
 /** One entry for a table's part of a save. No value is shortened: after a change in place, this is the only copy. */

@@ -1,5 +1,5 @@
 import { typesOf } from '../../expression/checked.js';
-import { checkExpression, listOf, scalarType, type Type } from '../../expression/index.js';
+import { checkExpression, listOf, scalarType, type Type, writeText } from '../../expression/index.js';
 import { commonType } from '../../expression/types.js';
 import { sql, type Sql } from '../../platform/sql.js';
 import type { ScalarType } from '../../platform/value-type.js';
@@ -72,7 +72,7 @@ function inputColumns(model: Model, exporter: Exporter): Attribute[] {
     .map(({ name, type, precision }, at) => ({
       ...UID,
       ...{ id: FIRST_ID.column + at, name, type, precision },
-      expression: `${pipe.name}."${name.replace(/["\\]/g, '\\$&')}"`,
+      expression: `${pipe.name}.${writeText(name)}`,
     }));
 }
 

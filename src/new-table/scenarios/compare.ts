@@ -1,5 +1,6 @@
 import type { Attribute, Table } from '../../engine/model.js';
-import { Outputs, quoted, ref, typeOf, widerOf } from '../outputs.js';
+import { writeText } from '../../expression/index.js';
+import { Outputs, ref, typeOf, widerOf } from '../outputs.js';
 import { AMOUNTS, MERGE_KEYS, pairs } from '../pairs.js';
 import { lefts, pull, rights } from '../pipes.js';
 import { aTable, oneOf } from '../questions.js';
@@ -47,8 +48,8 @@ export const compare = scenario({
     });
     const differs = differences.map((each) => `${ref('_out', each)} != 0`).join(' || ');
     const cases = [
-      `[countElements(in2) == 0, ${quoted(`Only in ${first.name}`)}]`,
-      `[countElements(in) == 0, ${quoted(`Only in ${second.name}`)}]`,
+      `[countElements(in2) == 0, ${writeText(`Only in ${first.name}`)}]`,
+      `[countElements(in) == 0, ${writeText(`Only in ${second.name}`)}]`,
       ...(differs ? [`[${differs}, "Different"]`] : []),
     ];
     const status = outputs.add('Status', { type: 'string' }, `switch(${cases.join(', ')}, "Matched")`);
@@ -69,7 +70,7 @@ export const compare = scenario({
  */
 function primaryKey(keys: readonly Attribute[], first: Table, second: Table): Outputs {
   const outputs = new Outputs();
-  const blank = `if(countElements(in) > 0, ${quoted(`(blank in ${first.name})`)}, ${quoted(`(blank in ${second.name})`)})`;
+  const blank = `if(countElements(in) > 0, ${writeText(`(blank in ${first.name})`)}, ${writeText(`(blank in ${second.name})`)})`;
   for (const [at, key] of keys.entries()) {
     const value = `_key[${at + 1}]`;
     const text = key.type === 'string' ? value : key.type === 'integer' ? `toString(${value})` : undefined;

@@ -1,4 +1,5 @@
-import { Outputs, quoted, ref, widerOf } from '../outputs.js';
+import { writeText } from '../../expression/index.js';
+import { Outputs, ref, widerOf } from '../outputs.js';
 import { pairs, STACKED, type Pair } from '../pairs.js';
 import { pull, rights } from '../pipes.js';
 import { aTable, ownAttributes } from '../questions.js';
@@ -35,7 +36,11 @@ export const stack = scenario({
     }
     const unpaired = ownAttributes(second).filter((each) => !rights(same).includes(each));
     outputs.copy('in2', second, unpaired);
-    outputs.add('Source', { type: 'string' }, `if(_pipeName == "in", ${quoted(first.name)}, ${quoted(second.name)})`);
+    outputs.add(
+      'Source',
+      { type: 'string' },
+      `if(_pipeName == "in", ${writeText(first.name)}, ${writeText(second.name)})`,
+    );
     return {
       name: `${first.name} and ${second.name}`,
       pipes: [pull('in', first), pull('in2', second)],
