@@ -618,8 +618,10 @@ describe('history', () => {
       await totalsOf(from),
       await built({ pipes: [pull({}, from), rate()] }, ID, 'Rate integer = sum(rate.Rate)'),
     ];
+    const merged = await built({ type: 'merge', pipes: [paid(), byAccount({}, from)] }, ACCOUNT, TOTAL);
     await load(from, 'Id,Account,Code,Qty\n1,B,x,8\n');
     await prune(context, await models.current(context), await table(from));
+    expect((await trace(merged, { Account: 'A' })).pipes).toMatchObject([{ total: 2 }, { total: null }]);
     for (const node of [await trace(totals, { Account: 'B' }), await trace(each, { Id: '1' })]) {
       expect(node.inputs).toEqual([]);
       expect(notesOf(node)).toContain(`Retention has deleted records of ${from}`);

@@ -11,6 +11,7 @@ import { offsetOf, type Inputs, type TracedRecord } from './step.js';
 import { takesShare } from './traits.js';
 
 const FILES_NAMED = 10;
+const NONE_LISTED = 'Its records cannot be named for certain, so none is listed.';
 
 type Listing = Pick<Inputs, 'total' | 'records' | 'offset' | 'line' | 'notes'>;
 
@@ -48,13 +49,15 @@ function sureDriver({ drivers, inputs, losses }: Findings, { source }: TracedRec
   return shifts || driver?.input.fate.purged ? undefined : driver;
 }
 
-function replayedPage(findings: Findings, { pipe }: PastInput, record: TracedRecord, verdict: Verdict): Listing {
+function replayedPage(findings: Findings, { pipe, fate }: PastInput, record: TracedRecord, verdict: Verdict): Listing {
   const { traits, replayed, read, asking } = findings;
   const { total = 0, versions = [] } = replayed.get(record)?.pages[traits.table.pipes.indexOf(pipe)] ?? {};
   const losses = findings.losses.get(pipe.id) ?? [];
+  // To find none now does not show that none went in.
+  if (total === 0 && losses.length > 0) return { total: null, offset: 0, records: [], notes: [...losses, NONE_LISTED] };
   const doubt = verdict.isConfirmed
     ? 'Those listed give the same values, but are not sure to be the very ones that went in.'
-    : 'Some that went in may be missing here, and one that was overwritten may not have gone in.';
+    : `Some that went in may be missing here${fate.overwritten ? ', and one that was overwritten may not have gone in' : ''}.`;
   const share = takesShare(pipe) ? ["A Percent is these records' share of all that the pipe read."] : [];
   return {
     total,
@@ -86,11 +89,7 @@ async function driverAlone(
   const isOnlyOne = !type.merges && pipe.aggregates.length === 0 && traits.reach(pipe) === 'own' && !carries;
   if (isNamed && isOnlyOne) return { total: 1, offset: 0, records, line, notes };
   if (traits.choosesByChance(pipe)) notes.push('Its records were chosen by random(), a sequence or _user.');
-  notes.push(
-    isNamed
-      ? 'Only one of its records can be named for certain.'
-      : 'Its records cannot be named for certain, so none is listed.',
-  );
+  notes.push(isNamed ? 'Only one of its records can be named for certain.' : NONE_LISTED);
   if (holds === 'collector') notes.push(...filesNote(await filesRead(db, read)));
   return { total: null, offset: 0, records, line, notes };
 }
