@@ -1,10 +1,11 @@
 import fc from 'fast-check';
 import pg from 'pg';
 import { expect, test } from 'vitest';
+import { saveChanges } from '../../src/engine/changes/save.js';
 import { identifier, join, sql, withParameters } from '../../src/platform/sql.js';
 import { testEngine } from '../support/engine.js';
 
-const { db } = await testEngine();
+const { db, context, models, load, table } = await testEngine();
 const COUNT = sql`select count(*)::integer as count from pg_prepared_statements`;
 
 test('a text is quoted exactly as the driver quotes it', () => {
@@ -56,3 +57,26 @@ test('a connection prepares each shape once, and keeps a limited number', () =>
       expect(await one.preparedRow(sql`select ${n} as ${identifier(`n${n}`)}`)).toEqual({ [`n${n}`]: n });
     expect((await one.row(COUNT)).count).toBe(150);
   }));
+
+test('an edit does not read the earlier ones, on statistics from an empty table', async () => {
+  await load('Edited', `N\n${'1\n'.repeat(1000)}`);
+  await db.execute(
+    sql`alter table millrace.supersession set (autovacuum_enabled = off); analyze millrace.supersession`,
+  );
+  const { id: tableId, attributes } = await table('Edited');
+  const values = new Map([[attributes.find(({ name }) => name === 'N').id, '2']]);
+  const edit = (on, versions) =>
+    saveChanges({ ...context, db: on }, models.source, {
+      tables: [{ tableId, changes: versions.map((version) => ({ action: 'update', version, values })) }],
+    });
+  const earlier = Array.from({ length: 800 }, (_, at) => at + 1);
+  await edit(db, earlier);
+  const READ = sql`select sum(pg_stat_get_xact_tuples_returned(oid))::integer as rows from pg_class where relname like 'supersession%'`;
+  await db.transaction(async (one) => {
+    await one.execute(sql`discard plans`);
+    const before = await one.row(READ);
+    expect(await edit(one, [900])).toMatchObject([{ updated: 1 }]);
+    expect((await one.row(READ)).rows - before.rows).toBeLessThan(20);
+    await expect(edit(one, [800])).rejects.toThrow('Nothing was saved');
+  });
+});
