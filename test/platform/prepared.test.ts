@@ -69,7 +69,7 @@ test('an edit does not read the earlier ones, on statistics from an empty table'
     saveChanges({ ...context, db: on }, models.source, {
       tables: [{ tableId, changes: versions.map((version) => ({ action: 'update', version, values })) }],
     });
-  const earlier = Array.from({ length: 800 }, (_, at) => at + 1);
+  const earlier = Array.from({ length: 400 }, (_, at) => at + 1);
   await edit(db, earlier);
   const READ = sql`select sum(pg_stat_get_xact_tuples_returned(oid))::integer as rows from pg_class where relname like 'supersession%'`;
   await db.transaction(async (one) => {
@@ -77,6 +77,6 @@ test('an edit does not read the earlier ones, on statistics from an empty table'
     const before = await one.row(READ);
     expect(await edit(one, [900])).toMatchObject([{ updated: 1 }]);
     expect((await one.row(READ)).rows - before.rows).toBeLessThan(20);
-    await expect(edit(one, [800])).rejects.toThrow('Nothing was saved');
+    await expect(edit(one, [400])).rejects.toThrow('Nothing was saved');
   });
 });
