@@ -9,7 +9,7 @@ import { report, timed, typical } from './timing.js';
 
 const through = 'command line';
 const REPEATS = 20;
-const PAUSE_MS = 50;
+const [PAUSE_MS, IDLE_PAGES] = [50, 60];
 
 /** Whole jobs of different shapes by command, each in a database of its own, beside a script of plain SQL. */
 export async function jobs(harness: Harness): Promise<void> {
@@ -65,15 +65,21 @@ async function reportBusyPages(harness: Harness): Promise<void> {
   await millrace.withPortal(async (portal) => {
     await harness.settle();
     const path = `/tables/${await millrace.tableId('Sales')}`;
-    const baseline = await typical(() => portal.fragment(path));
+    await typical(() => portal.fragment(path));
+    // A page after a pause takes longer, so the idle ones are asked for at the same pace.
+    const pagesWhile = async (goesOn: (count: number) => Promise<boolean>): Promise<(share: number) => number> => {
+      const times: number[] = [];
+      while (await goesOn(times.length)) {
+        times.push(await timed(() => portal.fragment(path)));
+        await sleep(PAUSE_MS);
+      }
+      times.sort((a, b) => a - b);
+      return (share) => times[Math.floor(times.length * share)] ?? NaN;
+    };
+    const baseline = (await pagesWhile((count) => Promise.resolve(count < IDLE_PAGES)))(0.5);
     await portal.post(`/tables/${await millrace.tableId('Outcome')}/run`, { force: 'true' });
-    const times: number[] = [];
-    while ((await millrace.value('select count(*) from millrace.activity where finished_at is null')) !== '0') {
-      times.push(await timed(() => portal.fragment(path)));
-      await sleep(PAUSE_MS);
-    }
-    times.sort((a, b) => a - b);
-    const at = (share: number): number => times[Math.floor(times.length * share)] ?? NaN;
+    const going = 'select count(*) from millrace.activity where finished_at is null';
+    const at = await pagesWhile(async () => (await millrace.value(going)) !== '0');
     report({
       work: `A page while ${formatCount(rows)} records are run`,
       through: 'portal',

@@ -5,8 +5,10 @@ import { UserError } from '../platform/user-error.js';
 import { createProgram } from './program.js';
 import { say } from './terminal.js';
 
-// With much memory V8 lets the heap grow to four times what is live. Held much closer, it collects all through a load.
-setFlagsFromString('--heap-growing-percent=200');
+// With much memory V8 lets the heap grow to four times what is live, which takes a long job past 300 MB. A command that
+// only streams a file keeps little alive, and with as little room as the others would collect all the time.
+const holdsMuch = ['serve', 'worker', 'run', 'task'].includes(process.argv[2] ?? '');
+setFlagsFromString(`--heap-growing-percent=${holdsMuch ? 70 : 200}`);
 
 const [REFUSED, WRONG_USAGE] = [1, 2];
 

@@ -17,6 +17,8 @@ declare module 'vitest' {
 }
 
 export default async function setUp(project: TestProject) {
+  // Left waiting for nothing, Node would exit as if the tests had passed.
+  process.exitCode = 1;
   const server = process.env.DATABASE_URL ? { url: process.env.DATABASE_URL, stop() {} } : await throwawayServer();
   const template = uniqueName('millrace_test');
   const tearDown = async () => {
@@ -35,6 +37,7 @@ export default async function setUp(project: TestProject) {
     await tearDown();
     throw error;
   }
+  process.exitCode = undefined;
   return tearDown;
 }
 

@@ -42,7 +42,7 @@ export function mergeBase(sets: Sets, names: Names, tallies: Tallies, isProbing 
     if (grouped.size === 0) required.push(sql`count(*) > 0`);
     // In this order, so that a key which a Mandatory pipe lacks is counted too.
     const kept =
-      counted.length > 0 ? [sql`case when concat(${join(counted)}) is not null then ${allOf(required)} end`] : required;
+      counted.length > 0 ? [sql`case when num_nulls(${join(counted)}) >= 0 then ${allOf(required)} end`] : required;
     const selected = [
       sql`row_number() ${over([], [...grouped])} as _position`,
       sql`min(_source) as ${sources.length > 0 ? sql`_first` : sql`_source`}`,
