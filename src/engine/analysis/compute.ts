@@ -62,7 +62,7 @@ async function computeFrom(
   const plan = planTable(checked, inputs, computing.options);
   await tunePlanner(db, table, inputs);
   return computing
-    .watch(table, plan, async () => writeSegment(db, await newSegmentId(db), table, plan, inputs))
+    .watch(table, plan, async () => writeSegment(db, { segmentId: await newSegmentId(db), table, plan, inputs }))
     .catch((error: unknown) => explained(db, checked, inputs, computing.options, error));
 }
 

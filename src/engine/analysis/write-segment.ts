@@ -16,26 +16,20 @@ export interface Computed {
 /** About what a record takes in a sort, besides its values, and what each of those takes. */
 const BYTES = { record: 64, value: 24 };
 
-/** Runs the plan's statement into a new segment. A failure leaves the transaction usable. */
-export function writeSegment(
-  db: Database,
-  segmentId: number,
-  table: Table,
-  plan: Plan,
-  inputs: readonly PipeInput[],
-): Promise<Computed> {
-  return plan.routines.during(db, (attempt) =>
-    withProperties(attempt, table, () => write(attempt, segmentId, table, plan, inputs)),
-  );
+interface Writing {
+  readonly segmentId: number;
+  readonly table: Table;
+  readonly plan: Plan;
+  readonly inputs: readonly PipeInput[];
 }
 
-async function write(
-  db: Database,
-  segmentId: number,
-  table: Table,
-  plan: Plan,
-  inputs: readonly PipeInput[],
-): Promise<Computed> {
+/** Runs the plan's statement into a new segment. A failure leaves the transaction usable. */
+export function writeSegment(db: Database, writing: Writing): Promise<Computed> {
+  const { plan, table } = writing;
+  return plan.routines.during(db, (attempt) => withProperties(attempt, table, () => write(attempt, writing)));
+}
+
+async function write(db: Database, { segmentId, table, plan, inputs }: Writing): Promise<Computed> {
   const segment = segmentTable(segmentId);
   if (table.inMemoryCacheSize !== null) {
     const bytes = table.inMemoryCacheSize * (BYTES.record + BYTES.value * table.attributes.length);

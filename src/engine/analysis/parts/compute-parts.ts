@@ -61,13 +61,8 @@ export async function computeParts(
       for (let next = due.shift(); next; next = due.shift()) {
         const { at, part, segmentId } = next;
         await tunePlanner(own, table, known, part);
-        computed[at] = await writeSegment(
-          own,
-          segmentId,
-          table,
-          planTable(checked, known, { ...options, part }),
-          known,
-        );
+        const plan = planTable(checked, known, { ...options, part });
+        computed[at] = await writeSegment(own, { segmentId, table, plan, inputs: known });
         await analyze(own, segmentId);
         await discardUnlessClaimed(own, segmentId);
       }
