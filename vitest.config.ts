@@ -25,6 +25,7 @@ export default defineConfig({
     setupFiles: 'test/support/each-file.ts',
     // Each file opens pools of its own, and the server's connections are limited.
     maxWorkers: Math.min(availableParallelism(), 4),
+    expect: { poll: { timeout: 20_000 } },
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -2,6 +2,7 @@ import { isUploading, upload } from './data-upload.js';
 import { navigate, toast } from './shell.js';
 
 const { htmx } = window;
+const centre = document.getElementById('centre');
 
 /** The cards of uploads outlive the Import screen, hidden, so that they carry on while the user looks elsewhere. */
 const uploading = Object.assign(document.createElement('ul'), { className: 'import-files', hidden: true });
@@ -25,6 +26,11 @@ function placeCards() {
 
 /** Away from the Import screen there is nothing to do: it lists the stored files when it is next opened. */
 function showStored(card, html) {
+  // A screen that is on its way may have been drawn before the file was stored, and would sweep its card away.
+  if (centre.matches('.htmx-request')) {
+    centre.addEventListener('htmx:finally:request', () => setTimeout(showStored, 0, card, html), { once: true });
+    return;
+  }
   card.remove();
   const list = document.getElementById('import-uploads');
   const parsed = Object.assign(document.createElement('template'), { innerHTML: html }).content.firstElementChild;

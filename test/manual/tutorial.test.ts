@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { testScreens } from '../portal/screens.js';
-import { expectAccessible } from '../support/browser.js';
+import { expectAccessible, follow } from '../support/browser.js';
 import { tabsOn } from '../support/tabs.js';
 import { savePicture } from './pictures.js';
 
@@ -34,8 +34,7 @@ async function picture(name: string, height: number) {
 }
 
 async function drop(file: string) {
-  await page.locator('#main-links').getByRole('link', { name: 'Import' }).click();
-  await centre.getByRole('heading', { name: 'Import', exact: true }).waitFor();
+  await follow(page, page.locator('#main-links').getByRole('link', { name: 'Import' }));
   await centre.locator('input[type=file]').setInputFiles(`docs/samples/${told(file)}`);
   await centre.getByLabel('Into').waitFor();
 }
@@ -149,7 +148,7 @@ test('the tutorial reconciles two months', async () => {
     .click();
   await centre.getByText(/line 10/i).waitFor();
 
-  await press('Console', page.locator('#main-links'));
+  await follow(page, control('Console', page.locator('#main-links')));
   await centre.getByRole('link', { name: RESULT }).first().click();
   await centre.getByRole('link', { name: told('What changed') }).click();
   await centre.getByRole('row', { name: /Removed.*INV-1046/ }).waitFor();

@@ -6,7 +6,7 @@ import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
 import { ChangesService } from '../../src/changes/changes.service.js';
 import { behindTheModel } from '../support/behind-the-model.js';
-import { expectAccessible } from '../support/browser.js';
+import { expectAccessible, follow } from '../support/browser.js';
 import { HTMX } from '../support/portal.js';
 import { link, testScreens, words } from './screens.js';
 
@@ -277,6 +277,20 @@ test("in a browser, a bank's statement goes through the preview, and next month'
   await page.goto(`${screens.baseUrl}/tables/${giro}/download?format=xlsx`).catch(() => undefined);
   const book = await new ExcelJS.Workbook().xlsx.load(readFileSync(await (await download).path()));
   expect(book.getWorksheet('Giro').getColumn(3).values.slice(1)).toEqual(['Amount', -1200.5, -4.1, 2000]);
+});
+
+test('a file that is stored while the Import screen is on its way is shown on it', async () => {
+  const { page, centre } = await screens.browse('Designer', '/import');
+  const uploaded = page.waitForResponse((response) => response.request().method() === 'POST');
+  await page.route('**/import', async (route) => {
+    if (route.request().method() === 'POST') return route.continue();
+    const response = await route.fetch();
+    await drop(page, { 'Overtaken.csv': 'N\n1' });
+    await (await uploaded).finished();
+    await route.fulfill({ response });
+  });
+  await follow(page, page.locator('#main-links').getByRole('link', { name: 'Import' }));
+  await centre.locator('.import-file', { hasText: 'Overtaken.csv' }).getByLabel('Into').waitFor();
 });
 
 test('next month’s file is proposed for the table that took this month’s, and no other file is', async () => {

@@ -1,5 +1,5 @@
 import axe from 'axe-core';
-import { chromium, type Page } from 'playwright-core';
+import { chromium, type Locator, type Page } from 'playwright-core';
 import { expect } from 'vitest';
 import { findChromium } from '../../scripts/chromium.js';
 import { afterFile } from './clean-up.js';
@@ -23,11 +23,22 @@ export async function launchBrowser() {
   return browser;
 }
 
+/** Clicks a link and waits for its screen, where nothing on that tells it from the one that it replaces. */
+export async function follow(page: Page, link: Locator) {
+  const before = await page.locator('#centre > *').first().elementHandle();
+  await link.click();
+  await before!.waitForElementState('hidden');
+}
+
 /** Expects axe to find nothing wrong with the page as it stands. */
 export async function expectAccessible(page: Page) {
   // The content security policy would block a script tag.
   await page.evaluate(axe.source);
-  const { violations } = await page.evaluate<axe.AxeResults>('axe.run()');
+  // Just after a change of theme, a colour in transition is still the old theme's.
+  const { violations } = await page.evaluate<axe.AxeResults>(`{
+    for (const each of document.getAnimations()) if (each instanceof CSSTransition) each.finish();
+    axe.run();
+  }`);
   const problems = violations.flatMap(({ id, nodes }) =>
     nodes.map(({ target, failureSummary }) => `${id} at ${target.join(' ')}: ${failureSummary}`),
   );

@@ -1,5 +1,6 @@
 import { scryptSync } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
+import type { Server } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { NestExpressApplication } from '@nestjs/platform-express';
@@ -64,6 +65,18 @@ export class PortalClient {
   }
 }
 
+/** Holds back each answer to a browser for up to so many milliseconds, which brings out races in screens and tests. */
+function answerLate(server: Server, most: number) {
+  server.prependListener('request', (request, response) => {
+    if (!request.headers['hx-request'] || !request.headers['user-agent']?.includes('Chrome')) return;
+    const end = response.end.bind(response) as (...chunk: unknown[]) => void;
+    response.end = (...chunk: unknown[]) => {
+      setTimeout(end, Math.random() * most, ...chunk);
+      return response;
+    };
+  });
+}
+
 type Create = (settings: Settings, databaseUrl: string) => Promise<NestExpressApplication>;
 
 /** The built portal on a free port, with a database of its own and no worker, until the end of the test file. */
@@ -73,6 +86,7 @@ export async function testPortal(create: Create = createPortal) {
   afterFile(() => rmSync(dataDir, { recursive: true, force: true }));
   const app = await create(readSettings({ DATABASE_URL: url, MILLRACE_DATA_DIR: dataDir }), url);
   afterFile(() => app.close());
+  if (process.env.LATENCY) answerLate(app.getHttpServer(), Number(process.env.LATENCY));
   await app.listen(0, '127.0.0.1');
   const baseUrl = await app.getUrl();
   const users = app.get(UsersService);
