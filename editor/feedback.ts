@@ -1,3 +1,4 @@
+import { startCompletion } from '@codemirror/autocomplete';
 import { setDiagnostics, type Diagnostic } from '@codemirror/lint';
 import type { EditorView } from '@codemirror/view';
 import type { Fix, Mistake } from '../src/editor/protocol.js';
@@ -37,11 +38,16 @@ export class Feedback {
 
   async fetchNames(): Promise<void> {
     const turn = ++this.namesAsked;
+    const { view } = this;
+    const { doc } = view.state;
     // A failure is told by the check, and the names that are known stay in use.
     const names = await ask('names', this.textarea(), this.naming.signal).catch(() => null);
     if (!names || turn < this.namesShown) return;
+    const wasTypedBlind = this.namesShown === 0 && view.hasFocus && view.state.doc !== doc;
     this.namesShown = turn;
-    this.view.dispatch({ effects: setNames.of(names) });
+    // What was typed before the first names came is completed now.
+    view.dispatch({ effects: setNames.of(names), ...(wasTypedBlind && { userEvent: 'input.type' }) });
+    if (wasTypedBlind && view.state.doc.length === 0) startCompletion(view);
   }
 
   stop(): void {

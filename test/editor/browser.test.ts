@@ -85,6 +85,19 @@ test('a name is completed, an error is underlined and fixed, and the preview sho
   await page.emulateMedia({ colorScheme: 'light' });
 });
 
+test('what is typed before the names have come is completed when they do', async () => {
+  let release!: () => void;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route(/expression\/names/, (route) => released.then(() => route.continue()));
+  await page.goto(`${portal.baseUrl}/tabs/object/${idOf('Total')}`);
+  await tab.locator('[data-property=expression] .cm-content').click();
+  await keyboard.press('Control+a');
+  await keyboard.type('in.q');
+  release();
+  await poll(chosen).toEqual([expect.stringContaining('Qty')]);
+  await page.unrouteAll({ behavior: 'wait' });
+});
+
 test('typed as in a spreadsheet, a formula comes out right', async () => {
   await open('Total');
   await keyboard.type('=');
