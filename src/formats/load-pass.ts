@@ -1,6 +1,6 @@
 import { UserError } from '../platform/user-error.js';
 import { counted, formatCount } from '../platform/wording.js';
-import { CopyBuffer } from './copy-buffer.js';
+import { BinaryRows } from './binary-rows.js';
 import { BadRowsError, place, shown } from './file-problems.js';
 import { MAX_CELL_LENGTH, MAX_PROBLEMS, MAX_REJECTED_ROWS } from './limits.js';
 import type { ColumnPlan, LoadPlan } from './load-plan.js';
@@ -15,6 +15,9 @@ import {
   WrongGuess,
 } from './table-source.js';
 import type { Refusal } from './values/conversion.js';
+
+/** Each write wakes PostgreSQL, which costs as much as a few hundred rows. */
+const BATCH_BYTES = 128 * 1024;
 
 const TOO_LONG: Refusal = {
   reason: `is longer than the limit of ${formatCount(MAX_CELL_LENGTH)} characters in a cell`,
@@ -41,12 +44,14 @@ export class LoadPass {
   readonly rejections = new Map<number, string>();
   private emptyRows = 0;
   private readonly problems: string[] = [];
-  private readonly output = new CopyBuffer();
+  private readonly output: BinaryRows;
 
   constructor(
     private readonly table: OpenTable,
     private readonly plan: LoadPlan,
-  ) {}
+  ) {
+    this.output = new BinaryRows(plan.columns.flatMap(({ attribute }) => attribute ?? []));
+  }
 
   async *rows(): AsyncIterable<Buffer> {
     const { source, request } = this.table;
@@ -55,11 +60,12 @@ export class LoadPass {
       this.addBatch(batch);
       if (this.problems.length >= MAX_PROBLEMS) break;
       if (this.rejections.size > MAX_REJECTED_ROWS) throw tooManyRejected(request.fileName);
-      const rows = this.output.take();
       request.onProgress?.(batch.fractionRead);
-      if (this.problems.length === 0 && rows.length > 0) yield rows;
+      const rows = this.output.size >= BATCH_BYTES && this.output.take();
+      if (rows && this.problems.length === 0) yield rows;
     }
     if (this.problems.length > 0) throw new BadRowsError(request.fileName, this.problems);
+    if (this.output.size > 0) yield this.output.take();
   }
 
   /** What the user should know of the rows, once all are read. */
@@ -99,15 +105,13 @@ export class LoadPass {
     output.startRow(line + (this.table.request.linesBefore ?? 0));
     for (const column of this.plan.columns) {
       const value = valueIn(cells, column);
-      if (typeof value === 'string') output.add(value);
-      else if (value !== null) {
+      if (typeof value !== 'string' && value !== null) {
         if (column.isGuess) throw new WrongGuess();
         this.refuse(line, `${shown(cells[column.index] ?? '')} ${value.reason}.`, column.name);
         isGood = false;
-      } else if (column.attribute) output.addNull();
+      } else if (isGood && column.attribute) output.add(value);
     }
     if (!isGood) return output.dropRow();
-    output.endRow();
     if (this.records++ === 0) this.firstLine = line;
     this.lastLine = line;
   }

@@ -46,8 +46,8 @@ export interface ReadRequest {
 export interface Load {
   /** Those of the request's attributes that the file has, in their own order, or the inferred ones in the file's. */
   readonly attributes: readonly FileAttribute[];
-  /** Whole rows in the text format of `COPY`: the record's line in the file, then a value for each attribute. */
-  readonly rows: AsyncIterable<string | Buffer>;
+  /** Whole rows in the binary format of `COPY`: the record's line in the file, then a value for each attribute. */
+  readonly rows: AsyncIterable<Buffer>;
 }
 
 /** Why each row was left out, by its line. */

@@ -1,6 +1,5 @@
 import { isAscii } from 'node:buffer';
-import { createReadStream } from 'node:fs';
-import { stat } from 'node:fs/promises';
+import { open, stat } from 'node:fs/promises';
 import chardet from 'chardet';
 import iconv from 'iconv-lite';
 import { UserError } from '../platform/user-error.js';
@@ -13,6 +12,7 @@ import type { ReadRequest } from './table-reader.js';
 
 /** Larger chunks are slower: their rows outlive the garbage collector's young generation. */
 const CHUNK_BYTES = 64 * 1024;
+const READ_BYTES = 4 * CHUNK_BYTES;
 const START_BYTES = 8 * 1024;
 const SCAN_BYTES = 1024 * 1024;
 const SAMPLE_BYTES = 32 * 1024;
@@ -57,9 +57,13 @@ export async function openText(request: ReadRequest): Promise<TextFile> {
       }
     };
     let read = 0;
-    for await (const bytes of bytesOf(request, CHUNK_BYTES)) {
-      read += bytes.length;
-      yield { text: await decode(bytes), isLast: false, fractionRead: Math.min(1, read / size) };
+    for await (const block of bytesOf(request, READ_BYTES)) {
+      for (let at = 0; at < block.length; at += CHUNK_BYTES) {
+        request.signal?.throwIfAborted();
+        const bytes = block.subarray(at, at + CHUNK_BYTES);
+        read += bytes.length;
+        yield { text: await decode(bytes), isLast: false, fractionRead: Math.min(1, read / size) };
+      }
     }
     yield { text: await decode(), isLast: true, fractionRead: 1 };
   }
@@ -80,11 +84,20 @@ function likelyEncoding(sample: Buffer, start: Buffer, { kept, fileName }: ReadR
   throw new AmbiguousFileError(message, 'encoding', codePageReadings(sample));
 }
 
-async function* bytesOf({ path, content, signal }: ReadRequest, highWaterMark: number): AsyncIterable<Buffer> {
-  const isOneChunk = content && content.length > 0 && content.length <= highWaterMark;
-  for await (const bytes of isOneChunk ? [content] : createReadStream(path, { highWaterMark })) {
-    signal?.throwIfAborted();
-    yield bytes as Buffer;
+/** With `reuses`, a block is good only until the next is asked for: reading into new memory takes three times as long. */
+async function* bytesOf({ path, content, signal }: ReadRequest, size: number, reuses = false): AsyncIterable<Buffer> {
+  signal?.throwIfAborted();
+  if (content && content.length > 0 && content.length <= size) return yield content;
+  const file = await open(path);
+  try {
+    for (let block = Buffer.allocUnsafe(size); ; block = reuses ? block : Buffer.allocUnsafe(size)) {
+      const { bytesRead } = await file.read(block);
+      if (bytesRead === 0) return;
+      signal?.throwIfAborted();
+      yield block.subarray(0, bytesRead);
+    }
+  } finally {
+    await file.close();
   }
 }
 
@@ -92,7 +105,7 @@ async function* bytesOf({ path, content, signal }: ReadRequest, highWaterMark: n
 async function encodingSample(request: ReadRequest): Promise<Buffer> {
   let start: string | undefined;
   let lines = '';
-  for await (const bytes of bytesOf(request, SCAN_BYTES)) {
+  for await (const bytes of bytesOf(request, SCAN_BYTES, true)) {
     start ??= bytes.toString('latin1', 0, CONTEXT_BYTES).split(NON_ASCII)[0];
     if (isAscii(bytes)) continue;
     for (const line of bytes.toString('latin1').match(/[^\r\n]*[\r\n]?/g) ?? []) {

@@ -177,7 +177,7 @@ async function* bytesOf(path: string): AsyncIterable<Buffer> {
   yield* createReadStream(path, { highWaterMark: COPY_BYTES }) as AsyncIterable<Buffer>;
 }
 
-async function* hashing(rows: AsyncIterable<string | Buffer>, hash: Hash): AsyncIterable<string | Buffer> {
+async function* hashing(rows: AsyncIterable<Buffer>, hash: Hash): AsyncIterable<Buffer> {
   for await (const part of rows) {
     hash.update(part);
     yield part;

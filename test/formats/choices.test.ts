@@ -62,17 +62,17 @@ describe('a time zone', () => {
   it('applies to times without an offset', async () => {
     const { rows } = await at('2026-07-01 12:00:00\n2026-01-01 12:00\n2026-07-01T12:00:00Z\n2026-07-01');
     expect(rows.flat()).toEqual([
-      '2026-07-01 12:00:00+01:00',
-      '2026-01-01 12:00:00+00:00',
+      '2026-07-01 11:00:00+00',
+      '2026-01-01 12:00:00+00',
       '2026-07-01 12:00:00+00',
-      '2026-07-01 00:00:00+01:00',
+      '2026-06-30 23:00:00+00',
     ]);
   });
 
   it('refuses a skipped time, and warns of a repeated one', async () => {
     await expect(at('2026-03-29 01:30:00')).rejects.toMatchObject({ details: [expect.stringContaining('skipped')] });
     expect(await at('2026-10-25 01:30:00')).toMatchObject({
-      rows: [['2026-10-25 01:30:00+00:00']],
+      rows: [['2026-10-25 01:30:00+00']],
       warnings: [expect.stringContaining('twice')],
     });
     await expect(at('2026-10-25', 'Mars/Base')).rejects.toThrow('not a time zone');

@@ -24,7 +24,7 @@ it.each([false, true])('reads real dates, with the 1904 system %s', async (date1
   });
   expect(await read(file, { systemTimeZone: 'Europe/London' })).toMatchObject({
     types: ['date', 'datetime', 'string'],
-    rows: [['2026-03-04', '2026-07-01 17:05:09+01:00', '18:00:00']],
+    rows: [['2026-03-04', '2026-07-01 16:05:09+00', '18:00:00']],
   });
 });
 

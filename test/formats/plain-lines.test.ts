@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { CopyBuffer } from '../../src/formats/copy-buffer.js';
+import { BinaryRows } from '../../src/formats/binary-rows.js';
 import { conversion } from '../../src/formats/values/convert.js';
 import { plainValues } from '../../src/formats/values/plain.js';
 import { declared, read } from './read.js';
@@ -78,7 +78,7 @@ const ODD = [
 const ROWS = 5000;
 
 test('a long file loads the same whether or not its plain lines are split', async () => {
-  const passed = vi.spyOn(CopyBuffer.prototype, 'addPlain');
+  const passed = vi.spyOn(BinaryRows.prototype, 'addPlain');
   const at = fc.integer({ min: 1800, max: ROWS - 1 });
   const oddity = fc.oneof(
     { weight: 5, arbitrary: fc.record({ at, column: fc.nat(4), cell: fc.constantFrom(...ODD) }) },

@@ -1,11 +1,13 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { afterAll } from 'vitest';
 import { readTable } from '../../src/formats/read-table.js';
 import type { FileAttribute, ReadRequest } from '../../src/formats/table-reader.js';
 import { UserError } from '../../src/platform/user-error.js';
 import type { ScalarType, ValueType } from '../../src/platform/value-type.js';
+import { textOf } from './binary-text.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'millrace-formats-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -16,22 +18,11 @@ export function requestFor(content: string | Uint8Array, request: Partial<ReadRe
   return { path, fileName: 'in.csv', options: {}, ...request };
 }
 
-const UNESCAPED: Record<string, string> = { t: '\t', n: '\n', r: '\r' };
-
-function fromCopy(value: string) {
-  return value === '\\N' ? null : value.replace(/\\(.)/g, (_, letter: string) => UNESCAPED[letter] ?? letter);
-}
-
 export async function read(content: string | Uint8Array, request: Partial<ReadRequest> = {}) {
   let loads = 0;
   const { loaded, ...outcome } = await readTable(requestFor(content, request), async ({ attributes, rows }) => {
     loads++;
-    let text = '';
-    for await (const batch of rows) text += batch.toString();
-    const records = text
-      .split('\n')
-      .slice(0, -1)
-      .map((row) => row.split('\t').map(fromCopy));
+    const records = textOf(await buffer(rows), attributes);
     return {
       attributes,
       names: attributes.map(({ name }) => name),

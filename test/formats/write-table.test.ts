@@ -3,6 +3,7 @@ import { pipeline } from 'node:stream/promises';
 import fc from 'fast-check';
 import { from as copyFrom } from 'pg-copy-streams';
 import { expect, it } from 'vitest';
+import { binaryCopy } from '../../src/formats/binary-rows.js';
 import { readTable } from '../../src/formats/read-table.js';
 import { EXPORT_FORMATS, type ExportAttribute, type TextRow } from '../../src/formats/write-table.js';
 import { testDatabase } from '../support/database.js';
@@ -89,7 +90,7 @@ it('carries every type from PostgreSQL to CSV and back through COPY', async () =
   const client = await pool.connect();
   try {
     await client.query(`set time zone 'UTC';
-      create temp table sent (line serial, s text, i bigint, d numeric, f float8, day date, at timestamptz, b boolean);
+      create temp table sent (line bigserial, s text, i bigint, d numeric, f float8, day date, at timestamptz, b boolean);
       create temp table back (like sent)`);
     const records = fc
       .sample(record, { seed: 2, numRuns: 2000 })
@@ -103,7 +104,7 @@ it('carries every type from PostgreSQL to CSV and back through COPY', async () =
     };
     const sent = await rowsOf('sent');
     await readTable(requestFor(await written('csv', attributes, sent), { attributes }), ({ rows }) =>
-      pipeline(rows, client.query(copyFrom('copy back from stdin'))),
+      pipeline(binaryCopy(rows), client.query(copyFrom('copy back from stdin binary'))),
     );
     expect(await rowsOf('back')).toEqual(sent);
   } finally {

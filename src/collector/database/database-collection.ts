@@ -1,6 +1,8 @@
+import { wholeRows } from '../../datasource/database/copy-text.js';
 import type { DatabaseSession } from '../../datasource/database/session.js';
 import type { Ask } from '../../engine/collecting/ask.js';
 import type { Collection, Order } from '../../engine/collecting/collectors.js';
+import { TEXT_ROWS } from '../../engine/collecting/row-formats.js';
 import type { Stage } from '../../engine/collecting/stage.js';
 import { matchColumns, statementOf } from './columns.js';
 
@@ -14,7 +16,8 @@ export function databaseCollection({ collector }: Order, connect: Connect): Coll
         lead: isOnly ? '_position' : '_line',
         attributeIds: matchColumns(collector, columns),
         part,
-        chunks: rows,
+        format: TEXT_ROWS,
+        chunks: wholeRows(rows),
       }),
     );
   return {

@@ -1,5 +1,6 @@
 import type { Collection, Order } from '../../engine/collecting/collectors.js';
 import { fileVariables } from '../../engine/collecting/file-variables.js';
+import { BINARY_ROWS, TEXT_ROWS } from '../../engine/collecting/row-formats.js';
 import type { Stage } from '../../engine/collecting/stage.js';
 import { isPulled } from '../../engine/model.js';
 import { storedReaders } from '../../engine/runs/sources.js';
@@ -117,7 +118,8 @@ export class FileCollection implements Collection {
   private async load(stage: Stage, content: Content, part: number): Promise<{ records: number; lastLine: number }> {
     const linesBefore = stage.lastPlace;
     if (this.source.collector.fileType === 'fileDetailsOnly') {
-      await stage.add({ lead: '_position', attributeIds: [], part, chunks: [`${linesBefore + 1}\n`] });
+      const chunks = [Buffer.from(`${linesBefore + 1}\n`)];
+      await stage.add({ lead: '_position', attributeIds: [], part, format: TEXT_ROWS, chunks });
       return { records: 1, lastLine: 1 };
     }
     const fileName = shownName(content);
@@ -128,7 +130,13 @@ export class FileCollection implements Collection {
         { ...this.reading, path, content: bytes, fileName, linesBefore, loadsOnce: !!bytes },
         async (load) => {
           if (loads++ > 0) await stage.withdraw(part);
-          await stage.add({ lead: '_position', attributeIds: attributeIdsOf(load), part, chunks: load.rows });
+          await stage.add({
+            lead: '_position',
+            attributeIds: attributeIdsOf(load),
+            part,
+            format: BINARY_ROWS,
+            chunks: load.rows,
+          });
         },
       );
     });

@@ -4,6 +4,7 @@ import type { HttpClient } from '../../datasource/http/http-client.js';
 import type { HttpRequest } from '../../datasource/http/request.js';
 import type { Ask } from '../../engine/collecting/ask.js';
 import type { Asks, Collection, Order } from '../../engine/collecting/collectors.js';
+import { BINARY_ROWS } from '../../engine/collecting/row-formats.js';
 import type { Stage } from '../../engine/collecting/stage.js';
 import type { Model } from '../../engine/model.js';
 import { readTable } from '../../formats/read-table.js';
@@ -133,10 +134,16 @@ export class HttpCollection implements Collection {
     if (page.size === 0) return { records: 0, hash: '' };
     const hash = createHash('sha256');
     const { records, found, warnings, loaded } = await readTable(file, async (load) => {
-      const hashed = async function* (): AsyncIterable<Buffer | string> {
+      const hashed = async function* (): AsyncIterable<Buffer> {
         for await (const rows of load.rows) yield (hash.update(rows), rows);
       };
-      await stage.add({ lead: '_line', attributeIds: attributeIdsOf(load), part, chunks: hashed() });
+      await stage.add({
+        lead: '_line',
+        attributeIds: attributeIdsOf(load),
+        part,
+        format: BINARY_ROWS,
+        chunks: hashed(),
+      });
       return attributeIdsOf(load);
     });
     if (records > 0) {

@@ -1,6 +1,6 @@
 import { PassThrough, type Readable } from 'node:stream';
 import type { Connection, FieldPacket } from 'mysql2';
-import { CopyBuffer } from '../../formats/copy-buffer.js';
+import { CopyBuffer } from './copy-buffer.js';
 import type { TimeZone } from '../../formats/values/time-zone.js';
 import { columnOf, expanded, parameterOf, type MysqlColumn, type MysqlValue } from './mysql-types.js';
 import type { Reading, ReadOptions, SourceColumn, Statement } from './session.js';

@@ -12,20 +12,28 @@ import type { Pin } from '../storage/pin.js';
 import { shapeOf } from '../storage/shape.js';
 import type { Collector } from './collector.js';
 import { limitsOf } from './limits.js';
+import type { Chunks, RowFormat } from './row-formats.js';
 import type { Copies } from './unchanged.js';
 
 const FLUSH_BYTES = 2 * 1024 * 1024;
 const PARTS_AT_ONCE = 2000;
-const LINE_FEED = 0x0a;
 
-/** Rows in the text format of `COPY`, in chunks that may end anywhere. */
 export interface Rows {
   /** What stands before the attributes: the record's place, or a number that is not kept. */
   readonly lead: '_position' | '_line';
   /** Null for a column that is not kept. */
   readonly attributeIds: readonly (number | null)[];
   readonly part?: number;
-  readonly chunks: AsyncIterable<Buffer | string> | Iterable<string>;
+  readonly format: RowFormat;
+  /** Each ends where a row does. */
+  readonly chunks: Chunks;
+}
+
+interface Waiting {
+  readonly columns: Sql;
+  readonly format: RowFormat;
+  readonly chunks: Buffer[];
+  bytes: number;
 }
 
 /**
@@ -38,7 +46,7 @@ export class Stage {
   lastPlace = 0;
   private readonly parts: Sql[] = [];
   private readonly spares = new Set<number>();
-  private waiting: { columns: Sql; chunks: Buffer[]; bytes: number } | undefined;
+  private waiting: Waiting | undefined;
   private copying: Promise<unknown> = Promise.resolve();
 
   private constructor(
@@ -69,20 +77,10 @@ export class Stage {
   }
 
   /** If `chunks` throws, some of its rows may stay: see `withdraw`. */
-  async add({ lead, attributeIds, part, chunks }: Rows): Promise<void> {
+  async add({ lead, attributeIds, part, format, chunks }: Rows): Promise<void> {
     const names = attributeIds.map((id, at) => (id === null ? this.spare(at) : column(id)));
     const columns = join([identifier(lead), ...names, ...(part ? [sql`_part`] : [])]);
-    let unfinished: Buffer[] = [];
-    for await (const chunk of chunks) {
-      const bytes = typeof chunk === 'string' ? Buffer.from(chunk) : chunk;
-      const end = bytes.lastIndexOf(LINE_FEED) + 1;
-      if (end > 0) {
-        const rows = Buffer.concat([...unfinished, bytes.subarray(0, end)]);
-        unfinished = [];
-        await this.put(columns, part ? withLastCell(rows, part) : rows);
-      }
-      if (end < bytes.length) unfinished.push(Buffer.from(bytes.subarray(end)));
-    }
+    for await (const rows of chunks) await this.put(columns, format, part ? format.withLastCell(rows, part) : rows);
   }
 
   /** Removes a part's records, where they have places of their own. */
@@ -171,9 +169,10 @@ export class Stage {
   }
 
   /** Many small files share one `COPY`, and the source is read on while a large one's is under way. */
-  private async put(columns: Sql, rows: Buffer): Promise<void> {
-    while (this.waiting && this.waiting.columns.text !== columns.text) await this.flush();
-    const waiting = (this.waiting ??= { columns, chunks: [], bytes: 0 });
+  private async put(columns: Sql, format: RowFormat, rows: Buffer): Promise<void> {
+    while (this.waiting && (this.waiting.columns.text !== columns.text || this.waiting.format !== format))
+      await this.flush();
+    const waiting = (this.waiting ??= { columns, format, chunks: [], bytes: 0 });
     waiting.chunks.push(rows);
     waiting.bytes += rows.length;
     if (waiting.bytes >= FLUSH_BYTES) await this.flush();
@@ -184,7 +183,7 @@ export class Stage {
     const { waiting, copying } = this;
     if (!waiting) return;
     this.waiting = undefined;
-    this.queue(() => this.copy(waiting.columns, waiting.chunks));
+    this.queue(() => this.copy(waiting));
     await copying;
   }
 
@@ -194,10 +193,12 @@ export class Stage {
     this.copying.catch(() => undefined);
   }
 
-  private async copy(columns: Sql, chunks: readonly Buffer[]): Promise<void> {
-    const copy = copyFrom(sql`copy ${segmentTable(this.ids.rows)} (${columns}) from stdin`.text);
+  private async copy({ columns, format, chunks }: Waiting): Promise<void> {
+    const copy = copyFrom(
+      sql`copy ${segmentTable(this.ids.rows)} (${columns}) from stdin (format ${format.name})`.text,
+    );
     try {
-      await pipeline([Buffer.concat(chunks)], (await this.db.client()).query(copy));
+      await pipeline(format.framed(Buffer.concat(chunks)), (await this.db.client()).query(copy));
     } catch (error) {
       throw this.refusalOf(error);
     }
@@ -231,9 +232,4 @@ function checksOf({ collects, attributes }: Collector): { name: Sql; holds: Sql 
 
 function definitionOf(attribute: Column): Sql {
   return sql`${column(attribute.id)} ${columnType(attribute)}`;
-}
-
-/** A line feed inside a value is escaped, so each one ends a row. */
-function withLastCell(rows: Buffer, cell: number): Buffer {
-  return Buffer.from(rows.toString('latin1').replaceAll('\n', `\t${cell}\n`), 'latin1');
 }

@@ -1,5 +1,6 @@
 import { pipeline } from 'node:stream/promises';
 import { from as copyFrom } from 'pg-copy-streams';
+import { binaryCopy } from '../../formats/binary-rows.js';
 import type { Database } from '../../platform/database/database.js';
 import { join, sql } from '../../platform/sql.js';
 import { columnType } from '../../platform/value-type.js';
@@ -7,11 +8,7 @@ import { column, newSegmentId, segmentTable } from '../storage/physical.js';
 import type { StoredColumn } from '../storage/shape.js';
 
 /** Streams a file's rows into a new segment, and gives its id. If `rows` throws, nothing is left behind. */
-export function copyRows(
-  db: Database,
-  columns: readonly StoredColumn[],
-  rows: AsyncIterable<string | Buffer>,
-): Promise<number> {
+export function copyRows(db: Database, columns: readonly StoredColumn[], rows: AsyncIterable<Buffer>): Promise<number> {
   return db.savepoint(async (attempt) => {
     const segmentId = await newSegmentId(attempt);
     const definitions = [
@@ -20,8 +17,8 @@ export function copyRows(
     ];
     await attempt.execute(sql`create table ${segmentTable(segmentId)} (${join(definitions)})`);
     // Frozen rows need no second write when they are first read or vacuumed.
-    const copy = copyFrom(sql`copy ${segmentTable(segmentId)} from stdin (freeze)`.text);
-    await pipeline(rows, (await attempt.client()).query(copy));
+    const copy = copyFrom(sql`copy ${segmentTable(segmentId)} from stdin (format binary, freeze)`.text);
+    await pipeline(binaryCopy(rows), (await attempt.client()).query(copy));
     return segmentId;
   });
 }

@@ -1,9 +1,5 @@
-import type { PlainLines } from './table-source.js';
-
 const TAB = 0x09;
 const LINE_FEED = 0x0a;
-const RETURN = 0x0d;
-const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const INITIAL_BYTES = 128 * 1024;
 /** An escape takes two bytes, and UTF-8 up to three for each UTF-16 unit. */
@@ -16,11 +12,10 @@ const ESCAPES: Record<string, string> = { '\\': '\\\\', '\t': '\\t', '\n': '\\n'
 export class CopyBuffer {
   private bytes = Buffer.allocUnsafe(INITIAL_BYTES);
   private end = 0;
-  private rowStart = 0;
 
   startRow(line: number): void {
     this.reserve(MAX_LINE_DIGITS);
-    const start = (this.rowStart = this.end++);
+    const start = this.end++;
     for (let power = 10; power <= line; power *= 10) this.end++;
     for (let at = this.end - 1, rest = line; at >= start; at--, rest = Math.floor(rest / 10)) {
       this.bytes[at] = 0x30 + (rest % 10);
@@ -54,42 +49,9 @@ export class CopyBuffer {
     this.end = end;
   }
 
-  /** Rewrites the separators and drops the quotes. `firstLine` is the number to give the first. */
-  addPlain({ text, separator, count }: PlainLines, firstLine: number): void {
-    const source = Buffer.from(text);
-    const between = separator.charCodeAt(0);
-    // An empty cell's one byte becomes three.
-    this.reserve(3 * source.length + count * (MAX_LINE_DIGITS + 2));
-    for (let line = firstLine, at = 0; at < source.length; line++) {
-      this.startRow(line);
-      const { bytes } = this;
-      let { end } = this;
-      for (let code = between; code === between;) {
-        bytes[end++] = TAB;
-        const start = end;
-        code = source[at++] ?? LINE_FEED;
-        if (code === QUOTE) {
-          while ((code = source[at++] ?? QUOTE) !== QUOTE) bytes[end++] = code;
-          code = source[at++] ?? LINE_FEED;
-        }
-        for (; code !== between && code > RETURN; code = source[at++] ?? LINE_FEED) bytes[end++] = code;
-        if (code === RETURN) at++;
-        if (end > start) continue;
-        bytes[end++] = BACKSLASH;
-        bytes[end++] = 0x4e;
-      }
-      bytes[end++] = LINE_FEED;
-      this.end = end;
-    }
-  }
-
   endRow(): void {
     this.reserve(1);
     this.bytes[this.end++] = LINE_FEED;
-  }
-
-  dropRow(): void {
-    this.end = this.rowStart;
   }
 
   /** The rows since the last call. */
