@@ -11,6 +11,8 @@ export interface BoundList {
   count(): Sql;
   /** The result of a SQL aggregate over the values, which `call` writes. Null where there are none. */
   aggregate(call: (value: Sql) => Sql): Sql;
+  /** Where it is known to be this short: each place's value, which is null where the list has none. */
+  readonly values?: () => Sql[];
   /** It is expected to hold very few values. */
   readonly isShort?: boolean;
   /** The values as an array, in the pipe's order. Null where there are none. */

@@ -4,7 +4,7 @@ import { COMPARATORS } from '../../src/engine/filter/comparators.js';
 import { csv, testEngine } from '../support/engine.js';
 import { analyse } from './naive/analyse.js';
 import { TESTS } from './naive/filters.js';
-import { conditionsWith, model, record, SOURCES } from './naive/models.js';
+import { conditionsWith, firstFew, joinable, model, plainLookups, record, SOURCES } from './naive/models.js';
 import { ATTRIBUTES } from './naive/values.js';
 
 const { pool, strays, apply, load, run, read, rollback, recordsets } = await testEngine();
@@ -93,6 +93,55 @@ test('generated models that are written in parts agree with them too', async () 
     'select from millrace.segment where recordset_id is not null group by recordset_id having count(*) > 1',
   );
   expect(split.rowCount).toBeGreaterThan(4);
+  expect(await strays()).toEqual([]);
+});
+
+/** No attribute has a value twice, and each is null once. The two sides share about half of their values. */
+function distinctRecords(side) {
+  const order = (salt) =>
+    fc.sample(fc.shuffledSubarray([...Array(14).keys()], { minLength: 9, maxLength: 9 }), {
+      seed: seed + side + salt,
+      numRuns: 1,
+    })[0];
+  const [codes, days] = [order(10), order(20)];
+  return codes.map((code, at) => ({
+    Code: at === 2 ? null : (['a', 'A', 'ab', 'b', 'É', 'é'][code] ?? `c${code}`),
+    Day: at === 3 ? null : `2026-02-${String(1 + days[at]).padStart(2, '0')}`,
+    Qty: at === 2 ? null : code - 3,
+  }));
+}
+
+const repeatingOne = (all) => [...all, all[5]];
+
+test.each([
+  ['a Merge of unique keys is joined', joinable, [distinctRecords(0), distinctRecords(1)], /full join/],
+  [
+    'a Merge with one key twice is grouped',
+    joinable,
+    [distinctRecords(0), repeatingOne(distinctRecords(1))],
+    /group by/,
+  ],
+  ['a look-up of unique keys is not grouped', plainLookups, [distinctRecords(0), distinctRecords(1)], /limit 10\b/],
+  [
+    'a look-up with one key twice is grouped',
+    plainLookups,
+    [distinctRecords(0), repeatingOne(distinctRecords(0))],
+    /group by/,
+  ],
+  ['the first few of each group are sieved out', firstFew, [records(70, 6), records(50, 7)], /_bar/],
+])('in parts, %s, with the same result', async (_title, models, data, mark) => {
+  const sources = await loadSources(data);
+  const statements = [];
+  await fc.assert(
+    fc.asyncProperty(models, fc.constantFrom(1, 2), async (table, workers) => {
+      await expectAsNaive(table, sources, { advancedProperties: `partRecords=1\nparallelWorkers=${workers}` });
+      statements.push(
+        (await pool.query('select statement from millrace.step order by activity_id desc limit 1')).rows[0].statement,
+      );
+    }),
+    { seed, numRuns: Number(process.env.RUNS ?? 12), endOnFailure: true },
+  );
+  expect(statements.filter((statement) => mark.test(statement)).length).toBeGreaterThan(2);
   expect(await strays()).toEqual([]);
 });
 

@@ -68,6 +68,56 @@ describe('a recordset that is written in parts', () => {
     expect([made.records.length, made.records[24]]).toEqual([30, '2 again']);
   });
 
+  const statement = async () =>
+    (await pool.query('select statement from millrace.step order by activity_id desc limit 1')).rows[0].statement;
+  const mergeWith = (from, more = {}) => ({
+    type: 'merge',
+    pipes: [
+      { from: 'Lines', group: ['Id'] },
+      { name: 'other', from, group: ['Id'], ...more },
+    ],
+  });
+
+  test('joins a Merge of unique keys, whatever is asked of it', async () => {
+    const made = await bothWays(
+      mergeWith('Notes', { mandatory: true, filter: { all: [{ attribute: 'Note', is: 'notEquals', value: 'a' }] } }),
+      {
+        Id: 'integer = _key[1]',
+        Note: 'string = other.Note',
+        Mean: 'decimal = average(_this.Id)',
+        Ids: 'string = listToString(_this.Id)',
+        Doubled: 'integer = sum(forEach($id, _this.Id, $id + sum(in.Qty)))',
+      },
+    );
+    expect([made.records.length, made.records[2], made.records.at(-1)]).toEqual([21, '4 n4 4 4,4 -24', '- b -  -']);
+    expect(await statement()).toContain('full join');
+  });
+
+  test('groups after all where a key stands twice, though an expression failed on one of its records', async () => {
+    await load('Halves', csv('Id,Share', [...ids.map((id) => [id, id === 25 ? 0 : 1]), [25, 4]]));
+    const made = await bothWays(mergeWith('Halves'), { Part: 'decimal = 1 / sum(other.Share)' });
+    expect([made.records[24], made.counts[1].matches]).toEqual(['0.25', { none: 0, one: 29, several: 1 }]);
+    expect(await statement()).not.toContain('full join');
+  });
+
+  test('does not multiply a key that all the records share', async () => {
+    await load(
+      'Same',
+      csv(
+        'Id,Qty',
+        Array.from({ length: 900 }, () => [1, 1]),
+      ),
+    );
+    const pipes = ['a', 'b', 'c', 'd'].map((name) => ({ name, from: 'Same', group: ['Id'] }));
+    const made = await bothWays({ type: 'merge', pipes }, { Qty: 'integer = sum(_this.Qty)' });
+    expect(made.records).toEqual(['3600']);
+  });
+
+  test.each(['Code', 'Code desc'])('is divided by its sort order, %s', async (first) => {
+    const made = await bothWays({ pipes: [{ from: 'Lines', sort: [first, 'Qty desc'] }] }, { Id: 'integer = in.Id' });
+    expect([made.segments, made.records.slice(-3)]).toEqual([3, ['30', '20', '10']]);
+  });
+
   test('keeps null keys last, and parts with no records out of the catalogue', async () => {
     const definition = {
       type: 'aggregate',

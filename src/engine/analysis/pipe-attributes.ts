@@ -17,6 +17,15 @@ export function groupIds(pipe: Pipe): number[] {
   return [...new Set([...(isPulled(pipe) ? [] : pipe.index.map(({ attributeId }) => attributeId)), ...pipe.group])];
 }
 
+/** It passes each record that its filter keeps. */
+export function keepsEach({ aggregates, maxPerGroup }: Pipe): boolean {
+  return aggregates.length === 0 && maxPerGroup === null;
+}
+
+export function givesOneToAGroup({ aggregates, maxPerGroup }: Pipe): boolean {
+  return aggregates.length > 0 || maxPerGroup === 1;
+}
+
 export function passedAttributes(pipe: Pipe, source: readonly Column[]): Passed[] {
   const find = (id: number): Column[] => source.filter((attribute) => attribute.id === id);
   const available = pipe.aggregates.length > 0 ? groupIds(pipe).flatMap(find) : source;

@@ -5,22 +5,22 @@ import type { Built } from '../recordsets/built.js';
 import type { PipeCount } from '../recordsets/recordset.entity.js';
 import { segmentTable } from '../storage/physical.js';
 import { withProperties } from '../storage/properties.js';
-import type { PipeInput } from './plan/pipe-reader.js';
+import { type PipeInput, pulledRecords } from './plan/pipe-reader.js';
 import type { Plan } from './plan/plan-table.js';
+import { withSortMemory } from './sort-memory.js';
 
 export interface Computed {
   readonly built: Built;
   readonly counts: PipeCount[];
 }
 
-/** About what a record takes in a sort, besides its values, and what each of those takes. */
-const BYTES = { record: 64, value: 24 };
-
 interface Writing {
   readonly segmentId: number;
   readonly table: Table;
   readonly plan: Plan;
   readonly inputs: readonly PipeInput[];
+  /** How many statements share the input. */
+  readonly parts?: number;
 }
 
 /** Runs the plan's statement into a new segment. A failure leaves the transaction usable. */
@@ -29,15 +29,12 @@ export function writeSegment(db: Database, writing: Writing): Promise<Computed> 
   return plan.routines.during(db, (attempt) => withProperties(attempt, table, () => write(attempt, writing)));
 }
 
-async function write(db: Database, { segmentId, table, plan, inputs }: Writing): Promise<Computed> {
+async function write(db: Database, { segmentId, table, plan, inputs, parts = 1 }: Writing): Promise<Computed> {
   const segment = segmentTable(segmentId);
-  if (table.inMemoryCacheSize !== null) {
-    const bytes = table.inMemoryCacheSize * (BYTES.record + BYTES.value * table.attributes.length);
-    await db.execute(sql`set local work_mem = ${Math.min(Math.max(Math.ceil(bytes / 1024), 64), 2 ** 21 - 1)}`);
-  }
   const logging = table.storageType === 'inMemory' ? sql`unlogged` : NOTHING;
-  const records = await db.execute(sql`create ${logging} table ${segment} as ${plan.statement}`);
-  if (table.inMemoryCacheSize !== null) await db.execute(sql`set local work_mem to default`);
+  const records = await withSortMemory(db, { table, plan, records: pulledRecords(inputs) / parts }, () =>
+    db.execute(sql`create ${logging} table ${segment} as ${plan.statement}`),
+  );
   const matches = await plan.tallies.read(db, records);
   const { last } =
     plan.lastPosition === 'unknown'

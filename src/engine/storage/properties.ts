@@ -19,6 +19,15 @@ interface Property {
   readonly most: number;
 }
 
+export const WORKING_MEMORY: Property = {
+  name: 'workingMemory',
+  setting: 'work_mem',
+  takes: 'a size from 64kB to 16GB, such as 256MB',
+  units: { kb: 1, mb: 1024, gb: 1024 ** 2 },
+  least: 64,
+  most: 16 * 1024 ** 2,
+};
+
 const STATEMENT_TIMEOUT: Property = {
   name: 'statementTimeout',
   setting: 'statement_timeout',
@@ -46,19 +55,7 @@ export const PART_RECORDS: Property = {
 };
 
 /** What a table's Advanced Properties may set. */
-export const PROPERTIES: readonly Property[] = [
-  {
-    name: 'workingMemory',
-    setting: 'work_mem',
-    takes: 'a size from 64kB to 16GB, such as 256MB',
-    units: { kb: 1, mb: 1024, gb: 1024 ** 2 },
-    least: 64,
-    most: 16 * 1024 ** 2,
-  },
-  STATEMENT_TIMEOUT,
-  PARALLEL_WORKERS,
-  PART_RECORDS,
-];
+export const PROPERTIES: readonly Property[] = [WORKING_MEMORY, STATEMENT_TIMEOUT, PARALLEL_WORKERS, PART_RECORDS];
 
 /** Reads `name=value` lines, or throws a `UserError` that finishes "Advanced Properties ...". */
 export function readProperties(text: string): Map<Property, number> {

@@ -20,7 +20,7 @@ export interface List {
   /** Where it is a range, its start. */
   readonly first?: Value;
   /** Where it is a pipe's. */
-  readonly piped?: Pick<BoundList, 'only' | 'several' | 'at' | 'pick' | 'isShort'>;
+  readonly piped?: Pick<BoundList, 'only' | 'several' | 'at' | 'pick' | 'isShort' | 'values'>;
 }
 
 /** Longer lists would make PostgreSQL's expression too deep. */
@@ -50,6 +50,11 @@ export function itemList(items: readonly Value[], type: Type): List {
   const array = items.length > 0 ? sql`array[${join(items.map((item) => item.sql))}]` : sql`'{}'::${sqlType(type)}[]`;
   const list: List = { ...arrayList(() => array, type), count: () => sql`${items.length}` };
   return items.length <= MAX_INLINE_ITEMS ? { ...list, items } : list;
+}
+
+/** For what skips nulls: the values one by one, where they are few. */
+export function spelledOut({ items, piped, type }: List): readonly Value[] | undefined {
+  return items ?? piped?.values?.().map((value) => ({ sql: sql`(${value})`, type, varies: true }));
 }
 
 /** Null is the empty list. A tagged value may turn out to be a list. */

@@ -2,7 +2,7 @@ import { join, sql, type Sql } from '../../platform/sql.js';
 import { add, divide } from '../emit/arithmetic.js';
 import { convert } from '../emit/conversion.js';
 import type { Emitter } from '../emit/emitter.js';
-import { aggregate, elementAt, sorted, unnested, type List } from '../emit/list.js';
+import { aggregate, elementAt, sorted, spelledOut, unnested, type List } from '../emit/list.js';
 import { nullOf, ordered, type Value } from '../emit/value.js';
 import { numberType, type Type } from '../types.js';
 import type { ArgumentTypes, Call, FunctionDefinition } from './definition.js';
@@ -16,15 +16,16 @@ function elementType([list]: ArgumentTypes): Type {
 
 function sum(emitter: Emitter, list: List, type: Type): Value {
   const name = list.piped?.isShort && list.type === 'decimal' ? sql`millrace.short_sum` : sql`sum`;
-  if (!list.items) return aggregate(list, (value) => sql`${name}(${value})`, numberType(list.type), type);
-  const terms = list.items.map((item) => ({ value: convert(item, type) }));
+  const items = spelledOut(list);
+  if (!items) return aggregate(list, (value) => sql`${name}(${value})`, numberType(list.type), type);
+  const terms = items.map((item) => ({ value: convert(item, type) }));
   return terms.length > 0 ? add(emitter, terms, type) : nullOf(type);
 }
 
 function average(call: Call): Value {
   const { emitter, type } = call;
   const list = call.list(0);
-  const items = list.items?.map((item) => emitter.share(item));
+  const items = spelledOut(list)?.map((item) => emitter.share(item));
   if (items?.length === 0) return nullOf(type);
   const known: Value = items
     ? { sql: sql`num_nonnulls(${join(items.map((item) => item.sql))})`, type: 'integer', neverNull: true }
@@ -34,7 +35,7 @@ function average(call: Call): Value {
 }
 
 function extreme(list: List, names: { items: Sql; values: Sql; truths: Sql; direction: Sql }): Value {
-  const { type, items } = list;
+  const { type } = list;
   if (type === 'any') {
     const order = sorted(type, names.direction);
     return {
@@ -42,6 +43,7 @@ function extreme(list: List, names: { items: Sql; values: Sql; truths: Sql; dire
       type,
     };
   }
+  const items = spelledOut(list);
   if (items?.length === 0) return nullOf(type);
   if (items) return { sql: sql`${names.items}(${join(items.map((item) => ordered(item.sql, type)))})`, type };
   const name = type === 'trueFalse' ? names.truths : names.values;

@@ -133,23 +133,70 @@ function tolerancesOf({ type, group, tolerance }) {
   return applies ? group.map((_name, position) => (position === at ? tolerance : 0)) : undefined;
 }
 
-export const model = fc
-  .record({
-    type: fc.constantFrom('calculate', 'merge', 'merge', 'aggregate', 'calculateBySet', 'calculateBySet', 'cartesian'),
-    group: fc.oneof(names, fc.shuffledSubarray(NAMES, { minLength: 1, maxLength: 2 })),
-    pulls: fc.array(pull, { minLength: 1, maxLength: 3 }),
-    lookups: fc.array(lookup, { maxLength: 2 }),
-    tolerance: sometimes(fc.constantFrom(1, 2, 9)),
-    elements: rarely(fc.constant(['a', 'É', 'a'])),
-    outputMultiplier: rarely(keyOf(OUTPUT_MULTIPLIERS)),
-    outputFilter: rarely(keyOf(OUTPUT_FILTERS)),
-    carries: sometimes(fc.constantFrom('_cache', '_cache', 'cache()', 'shared cache()', '_cacheRecord')),
-  })
+const drawnModel = fc.record({
+  type: fc.constantFrom('calculate', 'merge', 'merge', 'aggregate', 'calculateBySet', 'calculateBySet', 'cartesian'),
+  group: fc.oneof(names, fc.shuffledSubarray(NAMES, { minLength: 1, maxLength: 2 })),
+  pulls: fc.array(pull, { minLength: 1, maxLength: 3 }),
+  lookups: fc.array(lookup, { maxLength: 2 }),
+  tolerance: sometimes(fc.constantFrom(1, 2, 9)),
+  elements: rarely(fc.constant(['a', 'É', 'a'])),
+  outputMultiplier: rarely(keyOf(OUTPUT_MULTIPLIERS)),
+  outputFilter: rarely(keyOf(OUTPUT_FILTERS)),
+  carries: sometimes(fc.constantFrom('_cache', '_cache', 'cache()', 'shared cache()', '_cacheRecord')),
+});
+
+function finished(drawn) {
+  const table = { ...drawn, keyTolerances: tolerancesOf(drawn) };
+  return {
+    ...table,
+    pulls: drawn.pulls.slice(0, drawn.type === 'cartesian' ? 2 : 3).map((pipe, at) => pullPipe(pipe, at, table)),
+    lookups: drawn.lookups.map((pipe, at) => lookupPipe(pipe, at, table)),
+  };
+}
+
+export const model = drawnModel.map(finished);
+
+const plain = (pipe) => ({ ...pipe, multiplier: undefined, directed: undefined });
+const SPLITS = { tolerance: undefined, elements: undefined, carries: undefined };
+
+/** Merges that are joined, where their keys are unique. */
+export const joinable = drawnModel
+  .filter(({ pulls, group }) => pulls.length > 1 && group.length > 0)
+  .map((drawn) => finished({ ...drawn, ...SPLITS, type: 'merge', pulls: drawn.pulls.map(plain) }));
+
+/** Calculates whose look-ups are not grouped, where their keys are unique. */
+export const plainLookups = drawnModel
+  .filter(({ lookups }) => lookups.length > 0 && lookups.every(({ index }) => index.length > 0))
   .map((drawn) => {
-    const table = { ...drawn, keyTolerances: tolerancesOf(drawn) };
-    return {
-      ...table,
-      pulls: drawn.pulls.slice(0, drawn.type === 'cartesian' ? 2 : 3).map((pipe, at) => pullPipe(pipe, at, table)),
-      lookups: drawn.lookups.map((pipe, at) => lookupPipe(pipe, at, table)),
-    };
+    const whole = { filter: undefined, maxPerGroup: undefined, functions: undefined };
+    return finished({
+      ...drawn,
+      ...SPLITS,
+      ...{ type: 'calculate', group: [], outputMultiplier: undefined },
+      pulls: drawn.pulls.slice(0, 1).map((pipe) => ({ ...pipe, ...whole })),
+      lookups: drawn.lookups.map((pipe) => ({
+        ...plain(pipe),
+        filter: undefined,
+        best: undefined,
+        extraction: undefined,
+      })),
+    });
+  });
+
+/** Tables that keep the first few of each group. */
+export const firstFew = fc
+  .tuple(drawnModel, fc.constantFrom(...NAMES), fc.integer({ min: 1, max: 3 }))
+  .map(([drawn, name, maxPerGroup]) => {
+    const limited = (pipe) => ({
+      ...plain(pipe),
+      maxPerGroup,
+      filter: JSON.stringify(pipe.filter ?? '').includes('expression') ? undefined : pipe.filter,
+    });
+    return finished({
+      ...drawn,
+      ...SPLITS,
+      group: [name],
+      pulls: drawn.pulls.map(limited),
+      lookups: drawn.lookups.map(limited),
+    });
   });

@@ -8,9 +8,10 @@ import { PARALLEL_WORKERS, PART_RECORDS, readProperties } from '../../storage/pr
 import { storedColumn } from '../../storage/records.js';
 import { valueSql } from '../../storage/segment.js';
 import { allExpressions, nodesIn, type CheckedTable } from '../checked-table.js';
-import { unavailable } from '../plan/base.js';
-import type { Boundary, Part, SplitBy } from '../plan/part.js';
-import { placesOf, type PipeInput } from '../plan/pipe-reader.js';
+import { keepsEach } from '../pipe-attributes.js';
+import { type Boundary, type Part, type SplitBy, splitKey } from '../plan/part.js';
+import type { Plan } from '../plan/plan-table.js';
+import { placesOf, pulledRecords, type PipeInput } from '../plan/pipe-reader.js';
 
 /** With fewer input records than this in a part, the further connection costs more than it saves. */
 const USUAL_PART_RECORDS = 40_000;
@@ -26,7 +27,7 @@ export function leastPartRecords(table: Table): number {
 /** The most parts that the input is worth. It is 1 where the work must be done in order, or within one transaction. */
 export function partsWorthwhile(checked: CheckedTable, inputs: readonly PipeInput[]): number {
   const { table } = checked;
-  const records = inputs.reduce((sum, { pipe, pinned }) => sum + (isPulled(pipe) ? pinned.records : 0), 0);
+  const records = pulledRecords(inputs);
   const least = leastPartRecords(table);
   if (records < 2 * least) return 1;
   const expressions = allExpressions(checked);
@@ -37,6 +38,12 @@ export function partsWorthwhile(checked: CheckedTable, inputs: readonly PipeInpu
     nodesIn(expressions).some(logsMessages);
   const readsFew = table.supersedePipeId !== null || inputs.some(({ pipe }) => pipe.strategy === 'directed');
   return isInOrder || readsFew ? 1 : Math.floor(records / least);
+}
+
+/** Each part scans the whole input, whereas PostgreSQL's workers divide the scan, and have few totals to put together. */
+export function hasFewTotals(table: Table, { onlyTotals }: Plan, inputs: readonly PipeInput[]): boolean {
+  const few = leastPartRecords(table) / 10;
+  return onlyTotals && inputs.every(({ pipe, keys = few }) => isPulled(pipe) && keepsEach(pipe) && keys < few);
 }
 
 /**
@@ -59,11 +66,12 @@ export async function chooseParts(
   count: number,
 ): Promise<Part[]> {
   const pulled = inputs.filter(({ pipe }) => isPulled(pipe));
+  const descends = by === 'key' && pulled.some(({ pipe }) => splitKey(pipe).descending);
   const bounds =
     by === 'place'
       ? placeBounds(pulled, count).map((each) => ({ value: sql`${each}`, isAfter: false }))
-      : await keyBounds(db, pulled, count);
-  return [undefined, ...bounds].map((from, at) => ({ by, from, until: bounds[at] }));
+      : await keyBounds(db, pulled, count, descends);
+  return [undefined, ...bounds].map((from, at) => ({ by, descends, from, until: bounds[at] }));
 }
 
 /** The first place of each part but the first. */
@@ -73,11 +81,16 @@ export function placeBounds(pulled: readonly PipeInput[], count: number): number
 }
 
 /** The sample need not be of the pinned records alone: any bounds give the same result. */
-async function keyBounds(db: Database, pulled: readonly PipeInput[], count: number): Promise<Boundary[]> {
-  const records = pulled.reduce((sum, { pinned }) => sum + pinned.records, 0);
+async function keyBounds(
+  db: Database,
+  pulled: readonly PipeInput[],
+  count: number,
+  descends: boolean,
+): Promise<Boundary[]> {
+  const records = pulledRecords(pulled);
   const percent = Math.min(100, (100 * SAMPLED_RECORDS) / records);
   const keys = pulled.map(({ pipe, pinned, attributes }) => ({
-    key: storedColumn(pinned, byId(attributes, pipe.group[0] ?? unavailable())),
+    key: storedColumn(pinned, byId(attributes, splitKey(pipe).attributeId)),
     segments: [...new Map(pinned.segments.map((segment) => [segment.id, segment])).values()],
   }));
   const samples = keys.flatMap(({ key, segments }) =>
@@ -95,7 +108,7 @@ async function keyBounds(db: Database, pulled: readonly PipeInput[], count: numb
     ) select key, max(dominates) from marks group by key order by key`);
   // Only an Integer has two SQL types.
   const [type, ...others] = new Map(keys.map(({ key }) => [storageType(key).text, storageType(key)])).values();
-  return rows.flatMap(([bound = null, dominates]) => {
+  return (descends ? rows.reverse() : rows).flatMap(([bound = null, dominates]) => {
     const value = sql`${bound}::${type && others.length === 0 ? type : sql`numeric`}`;
     return (dominates === '1' ? [false, true] : [false]).map((isAfter) => ({ value, isAfter }));
   });

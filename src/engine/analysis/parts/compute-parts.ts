@@ -1,3 +1,4 @@
+import { describeFailure } from '../../../expression/index.js';
 import type { Database } from '../../../platform/database/database.js';
 import { sql } from '../../../platform/sql.js';
 import type { Tracker } from '../../activity/tracker.js';
@@ -17,14 +18,17 @@ import { planTable, type Plan } from '../plan/plan-table.js';
 import { addedUp } from '../plan/tallies.js';
 import { tunePlanner } from '../tuning.js';
 import { writeSegment, type Computed } from '../write-segment.js';
-import { chooseParts, connectionsAllowed, leastPartRecords, partsWorthwhile, placeBounds } from './choose-parts.js';
+import { chooseParts, connectionsAllowed, hasFewTotals, partsWorthwhile, placeBounds } from './choose-parts.js';
 import { allOrFirstFailure, sideBySide } from './side-by-side.js';
-import { withUniqueKeys } from './unique-keys.js';
+import { withGuessedKeys, withProvedKeys } from './unique-keys.js';
 
 export interface ComputedParts {
   readonly parts: readonly [Built, ...Built[]];
   readonly counts: PipeCount[];
 }
+
+/** A look-up that was taken to have each key once has repeated a record. */
+class WrongGuess extends Error {}
 
 /**
  * Writes a large recordset from several connections, each into a segment of its own, since PostgreSQL writes a table
@@ -44,40 +48,63 @@ export async function computeParts(
   const isStaged = ({ pipe, feeds }: PipeInput): boolean => !!feeds || isCollector(tableOf(model, pipe.sourceId));
   if (worthwhile < 2 || inputs.some(isStaged)) return undefined;
   const whole = planTable(checked, inputs, options);
-  if (!whole.splitsBy) return undefined;
-  const { splitsBy } = whole;
+  if (!whole.splitsBy || hasFewTotals(table, whole, inputs)) return undefined;
+  const connections = Math.min(worthwhile, await connectionsAllowed(db, table));
+  const attempt = (taken: readonly PipeInput[]): Promise<ComputedParts | undefined> =>
+    sideBySide(tracker.db, connections, async (transactions) => {
+      await allOrFirstFailure(transactions.map((each) => tracker.attach(each)));
+      return writeParts(db, transactions, { computing, checked, whole }, taken);
+    });
 
-  return sideBySide(tracker.db, Math.min(worthwhile, await connectionsAllowed(db, table)), async (transactions) => {
-    await allOrFirstFailure(transactions.map((each) => tracker.attach(each)));
-    const parts = await chooseParts(transactions[0] ?? unavailable(), splitsBy, inputs, transactions.length);
-    const known = await withUniqueKeys(transactions, whole, inputs, leastPartRecords(table));
-    const due: { at: number; part: Part; segmentId: number }[] = [];
-    // The longest begin first.
-    for (const [at, part] of parts.entries())
-      due[isOneKey(part) ? 'unshift' : 'push']({ at, part, segmentId: await reserveSegmentId(db) });
+  const guessed = await withGuessedKeys(db, table, whole, inputs);
+  try {
+    return await attempt(guessed).catch((error: unknown) => {
+      // Repeated keys may also make an expression fail that is sound.
+      if (guessed !== inputs && (error instanceof WrongGuess || describeFailure(error) !== null))
+        return attempt(inputs);
+      throw error;
+    });
+  } catch (error) {
+    if (describeFailure(error) !== null) await tunePlanner(db, table, inputs);
+    return explained(db, checked, inputs, options, error);
+  }
+}
 
-    const computed: Computed[] = [];
-    const writeOn = async (own: Database): Promise<void> => {
-      for (let next = due.shift(); next; next = due.shift()) {
-        const { at, part, segmentId } = next;
-        await tunePlanner(own, table, known, part);
-        const plan = planTable(checked, known, { ...options, part });
-        computed[at] = await writeSegment(own, { segmentId, table, plan, inputs: known });
-        await analyze(own, segmentId);
-        await discardUnlessClaimed(own, segmentId);
-      }
-      // It counts for nothing until the recordset's own commit, which comes later in the same log.
-      await own.execute(sql`set local synchronous_commit = off`);
-    };
-    return computing
-      .watch(table, planTable(checked, known, options), async () => {
-        await allOrFirstFailure(transactions.map(writeOn));
-        return together(whole, inputs, computed);
-      })
-      .catch(async (error: unknown) => {
-        await tunePlanner(db, table, inputs);
-        return explained(db, checked, inputs, options, error);
-      });
+async function writeParts(
+  db: Database,
+  transactions: readonly Database[],
+  { computing, checked, whole }: { computing: Computing; checked: CheckedTable; whole: Plan },
+  given: readonly PipeInput[],
+): Promise<ComputedParts> {
+  const { options } = computing;
+  const { table } = checked;
+  const [first = unavailable()] = transactions;
+  const parts = await chooseParts(first, whole.splitsBy ?? unavailable(), given, transactions.length);
+  const inputs = await withProvedKeys(transactions, whole, given);
+  const due: { at: number; part: Part; segmentId: number }[] = [];
+  // The longest begin first.
+  for (const [at, part] of parts.entries())
+    due[isOneKey(part) ? 'unshift' : 'push']({ at, part, segmentId: await reserveSegmentId(db) });
+
+  const computed: Computed[] = [];
+  const writeOn = async (own: Database): Promise<void> => {
+    for (let next = due.shift(); next; next = due.shift()) {
+      const { at, part, segmentId } = next;
+      await tunePlanner(own, table, inputs, part);
+      const plan = planTable(checked, inputs, { ...options, part });
+      computed[at] = await writeSegment(own, { segmentId, table, plan, inputs, parts: transactions.length });
+      await analyze(own, segmentId);
+      await discardUnlessClaimed(own, segmentId);
+    }
+    // It counts for nothing until the recordset's own commit, which comes later in the same log.
+    await own.execute(sql`set local synchronous_commit = off`);
+  };
+  return computing.watch(table, planTable(checked, inputs, options), async () => {
+    await allOrFirstFailure(transactions.map(writeOn));
+    const records = computed.reduce((sum, { built }) => sum + built.records, 0);
+    if (inputs.some(({ unique }) => unique === 'guessed') && records !== (whole.records ?? records))
+      throw new WrongGuess();
+    return together(whole, inputs, computed);
   });
 }
 

@@ -12,6 +12,8 @@ export interface Base extends Pick<Bindings, 'value' | 'list' | 'recordCount' | 
   readonly hasSource: boolean;
   /** Where positions have gaps, none is greater. Otherwise they count the rows. */
   readonly lastPosition?: number;
+  /** Its positions may skip some numbers, up to no known last one. */
+  readonly hasGaps?: boolean;
   /** It neither sorts nor groups. */
   readonly isPlainScan?: boolean;
   /** How many rows it gives, where that is known beforehand. */
@@ -20,8 +22,8 @@ export interface Base extends Pick<Bindings, 'value' | 'list' | 'recordCount' | 
   readonly splitsBy?: SplitBy;
   /** Where a probe's `_source` stands for several input records: a query for the place of each. */
   readonly placesOf?: (source: number) => Sql;
-  /** Whether an expression has needed a set as a list, which decides if a large one is cut into parts. */
-  readonly sets?: { isHeldAsList: boolean };
+  /** Whether an expression has needed a set as a list decides if a large one is cut into parts. */
+  readonly sets?: { isHeldAsList: boolean; readonly isReadByPosition: boolean; readonly couldJoin: boolean };
   /** Those that belong to the input record or the set. */
   internal(name: InternalName): Sql;
   relation(): Sql;

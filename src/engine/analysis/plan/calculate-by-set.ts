@@ -28,6 +28,7 @@ export function bySetBase(sets: Sets, names: Names, layers: Layers): Base {
       // Once rows have been repeated or dropped, only the base can still count them.
       const isOfBase = layers.readIn(position).every((read) => windows.mentionedIn(read));
       if (!areAdjacent || !(layers.hasBaseRows || isOfBase)) return sql`(${whole.array()})[${position}]`;
+      sets.isReadByPosition = true;
       const wanted = layers.hasBaseRows ? layers.define(position) : position;
       const before = first > 0 ? count(pipeIds.slice(0, first)) : sql`0`;
       const nth = sql`case when ${wanted} between 1 and ${whole.count()} then (${before} + ${wanted})::integer end`;

@@ -1,4 +1,5 @@
 import { sql } from '../../../platform/sql.js';
+import { keepsEach } from '../pipe-attributes.js';
 import { unavailable, type Base } from './base.js';
 import { over } from './clauses.js';
 import type { Pulled } from './pulled.js';
@@ -11,12 +12,9 @@ export function calculateBase(pulled: Pulled): Base {
   const position = sorts
     ? pulled.each((reader, index) => sql`${pulled.placesBefore(index)} + row_number() ${over(round, reader.order())}`)
     : sql`_source`;
-  const passesAll = pipes.every(
-    ({ filter, maxPerGroup, aggregates }) => !filter && maxPerGroup === null && aggregates.length === 0,
-  );
-  const isPlainScan =
-    !sorts && pipes.every(({ maxPerGroup, aggregates }) => maxPerGroup === null && aggregates.length === 0);
-  const isGrouped = pipes.length === 1 && pipes.every(({ group }) => group.length > 0);
+  const passesAll = pipes.every((pipe) => !pipe.filter && keepsEach(pipe));
+  const isPlainScan = !sorts && pipes.every(keepsEach);
+  const isOrdered = pipes.length === 1 && pipes.every((pipe) => pipe.group.length > 0 || keepsEach(pipe));
   // The parts' counts are added up, so the first answers for all.
   const rows = pulled.part?.from ? 0 : pulled.mostRecords;
   return {
@@ -24,7 +22,7 @@ export function calculateBase(pulled: Pulled): Base {
     partition: [],
     hasSource: sorts,
     isPlainScan,
-    splitsBy: isPlainScan ? 'place' : isGrouped ? 'key' : undefined,
+    splitsBy: isPlainScan ? 'place' : isOrdered ? 'key' : undefined,
     lastPosition: pulled.part?.by === 'key' ? undefined : pulled.placesBefore(pipes.length),
     rows: passesAll && round.length === 0 ? rows : undefined,
     relation: () => sql`select ${position} as _position, * from ${pulled.relation()}`,

@@ -1,21 +1,22 @@
 import type { BoundRecords } from '../../../expression/index.js';
-import { join, sql, type Sql } from '../../../platform/sql.js';
+import { join, NOTHING, sql, type Sql } from '../../../platform/sql.js';
 import { storageType } from '../../../platform/value-type.js';
 import { hashSql } from '../../changes/hash-index.js';
 import { byId } from '../../model.js';
 import { column } from '../../storage/physical.js';
+import { givesOneToAGroup } from '../pipe-attributes.js';
 import { unavailable } from './base.js';
 import { allOf, clause, over, same, WHOLE } from './clauses.js';
 import { Columns, type Names } from './columns.js';
-import type { Grouping } from './grouped-list.js';
 import type { Layers } from './layers.js';
-import { candidates, keyTest, listOfMatches, narrowed, wantedValues, type Matching } from './matching.js';
+import { candidates, keyTest, listedBy, listOfMatches, narrowed, wantedValues, type Matching } from './matching.js';
+import { shortList } from './short-list.js';
 
 export interface Lookup extends BoundRecords {
   /** How many records it found for this one; null on all but the first of the rows that a Multiplier makes. */
   found(): Sql;
-  /** Whether, as it has been used so far, grouping would be needless if each key had one record. */
-  readonly groupsOnlyToCount?: () => boolean;
+  /** It would need no grouping if it were known that each key has one record. */
+  readonly groupsByKey?: boolean;
 }
 
 export interface Joining {
@@ -27,6 +28,8 @@ export interface Joining {
   readonly isSample: boolean;
   /** Its source is far larger than the input, so it pays to find the keys that are asked for before grouping. */
   readonly asksFew: boolean;
+  /** How many records the pull pipes read. */
+  readonly pulled: number;
   /** Each record asks for itself, so that a failure can name it. */
   readonly isProbing: boolean;
 }
@@ -48,33 +51,33 @@ export function joinLookup(matching: Matching, joining: Joining): Lookup {
   const matches = (asks ? byQuestion : byKey)(matching, joining);
   const { within } = matches;
   const columns = new Columns(names, 'found');
-  /** What each column holds where a key has one record. */
-  const ungrouped = new Map<string, Sql | undefined>();
-  const add: Grouping['add'] = (aggregate, alone) => {
-    const name = columns.add(aggregate);
-    ungrouped.set(name.text, ungrouped.get(name.text) ?? (alone && sql`${alone} as ${name}`));
-    return name;
-  };
-  const found = multiplies
-    ? columns.add(sql`count(*) ${over(within, reader.order(), WHOLE)}`)
-    : add(sql`count(*)`, sql`1::bigint`);
-  const on = allOf([...matches.on((value) => add(value, value)), ...(reached ? [reached] : [])]);
-  const groupsOnlyToCount = (): boolean =>
-    !asks && !multiplies && !joining.asksFew && hasPlainKeys(matching) && [...ungrouped.values()].every(Boolean);
-  const selected = (from: Sql): Sql =>
-    reader.input.isUnique && groupsOnlyToCount()
-      ? sql`select ${join([...ungrouped.values()].flatMap((each) => each ?? []))} from ${from}`
-      : sql`select ${join(columns.selected)} from ${from} ${clause(sql`group by`, multiplies ? [] : within)}`;
+  const add = (value: Sql): Sql => columns.add(value);
+  const { pipe, unique } = reader.input;
+  const isByKey = !asks && !multiplies && !joining.asksFew && hasPlainKeys(matching);
+  const isSingle = isByKey && (unique !== undefined || (givesOneToAGroup(pipe) && pipe.group.length === 0));
+  const found = add(
+    multiplies ? sql`count(*) ${over(within, reader.order(), WHOLE)}` : isSingle ? sql`1::bigint` : sql`count(*)`,
+  );
+  const on = allOf([...matches.on(add), ...(reached ? [reached] : [])]);
+  const grouping = clause(sql`group by`, multiplies || isSingle ? [] : within);
+  // One row too many shows that the guess was wrong, and repeated keys would multiply without bound.
+  const limit = isSingle && unique === 'guessed' ? sql`limit ${joining.pulled + 1}` : NOTHING;
   layers.join(
     (below, passed) => sql`select ${passed}, matches.* from ${below} left join (
-    ${selected(matches.relation(below))}
-  ) matches on ${on}`,
+    select ${join(columns.selected)} from ${matches.relation(below)} ${grouping}
+  ) matches on ${on} ${limit}`,
     columns,
     asks || joining.isSample || joining.asksFew,
   );
   const count = (): Sql => sql`coalesce(${found}, 0)`;
-  const list: Lookup['list'] = (attributeId) => listOfMatches(matching, attributeId, count, add);
-  if (!multiplies) return { home: undefined, list, count, found: count, value: unavailable, groupsOnlyToCount };
+  const list: Lookup['list'] = (attributeId) =>
+    isSingle
+      ? shortList(listedBy(matching, attributeId), [
+          { value: () => add(reader.given(attributeId).sql), isThere: () => sql`${found} is not null` },
+        ])
+      : listOfMatches(matching, attributeId, count, add);
+  const groupsByKey = isByKey && !isSingle;
+  if (!multiplies) return { home: undefined, list, count, found: count, value: unavailable, groupsByKey };
 
   const ordinal = columns.add(sql`row_number() ${over(within, reader.order())}`);
   layers.multiplied(ordinal);

@@ -10,7 +10,7 @@ import { evaluateLookup, type Evaluator } from './lookup-evaluation.js';
 import { joinLookup, type Lookup } from './lookup-join.js';
 import { queryLookup } from './lookup-query.js';
 import { wantedValues } from './matching.js';
-import { PipeReader, type PipeInput } from './pipe-reader.js';
+import { PipeReader, pulledRecords, type PipeInput } from './pipe-reader.js';
 import type { Routines } from './routines.js';
 import type { Passing, Tallies } from './tallies.js';
 
@@ -74,7 +74,7 @@ export class Lookups {
 
   /** Call it once the expressions are emitted. */
   groupedKeys(): Map<number, number[]> {
-    const grouped = this.evaluated.filter(({ lookup }) => lookup.groupsOnlyToCount?.());
+    const grouped = this.evaluated.filter(({ lookup }) => lookup.groupsByKey);
     return new Map(grouped.map(({ pipe }) => [pipe.id, pipe.index.map(({ attributeId }) => attributeId)]));
   }
 
@@ -101,11 +101,11 @@ export class Lookups {
     const matching = evaluateLookup(host, new PipeReader(input), expressions, placeFor);
     const { home } = placeFor('index');
     const multiplies = pipe.multiplier && site === undefined;
-    const pulled = this.inputs.reduce((sum, each) => sum + (isPulled(each.pipe) ? each.pinned.records : 0), 0);
+    const pulled = pulledRecords(this.inputs);
     const asksFew = !multiplies && input.pinned.records > (pulled + 1) * FAR_LARGER;
     const lookup = home
       ? queryLookup(matching, host.routines, home)
-      : joinLookup(matching, { layers, names, isSample, asksFew, isProbing: host.probes.isOn, multiplies });
+      : joinLookup(matching, { layers, names, isSample, asksFew, pulled, isProbing: host.probes.isOn, multiplies });
     const opened = {
       pipe,
       lookup,

@@ -2,9 +2,9 @@ import { attributeReference, type BoundList, type TypedSql } from '../../../expr
 import { sql, type Sql } from '../../../platform/sql.js';
 import { columnType, isText, type ScalarType } from '../../../platform/value-type.js';
 import { allOf, over, same } from './clauses.js';
-import { groupedList, type Grouping } from './grouped-list.js';
+import { groupedList, type Grouping, type Listed } from './grouped-list.js';
 import type { Nearest } from './nearest.js';
-import type { PipeReader } from './pipe-reader.js';
+import { hasShortLists, type PipeReader } from './pipe-reader.js';
 import { staged } from './pipe-stages.js';
 
 export interface Key {
@@ -58,16 +58,15 @@ export function listOfMatches(
   add: Grouping['add'],
 ): BoundList {
   const { reader } = matching;
-  const attribute = reader.given(attributeId);
-  return groupedList({
-    label: attributeReference(reader.pipe.name, attribute.name),
-    valueType: attribute,
-    value: attribute.sql,
-    keys: wantedValues(matching),
-    order: () => reader.order(),
-    count,
-    add,
-  });
+  const { sql: value } = reader.given(attributeId);
+  const list = groupedList({ ...listedBy(matching, attributeId), value, order: () => reader.order(), count, add });
+  return { ...list, isShort: hasShortLists(reader.input) };
+}
+
+export function listedBy(matching: Matching, attributeId: number): Listed {
+  const { reader } = matching;
+  const valueType = reader.given(attributeId);
+  return { label: attributeReference(reader.pipe.name, valueType.name), valueType, keys: wantedValues(matching) };
 }
 
 export function wantedValues({ keys, prefix }: Matching): Sql[] {

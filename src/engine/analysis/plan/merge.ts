@@ -30,19 +30,11 @@ export function mergeBase(sets: Sets, names: Names, tallies: Tallies, isProbing 
   };
   // A failure names the Multiplier pipe's own record, where there is one.
   const sources = [...(isProbing ? multipliers.keys() : [])].map((id) => ofRecord(id, sql`_source`));
-  const counted =
-    pipes.length > 1 && keys.length > 0 ? pipes.flatMap((pipe) => tallies.ofMerge(pipe, size([pipe.id]))) : [];
+  const kept = keptKeys(sets, tallies, size);
 
   const relation = (): Sql => {
-    const required = pipes.filter(({ mandatory }) => mandatory).map(({ id }) => sql`${size([id])} > 0`);
-    // A key with a tolerance cannot be sought, so the sets that a Directed pipe alone has are dropped here.
-    const asking = pipes.flatMap(({ id, strategy }) => (strategy === 'directed' ? [] : id));
-    if (asking.length < pipes.length) required.push(sql`${size(asking)} > 0`);
     // With no key there is one set, which SQL would give even for no input.
-    if (grouped.size === 0) required.push(sql`count(*) > 0`);
-    // In this order, so that a key which a Mandatory pipe lacks is counted too.
-    const kept =
-      counted.length > 0 ? [sql`case when num_nulls(${join(counted)}) >= 0 then ${allOf(required)} end`] : required;
+    const hasInput = grouped.size === 0 ? [sql`count(*) > 0`] : [];
     const selected = [
       sql`row_number() ${over([], [...grouped])} as _position`,
       sql`min(_source) as ${sources.length > 0 ? sql`_first` : sql`_source`}`,
@@ -50,7 +42,7 @@ export function mergeBase(sets: Sets, names: Names, tallies: Tallies, isProbing 
     ];
     const merged = sql`select ${join([...selected, ...aggregates.selected])}
   from ${sets.relation()}
-  ${clause(sql`group by`, [...grouped])} having ${allOf([...kept, ...sets.sizeCheck(() => sql`count(*)`)])}`;
+  ${clause(sql`group by`, [...grouped])} having ${allOf([...kept, ...hasInput, ...sets.sizeCheck(() => sql`count(*)`)])}`;
     const multiplied = [...multipliers.values()].reduce(
       (from, { values }) => sql`select *, ${join(values.selected)} from (${from}) merged`,
       merged,
@@ -78,4 +70,17 @@ export function mergeBase(sets: Sets, names: Names, tallies: Tallies, isProbing 
       return element;
     },
   };
+}
+
+/** The conditions on a key, which also count its matches. `size` gives the number of some pipes' records that have it. */
+export function keptKeys({ pulled, keys }: Sets, tallies: Tallies, size: (pipeIds: readonly number[]) => Sql): Sql[] {
+  const pipes = pulled.pipes.map(({ reader }) => reader.pipe);
+  const counted =
+    pipes.length > 1 && keys.length > 0 ? pipes.flatMap((pipe) => tallies.ofMerge(pipe, size([pipe.id]))) : [];
+  const required = pipes.filter(({ mandatory }) => mandatory).map(({ id }) => sql`${size([id])} > 0`);
+  // A key with a tolerance cannot be sought, so the sets that a Directed pipe alone has are dropped here.
+  const asking = pipes.flatMap(({ id, strategy }) => (strategy === 'directed' ? [] : id));
+  if (asking.length < pipes.length) required.push(sql`${size(asking)} > 0`);
+  // In this order, so that a key which a Mandatory pipe lacks is counted too.
+  return counted.length > 0 ? [sql`case when num_nulls(${join(counted)}) >= 0 then ${allOf(required)} end`] : required;
 }

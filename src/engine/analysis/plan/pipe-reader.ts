@@ -3,7 +3,7 @@ import type { ScalarType } from '../../../platform/value-type.js';
 import { filterSql } from '../../filter/filter-sql.js';
 import type { Condition } from '../../filter/filter.js';
 import type { Operand } from '../../filter/operand.js';
-import { byId, UID, type Attribute, type Column, type Pipe, type SortKey } from '../../model.js';
+import { byId, isPulled, UID, type Attribute, type Column, type Pipe, type SortKey } from '../../model.js';
 import { column } from '../../storage/physical.js';
 import type { Pin } from '../../storage/pin.js';
 import { orderColumn, recordsAtSql, recordsSql, segmentRecordsSql } from '../../storage/records.js';
@@ -22,10 +22,12 @@ export interface PipeInput {
   readonly feeds?: readonly PipeInput[];
   /** A Directed pipe's first group attribute, or a traced look-up's first key, is indexed, and few of its records are wanted. */
   readonly seeks?: boolean;
-  /** For a Merge's pipe: it has so many keys that sorting beats hashing; and few records share one. */
-  readonly keys?: { readonly areMany: boolean; readonly areNearlyUnique: boolean };
-  /** For a look-up: no two records agree in the attributes of its index. */
-  readonly isUnique?: boolean;
+  /** For a large pipe that is grouped: about how many keys it has. */
+  readonly keys?: number;
+  /** Its Maximum Records per Group leaves out so many that it pays to find them before sorting. */
+  readonly sieves?: boolean;
+  /** No two records agree in a look-up's index, or in a Merge's key. After a wrong guess the result is of no use. */
+  readonly unique?: 'proved' | 'guessed';
   readonly sample?: Sample;
   /** `TRACED` may be asked for. */
   readonly isTraced?: boolean;
@@ -42,6 +44,16 @@ export const TRACED = -1_000_004;
 /** How many places a pipe's records take up when the pull pipes' versions are laid end to end. */
 export function placesOf({ pinned }: PipeInput): number {
   return pinned.lastVersion - pinned.firstVersion + 1;
+}
+
+/** Its lists are expected to hold very few values. */
+export function hasShortLists({ keys = 0, pinned }: PipeInput): boolean {
+  return keys * 4 >= pinned.records;
+}
+
+/** How many records the pull pipes read. */
+export function pulledRecords(inputs: readonly PipeInput[]): number {
+  return inputs.reduce((sum, { pipe, pinned }) => sum + (isPulled(pipe) ? pinned.records : 0), 0);
 }
 
 export function directed(value: Sql, { descending }: SortKey): Sql {

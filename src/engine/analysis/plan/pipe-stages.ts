@@ -8,11 +8,36 @@ import type { PipeReader } from './pipe-reader.js';
 
 /**
  * The stages after a pipe's filter. Each takes a relation and gives one, to be put after `from`. Records that differ in
- * the columns `within` are never in one group.
+ * the columns `within` are never in one group. Only the groups that meet the conditions `wanted` will be kept.
  */
-export function staged(reader: PipeReader, from: Sql, filter: Sql, within: readonly Sql[]): Sql {
+export function staged(
+  reader: PipeReader,
+  from: Sql,
+  filter: Sql,
+  within: readonly Sql[],
+  wanted: readonly Sql[] = [],
+): Sql {
   const filtered = sql`(select * from ${from} ${where([filter])}) filtered`;
-  return aggregated(reader, limited(reader, filtered, within), within);
+  const contenders = reader.input.sieves && within.length === 0 ? sieved(reader, filtered, wanted) : filtered;
+  return aggregated(reader, limited(reader, contenders, within), within);
+}
+
+/**
+ * Drops most of the records that cannot be among their group's first N, so that few are sorted. A group is dealt into N
+ * heaps. The worst of the heaps' best values is a bar that at least N records reach.
+ */
+function sieved({ pipe }: PipeReader, from: Sql, wanted: readonly Sql[]): Sql {
+  const group = groupIds(pipe).map(column);
+  const [first] = pipe.sort;
+  const value = first ? column(first.attributeId) : sql`_place`;
+  const [best, worst, reaches] = first?.descending ? [sql`max`, sql`min`, sql`>=`] : [sql`min`, sql`max`, sql`<=`];
+  const heap = pipe.maxPerGroup === 1 ? [] : [sql`_place % ${pipe.maxPerGroup}`];
+  const bars = sql`select ${join(group)}, ${worst}(_best) as _bar from (
+      select ${join(group)}, ${best}(${value}) as _best from ${from} ${where(wanted)} group by ${join([...group, ...heap])}
+    ) heaps group by ${join(group)} having count(_best) = ${pipe.maxPerGroup}`;
+  // Nulls sort last either way. A group with a null in its key finds no bar, and is kept whole.
+  return sql`(select filtered.* from ${from} left join (${bars}) bars using (${join(group)})
+    where coalesce(${value} ${reaches} _bar, _bar is null)) contenders`;
 }
 
 function limited(reader: PipeReader, from: Sql, within: readonly Sql[]): Sql {

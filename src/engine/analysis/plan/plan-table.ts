@@ -1,9 +1,10 @@
 import { join, sql, type Sql } from '../../../platform/sql.js';
 import { columnType } from '../../../platform/value-type.js';
-import { storedAttributes } from '../../model.js';
+import { pullPipes, storedAttributes } from '../../model.js';
 import { withUidsSql } from '../../recordsets/uids.js';
 import { column } from '../../storage/physical.js';
 import type { CheckedTable } from '../checked-table.js';
+import { typeInfo } from '../table-types.js';
 import type { Base } from './base.js';
 import { over } from './clauses.js';
 import { expectData } from './data-expected.js';
@@ -23,6 +24,14 @@ export interface Plan extends Pick<Planner, 'probes' | 'routines' | 'tallies'>, 
   readonly splitsBy: SplitBy | undefined;
   /** The look-ups that need no grouping if these attributes are unique in their sources. */
   readonly groupedKeys: ReadonlyMap<number, readonly number[]>;
+  /** It is a Merge that needs no grouping if its pipes' keys are unique. */
+  readonly couldJoin: boolean;
+  /** It is a Merge of one pipe whose aggregates PostgreSQL's own workers can share. */
+  readonly onlyTotals: boolean;
+  /** How many records it must give, where that is known beforehand. */
+  readonly records: number | undefined;
+  /** It moves to and fro within sets, which is slow once they are in a temporary file. */
+  readonly readsByPosition: boolean;
 }
 
 /** One statement that computes the whole recordset. */
@@ -51,10 +60,18 @@ export function planTable(checked: CheckedTable, inputs: readonly PipeInput[], o
   );
   const before = options.predecessor?.tableId === table.id && !options.rehearses ? options.predecessor : undefined;
   const statement = before ? withUidsSql(table, records, before) : records;
-  const uidsAt = before?.dataVersion;
-  const lastPosition = isNumbered ? (base.lastPosition ?? (planner.keepsEveryRow ? 'records' : 'unknown')) : 'records';
-  const splitsBy = layers.keepsWithin(base.partition) ? base.splitsBy : undefined;
-  const { placesOf } = base;
-  const groupedKeys = lookups.groupedKeys();
-  return { statement, probes, routines, tallies, placesOf, hasSource, uidsAt, lastPosition, splitsBy, groupedKeys };
+  const isDense = planner.keepsEveryRow && !base.hasGaps;
+  return {
+    ...{ statement, probes, routines, tallies, hasSource },
+    placesOf: base.placesOf,
+    uidsAt: before?.dataVersion,
+    lastPosition: isNumbered ? (base.lastPosition ?? (isDense ? 'records' : 'unknown')) : 'records',
+    splitsBy: layers.keepsWithin(base.partition) ? base.splitsBy : undefined,
+    groupedKeys: lookups.groupedKeys(),
+    couldJoin: base.sets?.couldJoin ?? false,
+    onlyTotals:
+      typeInfo(table).merges && pullPipes(table).length === 1 && !base.sets?.isHeldAsList && base.order === undefined,
+    records: planner.keepsEveryRow ? base.rows : undefined,
+    readsByPosition: base.sets?.isReadByPosition ?? false,
+  };
 }

@@ -1,12 +1,12 @@
 import type { InternalName, PipeAttribute } from '../../../expression/index.js';
-import { identifier, join, sql, where, type Sql } from '../../../platform/sql.js';
+import { identifier, join, NOTHING, sql, where, type Sql } from '../../../platform/sql.js';
 import { columnType } from '../../../platform/value-type.js';
 import { hashSql } from '../../changes/hash-index.js';
 import type { Table } from '../../model.js';
 import { column } from '../../storage/physical.js';
 import { unavailable } from './base.js';
 import type { Names } from './columns.js';
-import { isInPart, type Part } from './part.js';
+import { isInPart, splitKey, type Part } from './part.js';
 import { directed, placesOf, type PipeReader } from './pipe-reader.js';
 import { staged } from './pipe-stages.js';
 import { Rounds } from './rounds.js';
@@ -102,7 +102,8 @@ export class Pulled {
 
   /** What a pipe gives, to be put after `from`. */
   given({ reader, filter }: PullPipe): Sql {
-    if (!this.rounds) return staged(reader, reader.relation(), filter, []);
+    const wanted = this.part?.by === 'key' ? this.inPart(reader, NOTHING) : [];
+    if (!this.rounds) return staged(reader, reader.relation(), filter, [], wanted);
     return staged(reader, sql`${reader.relation()} cross join ${this.rounds} rounds`, filter, Rounds.COLUMNS);
   }
 
@@ -121,7 +122,7 @@ export class Pulled {
 
   private inPart({ pipe }: PipeReader, place: Sql): Sql[] {
     if (!this.part) return [];
-    return [isInPart(this.part.by === 'place' ? place : column(pipe.group[0] ?? unavailable()), this.part)];
+    return [isInPart(this.part.by === 'place' ? place : column(splitKey(pipe).attributeId), this.part)];
   }
 
   /** A Directed pipe gives only the keys that the others have, of those that must be equal. */

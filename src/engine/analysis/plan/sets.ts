@@ -4,12 +4,17 @@ import type { ScalarType } from '../../../platform/value-type.js';
 import { formatCount } from '../../../platform/wording.js';
 import type { Table } from '../../model.js';
 import { column } from '../../storage/physical.js';
+import { typeInfo } from '../table-types.js';
 import { unavailable } from './base.js';
 import { forKey, over } from './clauses.js';
 import type { Names } from './columns.js';
-import { groupedList } from './grouped-list.js';
+import { groupedList, type Listed } from './grouped-list.js';
 import type { SplitBy } from './part.js';
-import type { Pulled } from './pulled.js';
+import { hasShortLists } from './pipe-reader.js';
+import type { Pulled, PullPipe } from './pulled.js';
+
+/** With more pipes, each join would carry all the earlier ones' columns again. */
+const MOST_JOINED = 4;
 
 export interface SetOptions {
   readonly table: Table;
@@ -25,6 +30,7 @@ export class Sets {
   /** The columns that tell one set from another, in the sets' order. */
   readonly partition: Sql[];
   isHeldAsList = false;
+  isReadByPosition = false;
   private readonly stages: (() => Sql)[] = [];
 
   constructor(
@@ -48,6 +54,20 @@ export class Sets {
     return this.keys.length > 0 && Number(this.options.table.keyTolerances[0] ?? 0) === 0 ? 'key' : undefined;
   }
 
+  /** Whether they would be a join of the pipes, if each had every key once. */
+  get couldJoin(): boolean {
+    const { pulled, keys, options } = this;
+    const isPlain = ({ reader: { pipe } }: PullPipe): boolean => !pipe.multiplier && pipe.strategy !== 'directed';
+    return (
+      typeInfo(options.table).merges &&
+      keys.length > 0 &&
+      pulled.pipes.length > 1 &&
+      pulled.pipes.length <= Math.min(MOST_JOINED, options.maxSetSize) &&
+      pulled.pipes.every(isPlain) &&
+      pulled.round.length + this.stages.length === 0
+    );
+  }
+
   /** Within a set: pipe after pipe, each in its own sort order. */
   order(pipeIds = this.pipeIds): Sql[] {
     const sorts = pipeIds.flatMap((id) => this.pulled.sortKeys(this.pulled.reader(id)));
@@ -55,24 +75,27 @@ export class Sets {
     return [...pipe, ...sorts, sql`_source`];
   }
 
+  listed(sources: readonly PipeAttribute[]): Listed {
+    const { pipeId, attributeId } = sources[0] ?? unavailable();
+    const reader = this.pulled.reader(pipeId);
+    const valueType = reader.given(attributeId);
+    const label = attributeReference(sources.length > 1 ? '_this' : reader.pipe.name, valueType.name);
+    return { label, valueType, keys: this.keys };
+  }
+
   /** `add` puts an aggregate over the set into the statement. Unless it `isInOrder` already, an array is sorted. */
   list(sources: readonly PipeAttribute[], add: (aggregate: Sql) => Sql, isInOrder: boolean): BoundList {
     const pipeIds = sources.map(({ pipeId }) => pipeId);
-    const { pipeId, attributeId } = sources[0] ?? unavailable();
-    const reader = this.pulled.reader(pipeId);
-    const attribute = reader.given(attributeId);
     const list = groupedList({
-      label: attributeReference(sources.length > 1 ? '_this' : reader.pipe.name, attribute.name),
-      valueType: attribute,
+      ...this.listed(sources),
       value: this.pulled.column(sources),
-      keys: this.keys,
       order: () => (isInOrder ? [] : this.order(pipeIds)),
       count: () => add(this.pulled.among(pipeIds, sql`count(*)`)),
       add,
       own: (aggregate) => this.pulled.among(pipeIds, aggregate),
     });
     const held = (value: Sql): Sql => ((this.isHeldAsList = true), value);
-    const isShort = pipeIds.every((id) => this.pulled.reader(id).input.keys?.areNearlyUnique);
+    const isShort = pipeIds.every((id) => hasShortLists(this.pulled.reader(id).input));
     return { ...list, isShort, array: () => held(list.array()), pick: (place) => held(list.pick(place)) };
   }
 

@@ -5,6 +5,7 @@ import { calculateBase } from './calculate.js';
 import { cartesianBase } from './cartesian.js';
 import type { Names } from './columns.js';
 import type { Layers } from './layers.js';
+import { mergeJoinBase } from './merge-join.js';
 import { mergeBase } from './merge.js';
 import type { Pulled } from './pulled.js';
 import { Sets, type SetOptions } from './sets.js';
@@ -23,7 +24,11 @@ function ofSets(parts: Parts, base: (sets: Sets) => Base): Base {
 }
 
 const merged = (parts: Parts): Base =>
-  ofSets(parts, (sets) => mergeBase(sets, parts.names, parts.tallies, parts.probing));
+  ofSets(parts, (sets) =>
+    sets.couldJoin && parts.pulled.pipes.every(({ reader }) => reader.input.unique)
+      ? mergeJoinBase(sets, parts.names, parts.tallies)
+      : mergeBase(sets, parts.names, parts.tallies, parts.probing),
+  );
 
 const BASES: Record<Table['type'], (parts: Parts) => Base> = {
   calculate: ({ pulled }) => calculateBase(pulled),
