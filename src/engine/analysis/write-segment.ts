@@ -1,4 +1,5 @@
 import type { Database } from '../../platform/database/database.js';
+import { withLogWriterAwake } from '../../platform/database/log-writer.js';
 import { NOTHING, sql } from '../../platform/sql.js';
 import type { Table } from '../model.js';
 import type { Built } from '../recordsets/built.js';
@@ -33,7 +34,7 @@ async function write(db: Database, { segmentId, table, plan, inputs, parts = 1 }
   const segment = segmentTable(segmentId);
   const logging = table.storageType === 'inMemory' ? sql`unlogged` : NOTHING;
   const records = await withSortMemory(db, { table, plan, records: pulledRecords(inputs) / parts }, () =>
-    db.execute(sql`create ${logging} table ${segment} as ${plan.statement}`),
+    withLogWriterAwake(db, () => db.execute(sql`create ${logging} table ${segment} as ${plan.statement}`)),
   );
   const matches = await plan.tallies.read(db, records);
   const { last } =

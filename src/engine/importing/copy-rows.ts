@@ -2,6 +2,7 @@ import { pipeline } from 'node:stream/promises';
 import { from as copyFrom } from 'pg-copy-streams';
 import { binaryCopy } from '../../formats/binary-rows.js';
 import type { Database } from '../../platform/database/database.js';
+import { withLogWriterAwake } from '../../platform/database/log-writer.js';
 import { join, sql } from '../../platform/sql.js';
 import { columnType } from '../../platform/value-type.js';
 import { column, newSegmentId, segmentTable } from '../storage/physical.js';
@@ -18,7 +19,8 @@ export function copyRows(db: Database, columns: readonly StoredColumn[], rows: A
     await attempt.execute(sql`create table ${segmentTable(segmentId)} (${join(definitions)})`);
     // Frozen rows need no second write when they are first read or vacuumed.
     const copy = copyFrom(sql`copy ${segmentTable(segmentId)} from stdin (format binary, freeze)`.text);
-    await pipeline(binaryCopy(rows), (await attempt.client()).query(copy));
+    const client = await attempt.client();
+    await withLogWriterAwake(attempt, () => pipeline(binaryCopy(rows), client.query(copy)));
     return segmentId;
   });
 }
