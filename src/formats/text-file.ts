@@ -84,17 +84,24 @@ function likelyEncoding(sample: Buffer, start: Buffer, { kept, fileName }: ReadR
   throw new AmbiguousFileError(message, 'encoding', codePageReadings(sample));
 }
 
-/** With `reuses`, a block is good only until the next is asked for: reading into new memory takes three times as long. */
+/**
+ * Reads a block ahead. With `reuses`, a block is good only until the next is asked for: reading into new memory takes
+ * three times as long.
+ */
 async function* bytesOf({ path, content, signal }: ReadRequest, size: number, reuses = false): AsyncIterable<Buffer> {
   signal?.throwIfAborted();
   if (content && content.length > 0 && content.length <= size) return yield content;
   const file = await open(path);
+  const blocks = reuses ? [Buffer.allocUnsafe(size), Buffer.allocUnsafe(size)] : [];
   try {
-    for (let block = Buffer.allocUnsafe(size); ; block = reuses ? block : Buffer.allocUnsafe(size)) {
-      const { bytesRead } = await file.read(block);
+    for (let count = 1, next = file.read(blocks[0] ?? Buffer.allocUnsafe(size)); ; count++) {
+      const { bytesRead, buffer } = await next;
       if (bytesRead === 0) return;
       signal?.throwIfAborted();
-      yield block.subarray(0, bytesRead);
+      next = file.read(blocks[count % 2] ?? Buffer.allocUnsafe(size));
+      // Its failure counts only if the block is asked for.
+      next.catch(() => undefined);
+      yield buffer.subarray(0, bytesRead);
     }
   } finally {
     await file.close();
