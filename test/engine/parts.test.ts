@@ -4,7 +4,7 @@ import { segmentsOf } from '../../src/engine/storage/segment.js';
 import { csv, EVENTUALLY, refusal } from '../support/engine.js';
 import { testAnalysis } from './analysis-support.js';
 
-const { db, pool, table, load, run, read, values, define, outcome, rollback, statuses, strays, hold } =
+const { db, pool, table, load, run, read, values, define, outcome, recordsets, rollback, statuses, strays, hold } =
   await testAnalysis();
 
 const IN_PARTS = { storageType: 'partitioned', advancedProperties: 'partRecords=2\nparallelWorkers=2' };
@@ -98,6 +98,94 @@ describe('a recordset that is written in parts', () => {
     const made = await bothWays(mergeWith('Halves'), { Part: 'decimal = 1 / sum(other.Share)' });
     expect([made.records[24], made.counts[1].matches]).toEqual(['0.25', { none: 0, one: 29, several: 1 }]);
     expect(await statement()).not.toContain('full join');
+  });
+
+  test('counts and checks the keys that its Output Filter drops', async () => {
+    await load(
+      'Paid',
+      csv(
+        'Id,Qty',
+        ids.slice(5).map((id) => [id, id === 7 ? 0 : id - 20]),
+      ),
+    );
+    const name = await define(
+      { ...IN_PARTS, ...mergeWith('Paid'), outputFilter: 'sum(in.Qty) != sum(other.Qty)' },
+      { Id: 'integer = _key[1]', Paid: 'integer = sum(other.Qty)' },
+    );
+    const matches = async () => (await recordsets(name))[0].pipeCounts[1].matches;
+    await run(name);
+    expect(await statement()).toContain('full join');
+    expect(await matches()).toEqual({ none: 5, one: 25, several: 0 });
+
+    // Taken one by one, each of the two payments would agree with its line.
+    await load(
+      'Paid',
+      csv(
+        'Id,Qty',
+        [...ids, 25].map((id) => [id, id - 20]),
+      ),
+    );
+    await run(name);
+    expect([await read(name, ['Id', 'Paid']), await matches()]).toEqual([
+      [['25', '10']],
+      { none: 0, one: 29, several: 1 },
+    ]);
+  });
+
+  test.each([
+    ['null', ''],
+    ['the same', 1],
+  ])('does not compare each record with every other when keys that were unique are all %s', async (_title, key) => {
+    const [few, many] = [`Few${key}`, `Many${key}`];
+    const fill = async (count, keyOf) => {
+      for (const [source, length] of [
+        [few, count],
+        [many, count * 3],
+      ])
+        await load(
+          source,
+          csv(
+            'A,B,C,Qty',
+            Array.from({ length }, (_, at) => [keyOf(at), keyOf(at), keyOf(at), 1]),
+          ),
+        );
+    };
+    await fill(10, (at) => at);
+    const filter = { all: [{ attribute: 'Qty', is: 'greaterThan', value: 0 }] };
+    const pipes = [few, few, many].map((from, at) => ({ name: `p${at}`, from, group: ['A', 'B', 'C'], filter }));
+    const advancedProperties = `${IN_PARTS.advancedProperties}\nstatementTimeout=20s`;
+    const name = await define({ type: 'merge', advancedProperties, pipes }, { Qty: 'integer = sum(_this.Qty)' });
+    await run(name);
+    expect(await statement()).toContain('full join');
+    await fill(50_000, () => key);
+    await run(name);
+    expect(await values(name, 'Qty')).toEqual(key ? ['250000'] : ['50000', '50000', '150000']);
+  });
+
+  test('stays whole for a few exact totals, but adds Floats in one order', async () => {
+    await load(
+      'Weights',
+      csv(
+        'Kind,Weight',
+        Array.from({ length: 100 }, (_, at) => [at % 2, at]),
+      ),
+    );
+    const floats = await define(
+      { pipes: [{ from: 'Weights' }] },
+      { Kind: 'integer = in.Kind', Exact: 'decimal = in.Weight', Rough: 'float = in.Weight' },
+    );
+    const segmentsFor = async (attribute) => {
+      const definition = {
+        ...IN_PARTS,
+        type: 'aggregate',
+        advancedProperties: 'partRecords=40\nparallelWorkers=2',
+        pipes: [{ from: floats, group: ['Kind'] }],
+      };
+      const { name, records } = await outcome(definition, { Total: `integer = sum(in.${attribute})` });
+      expect(records).toEqual(['2450', '2500']);
+      return segments(name);
+    };
+    expect([await segmentsFor('Exact'), await segmentsFor('Rough')]).toEqual([1, 2]);
   });
 
   test('does not multiply a key that all the records share', async () => {

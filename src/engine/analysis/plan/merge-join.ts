@@ -1,5 +1,5 @@
 import { emitFailure } from '../../../expression/index.js';
-import { identifier, join, sql, type Sql } from '../../../platform/sql.js';
+import { identifier, join, NOTHING, sql, type Sql } from '../../../platform/sql.js';
 import { unavailable, type Base } from './base.js';
 import { allOf, over } from './clauses.js';
 import { Columns, type Names } from './columns.js';
@@ -15,29 +15,40 @@ import type { Tallies } from './tallies.js';
 export function mergeJoinBase(sets: Sets, names: Names, tallies: Tallies): Base {
   const { pulled, keys, partition, pipeIds } = sets;
   const pipes = pulled.pipes.map(({ reader }) => reader.pipe);
-  const columns = new Columns(names, 'set');
-  const on = (position: number, name: Sql): Sql => sql`${identifier(`side${position}`)}.${name}`;
+  const sides = pipes.map(() => new Columns(names, 'set'));
+  const add = (position: number, value: Sql): Sql => (sides[position] ?? unavailable()).add(value);
   const presence = (position: number): Pick<Single, 'isThere'> => ({
-    isThere: () => columns.add(sql`${on(position, sql`_source`)} is not null`),
+    isThere: () => sql`(${add(position, sql`side._source is not null`)} is true)`,
   });
   const count = (ids: readonly number[]): Sql => countOf(pulled.positionsOf(ids).map(presence));
   const kept = allOf(keptKeys(sets, tallies, count));
 
+  const shared = [sql`_source`, ...new Set(partition)];
+  // Null keys match nothing but hash alike, so each would be compared with all those of the other side.
+  const joinKeys = (side: Sql): Sql[] => {
+    const own = keys.map((key) => sql`${side}.${key}`);
+    return [...own, sql`case when (${join(own)}) is not null then 0 else ${side}._source end`];
+  };
+  const joinedWith = (earlier: Sql, branch: Sql, position: number): Sql => {
+    const selected = [
+      ...shared.map((name) => (position === 0 ? name : sql`coalesce(earlier.${name}, side.${name}) as ${name}`)),
+      ...sides.slice(0, position).flatMap((columns) => columns.names.map((name) => identifier(name))),
+      ...(sides[position]?.selected ?? []),
+    ];
+    if (position === 0) return sql`select ${join(selected)} from (${branch}) side`;
+    // Repeated keys would multiply without bound, and the next join may read all of this one before it gives a row.
+    return sql`select ${join(selected)} from (${earlier}) earlier
+  full join (${branch}) side on (${join(joinKeys(sql`earlier`))}) = (${join(joinKeys(sql`side`))})
+  limit ${pulled.mostRecords + 1}`;
+  };
+
   const relation = (): Sql => {
-    const first = (name: Sql, sides = pipes.length): Sql =>
-      sql`coalesce(${join(pipes.slice(0, sides).map((_, position) => on(position, name)))})`;
-    const sides = pulled.branches().map((branch, position) => {
-      const side = sql`(${branch}) ${identifier(`side${position}`)}`;
-      if (position === 0) return side;
-      return sql`full join ${side} on ${allOf(keys.map((key) => sql`${first(key, position)} = ${on(position, key)}`))}`;
-    });
-    const shared = [sql`_source`, ...new Set(partition)].map((name) => sql`${first(name)} as ${name}`);
-    // Repeated keys would multiply without bound.
-    const joined = sql`select ${join([...shared, ...columns.selected])}
-  from ${join(sides, sql`\n  `)} limit ${pulled.mostRecords + 1}`;
+    const joined = pulled.branches().reduce(joinedWith, NOTHING);
     const inOrder = over([], partition);
+    // Without `offset 0`, the Output Filter would drop rows before they were checked and counted.
     return sql`select * from (select row_number() ${inOrder} as _position, rank() ${inOrder} as _rank, * from (${joined}) joined) merged
-  where case when _rank < _position or _position > ${pulled.mostRecords} then ${emitFailure(sql`'a key is repeated'`, sql`boolean`)} else ${kept} end`;
+  where case when _rank < _position or _position > ${pulled.mostRecords} then ${emitFailure(sql`'a key is repeated'`, sql`boolean`)} else ${kept} end
+  offset 0`;
   };
 
   return {
@@ -52,7 +63,7 @@ export function mergeJoinBase(sets: Sets, names: Names, tallies: Tallies): Base 
         sets.listed(sources),
         pulled.positionsOf(sources.map(({ pipeId }) => pipeId)).map((position) => ({
           ...presence(position),
-          value: () => columns.add(on(position, pulled.column(sources))),
+          value: () => add(position, sql`side.${pulled.column(sources)}`),
         })),
       ),
     recordCount: (pipeId) => count([pipeId]),
