@@ -162,30 +162,26 @@ describe('a recordset that is written in parts', () => {
     expect(await values(name, 'Qty')).toEqual(key ? ['250000'] : ['50000', '50000', '150000']);
   });
 
-  test('stays whole for a few exact totals, but adds Floats in one order', async () => {
-    await load(
-      'Weights',
-      csv(
-        'Kind,Weight',
-        Array.from({ length: 100 }, (_, at) => [at % 2, at]),
-      ),
+  test.each([
+    ['whole', ''],
+    ['whole, since it has few totals', 'partRecords=40\nparallelWorkers=2'],
+    ['in parts', 'partRecords=2\nparallelWorkers=2'],
+  ])('adds Floats whatever their order: %s', async (title, advancedProperties) => {
+    const weights = `Weights ${title.length}`;
+    const amounts = ['10000000000000000', '0.1', '-10000000000000000', '0.2'];
+    const rows = Array.from({ length: 100 }, (_, at) => [at % 2, amounts[(at >> 1) % 4]]).slice(0, 96);
+    await load(weights, csv('Kind,Weight', rows));
+    const from = await define({ pipes: [{ from: weights }] }, { Kind: 'integer = in.Kind', W: 'float = in.Weight' });
+    const definition = { ...IN_PARTS, type: 'aggregate', advancedProperties };
+    const pipe = { from, group: ['Kind'] };
+    const { name, records } = await outcome({ ...definition, pipes: [pipe] }, { Total: 'float = sum(in.W)' });
+    expect([records, await segments(name)]).toEqual([['3.6', '3.6'], title === 'in parts' ? 2 : 1]);
+    const aggregates = ['sum', 'average', 'percent'].map((each) => ({ name: each, attribute: 'W', function: each }));
+    const piped = await outcome(
+      { ...definition, pipes: [{ ...pipe, aggregates }] },
+      { Figures: 'string = listToString([first(in.sum), first(in.average), first(in.percent)], " ")' },
     );
-    const floats = await define(
-      { pipes: [{ from: 'Weights' }] },
-      { Kind: 'integer = in.Kind', Exact: 'decimal = in.Weight', Rough: 'float = in.Weight' },
-    );
-    const segmentsFor = async (attribute) => {
-      const definition = {
-        ...IN_PARTS,
-        type: 'aggregate',
-        advancedProperties: 'partRecords=40\nparallelWorkers=2',
-        pipes: [{ from: floats, group: ['Kind'] }],
-      };
-      const { name, records } = await outcome(definition, { Total: `integer = sum(in.${attribute})` });
-      expect(records).toEqual(['2450', '2500']);
-      return segments(name);
-    };
-    expect([await segmentsFor('Exact'), await segmentsFor('Rough')]).toEqual([1, 2]);
+    expect(piped.records).toEqual(['3.6 0.075 50', '3.6 0.075 50']);
   });
 
   test('does not multiply a key that all the records share', async () => {

@@ -13,6 +13,10 @@ interface Aggregate {
 const count = (): ValueType => ({ type: 'integer' });
 const fraction = ({ type }: ValueType): ValueType => ({ type: type === 'float' ? 'float' : 'decimal' });
 const same = ({ type, precision }: ValueType): ValueType => ({ type, precision });
+/** Floats are added as Decimals, as in an expression, so that their order makes no difference. */
+const total = (value: Sql, { type }: ValueType): Sql =>
+  type === 'float' ? sql`sum((${value})::text::numeric)` : sql`sum(${value})`;
+const typed = (exact: Sql, { type }: ValueType): Sql => (type === 'float' ? sql`(${exact})::float8` : exact);
 
 export const AGGREGATES: Record<AggregateFunction, Aggregate> = {
   count: { type: count, sql: (value) => sql`count(${value})` },
@@ -20,12 +24,12 @@ export const AGGREGATES: Record<AggregateFunction, Aggregate> = {
   sum: {
     needsNumber: true,
     type: ({ type }) => ({ type, precision: type === 'integer' ? 38 : null }),
-    sql: (value) => sql`sum(${value})`,
+    sql: (value, of) => typed(total(value, of), of),
   },
   average: {
     needsNumber: true,
     type: fraction,
-    sql: (value, { type }) => emitQuotient(sql`sum(${value})`, sql`count(${value})`, type === 'float'),
+    sql: (value, of) => emitQuotient(typed(total(value, of), of), sql`count(${value})`, of.type === 'float'),
   },
   minimum: {
     type: same,
@@ -38,7 +42,9 @@ export const AGGREGATES: Record<AggregateFunction, Aggregate> = {
   percent: {
     needsNumber: true,
     type: fraction,
-    sql: (value, { type }, whole) =>
-      emitQuotient(sql`(100 * sum(${value}))`, sql`nullif(sum(sum(${value})) over (${whole}), 0)`, type === 'float'),
+    sql: (value, of, whole): Sql => {
+      const [part, all] = [sql`(100 * ${total(value, of)})`, sql`nullif(sum(${total(value, of)}) over (${whole}), 0)`];
+      return emitQuotient(typed(part, of), typed(all, of), of.type === 'float');
+    },
   },
 };

@@ -1,6 +1,7 @@
 import type { TextRow } from '../../platform/database/database.js';
-import { join, sql, type Sql } from '../../platform/sql.js';
+import { join, NOTHING, sql, type Sql } from '../../platform/sql.js';
 import { isNumber } from '../../platform/value-type.js';
+import { AGGREGATES } from '../analysis/aggregates.js';
 import { UID } from '../model.js';
 import { aggregateSql, type Field } from './fields.js';
 import type { Reading } from './reading.js';
@@ -20,7 +21,7 @@ function totalSql(reading: Reading, field: Field): Sql | null {
   // Groups' shares are of all the groups, so those that pass a filter do not make 100.
   if (field.aggregate === 'percent' && reading.relation.filtersGroups) return null;
   if (field.aggregate) return reading.stored(aggregateSql(field), field.type);
-  return !reading.grouped && isAmount(field) ? sql`sum(${field.source})` : null;
+  return !reading.grouped && isAmount(field) ? AGGREGATES.sum.sql(field.source, field.type, NOTHING) : null;
 }
 
 /** A number that names something is not one to add up. Nor is a related record's, which would count once for each reference. */

@@ -20,7 +20,7 @@ export interface Measure {
 export function measureOf(aggregate: AggregateFunction, source: Sql, of: ValueType, position: number): Measure {
   const [part, count] = [identifier(`part${position}`), identifier(`count${position}`)];
   const [sum, counted] = [
-    { value: sql`sum(${source})`, name: part },
+    { value: AGGREGATES.sum.sql(source, of, sql``), name: part },
     { value: sql`count(${source})`, name: count },
   ];
   const isFloat = of.type === 'float';

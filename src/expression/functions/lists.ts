@@ -15,9 +15,12 @@ function elementType([list]: ArgumentTypes): Type {
 }
 
 function sum(emitter: Emitter, list: List, type: Type): Value {
+  // Added as they are, Floats give a total that depends on their order.
+  if (type === 'float') return convert(sum(emitter, list, 'decimal'), type);
   const name = list.piped?.isShort && list.type === 'decimal' ? sql`millrace.short_sum` : sql`sum`;
   const items = spelledOut(list);
-  if (!items) return aggregate(list, (value) => sql`${name}(${value})`, numberType(list.type), type);
+  const exact = list.type === 'float' ? 'decimal' : numberType(list.type);
+  if (!items) return aggregate(list, (value) => sql`${name}(${value})`, exact, type);
   const terms = items.map((item) => ({ value: convert(item, type) }));
   return terms.length > 0 ? add(emitter, terms, type) : nullOf(type);
 }

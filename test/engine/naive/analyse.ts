@@ -52,7 +52,9 @@ function definitionOf(table, fields) {
   const fromInput = (text) => text.replace(/_out\.(\w+)/g, (_all, name) => fields.find(([own]) => own === name)[2]);
   const written = ({ readsInput, ...pipe }) => (readsInput ? JSON.parse(fromInput(JSON.stringify(pipe))) : pipe);
   return {
-    ...{ type, outputFilter, keyTolerances },
+    ...{ type, keyTolerances },
+    // PostgreSQL can move a filter that needs no attribute much further down.
+    outputFilter: outputFilter && table.filtersInput ? fromInput(outputFilter) : outputFilter,
     inputMultiplier: elements && JSON.stringify(elements),
     outputMultiplier: outputMultiplier && fromInput(outputMultiplier),
     storageType: carries === '_cacheRecord' ? 'inMemory' : undefined,

@@ -141,7 +141,8 @@ const drawnModel = fc.record({
   tolerance: sometimes(fc.constantFrom(1, 2, 9)),
   elements: rarely(fc.constant(['a', 'É', 'a'])),
   outputMultiplier: rarely(keyOf(OUTPUT_MULTIPLIERS)),
-  outputFilter: rarely(keyOf(OUTPUT_FILTERS)),
+  outputFilter: sometimes(keyOf(OUTPUT_FILTERS)),
+  filtersInput: fc.constantFrom(true, true, false),
   carries: sometimes(fc.constantFrom('_cache', '_cache', 'cache()', 'shared cache()', '_cacheRecord')),
 });
 

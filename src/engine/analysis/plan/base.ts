@@ -23,12 +23,7 @@ export interface Base extends Pick<Bindings, 'value' | 'list' | 'recordCount' | 
   /** Where a probe's `_source` stands for several input records: a query for the place of each. */
   readonly placesOf?: (source: number) => Sql;
   /** Whether an expression has needed a set as a list decides if a large one is cut into parts. */
-  readonly sets?: {
-    isHeldAsList: boolean;
-    readonly isReadByPosition: boolean;
-    readonly aggregatesFloats: boolean;
-    readonly couldJoin: boolean;
-  };
+  readonly sets?: { isHeldAsList: boolean; readonly isReadByPosition: boolean; readonly couldJoin: boolean };
   /** Those that belong to the input record or the set. */
   internal(name: InternalName): Sql;
   relation(): Sql;

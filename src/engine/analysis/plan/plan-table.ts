@@ -26,10 +26,7 @@ export interface Plan extends Pick<Planner, 'probes' | 'routines' | 'tallies'>, 
   readonly groupedKeys: ReadonlyMap<number, readonly number[]>;
   /** It is a Merge that needs no grouping if its pipes' keys are unique. */
   readonly couldJoin: boolean;
-  /**
-   * It is a Merge of one pipe whose aggregates PostgreSQL's own workers can share. They would add Floats in another order
-   * on each run.
-   */
+  /** It is a Merge of one pipe whose aggregates PostgreSQL's own workers can share. */
   readonly onlyTotals: boolean;
   /** How many records it must give, where that is known beforehand. */
   readonly records: number | undefined;
@@ -73,11 +70,7 @@ export function planTable(checked: CheckedTable, inputs: readonly PipeInput[], o
     groupedKeys: lookups.groupedKeys(),
     couldJoin: base.sets?.couldJoin ?? false,
     onlyTotals:
-      typeInfo(table).merges &&
-      pullPipes(table).length === 1 &&
-      !base.sets?.isHeldAsList &&
-      !base.sets?.aggregatesFloats &&
-      base.order === undefined,
+      typeInfo(table).merges && pullPipes(table).length === 1 && !base.sets?.isHeldAsList && base.order === undefined,
     records: planner.keepsEveryRow ? base.rows : undefined,
     readsByPosition: base.sets?.isReadByPosition ?? false,
   };

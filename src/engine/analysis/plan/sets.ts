@@ -31,7 +31,6 @@ export class Sets {
   readonly partition: Sql[];
   isHeldAsList = false;
   isReadByPosition = false;
-  aggregatesFloats = false;
   private readonly stages: (() => Sql)[] = [];
 
   constructor(
@@ -87,9 +86,8 @@ export class Sets {
   /** `add` puts an aggregate over the set into the statement. Unless it `isInOrder` already, an array is sorted. */
   list(sources: readonly PipeAttribute[], add: (aggregate: Sql) => Sql, isInOrder: boolean): BoundList {
     const pipeIds = sources.map(({ pipeId }) => pipeId);
-    const listed = this.listed(sources);
     const list = groupedList({
-      ...listed,
+      ...this.listed(sources),
       value: this.pulled.column(sources),
       order: () => (isInOrder ? [] : this.order(pipeIds)),
       count: () => add(this.pulled.among(pipeIds, sql`count(*)`)),
@@ -98,11 +96,7 @@ export class Sets {
     });
     const held = (value: Sql): Sql => ((this.isHeldAsList = true), value);
     const isShort = pipeIds.every((id) => hasShortLists(this.pulled.reader(id).input));
-    const aggregate: BoundList['aggregate'] = (call) => {
-      this.aggregatesFloats ||= listed.valueType.type === 'float';
-      return list.aggregate(call);
-    };
-    return { ...list, isShort, aggregate, array: () => held(list.array()), pick: (place) => held(list.pick(place)) };
+    return { ...list, isShort, array: () => held(list.array()), pick: (place) => held(list.pick(place)) };
   }
 
   /** A condition that fails the run if a set of this size is too large. Call it once the expressions are emitted. */
