@@ -21,11 +21,12 @@ const textsOf = ({ attributes, values }: TracedRecord) =>
 
 /**
  * The naive rules, which share no code with the engine, are given a record's traced inputs and nothing else. A Percent
- * and cache() are left out, as a trace says that it does not list all their inputs.
+ * and a shared cache() are left out, as a trace says that it does not list all their inputs.
  */
 function expectRecomputed(table, sources, { record: traced, inputs, notes }: Step, context: string) {
   expect([...notes, ...inputs.flatMap((each) => each.notes)].join(), context).not.toMatch(/certain/);
   const stored = textsOf(traced);
+  const carries = table.carries === 'shared cache()' ? undefined : table.carries;
   const given = {};
   for (const pipe of [...table.pulls, ...table.lookups]) {
     const { records, total } = inputs.find((each) => each.pipe === pipe.name)!;
@@ -34,11 +35,10 @@ function expectRecomputed(table, sources, { record: traced, inputs, notes }: Ste
     expect(given[pipe.name], context).toHaveLength(total!);
     // No more are listed than the record itself counted.
     const isWholeSet = pipe.multiplier && pipe.type !== 'lookup';
-    if (!pipe.aggregates && !isWholeSet && !/^_cache/.test(table.carries))
-      expect(String(total), context).toBe(stored[`${pipe.name}Count`]);
+    if (!pipe.aggregates && !isWholeSet && !carries)
+      expect(String(total), `${pipe.name} in ${context}`).toBe(stored[`${pipe.name}Count`]);
   }
   const own = (pipe) => ({ ...pipe, from: pipe.name });
-  const carries = /^_cache/.test(table.carries) ? table.carries : undefined;
   const alone = { ...table, carries, pulls: table.pulls.map(own), lookups: table.lookups.map(own) };
   // A round that gave this Key nothing has inputs of its own. Made from these instead, it could, so it may be left out.
   const some = [1, 2, 3, 4, 5, 6, 7].map((bits) => table.elements?.filter((_, at) => bits & (1 << at)));
