@@ -90,7 +90,10 @@ function likelyEncoding(sample: Buffer, start: Buffer, { kept, fileName }: ReadR
  */
 async function* bytesOf({ path, content, signal }: ReadRequest, size: number, reuses = false): AsyncIterable<Buffer> {
   signal?.throwIfAborted();
-  if (content && content.length > 0 && content.length <= size) return yield content;
+  if (content && content.length > 0 && content.length <= size) {
+    yield content;
+    return;
+  }
   const file = await open(path);
   const blocks = reuses ? [Buffer.allocUnsafe(size), Buffer.allocUnsafe(size)] : [];
   try {

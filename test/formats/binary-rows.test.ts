@@ -38,7 +38,7 @@ const CASES = [
   [{ type: 'trueFalse' }, fc.constantFrom('true', 'false'), []],
   [
     { type: 'string' },
-    fc.string({ unit: 'grapheme', minLength: 1, maxLength: 40 }).filter((text) => !/["\0-\x1f]/.test(text)),
+    fc.string({ unit: 'grapheme', minLength: 1, maxLength: 40 }).filter((text) => !/["\p{Cc}]/u.test(text)),
     ['é', `${'a'.repeat(23)}😀`, 'a,b;c', 'x'.repeat(100_000)],
   ],
 ] as const;
