@@ -1,5 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { definitionId } from '../../src/engine/recordsets/definition.js';
+import { lockStoredTable } from '../../src/engine/storage/stored-table.js';
 import { UserError } from '../../src/platform/user-error.js';
 import { csv } from '../support/engine.js';
 import { testHistory } from './support.js';
@@ -147,5 +149,23 @@ test.each(['latest', 'all'])(
     await history.expectSound(name);
     const shown = await history.values(name, 'Key');
     expect(new Set(shown).size).toBe(shown.length);
+  },
+);
+
+test.each(['feed', 'byKey'])(
+  'the first import (%s) under a definition does not deadlock with a writer that holds the table',
+  async (kind) => {
+    const name = `Contested ${kind}`;
+    await define(name, { sort: 'latest', audited: true, type: 'integer' });
+    const [model, table] = [await history.model(), await history.table(name)];
+    const blocked = `select from pg_stat_activity where datname = current_database() and wait_event_type = 'Lock'`;
+    const { importing, definition } = await history.db.transaction(async (writer) => {
+      await lockStoredTable(writer, table.id);
+      const importing = take(name, 'latest', kind, { keys: [1] });
+      await expect.poll(async () => (await history.pool.query(blocked)).rowCount).toBe(1);
+      return { importing, definition: await definitionId(writer, model, table) };
+    });
+    expect(await importing).toBe(true);
+    expect((await recordsets(name)).map((each) => each.definitionId)).toEqual([definition]);
   },
 );

@@ -1,5 +1,5 @@
 import type { Database } from '../../platform/database/database.js';
-import { sql } from '../../platform/sql.js';
+import { sql, type Sql } from '../../platform/sql.js';
 import {
   enabledPipes,
   storedAttributes,
@@ -9,6 +9,7 @@ import {
   type Pipe,
   type Table,
 } from '../model.js';
+import { lockStoredTable } from '../storage/stored-table.js';
 
 const OF_TABLE = [
   ...(['type', 'period', 'defaultDataRange', 'inputMultiplier', 'outputMultiplier', 'outputFilter'] as const),
@@ -39,29 +40,30 @@ const OF_COLLECTOR = [
  * Definitions that would compute the same share a version.
  */
 export async function definitionId(db: Database, model: Model, table: Table): Promise<number> {
-  const content = jsonOf(model, table);
-  const digest = sql`sha256(convert_to(content::text, 'UTF8'))`;
-  // Looking first keeps the writers of one table from queueing on the row.
-  const { id } = await db.preparedRow<{ id: number }>(sql`
-    with given as (select ${content}::jsonb as content),
-    known as (select id from millrace.definition where table_id = ${table.id} and digest = (select ${digest} from given)),
-    added as (
-      insert into millrace.definition (table_id, digest, content)
-      select ${table.id}, ${digest}, content from given where not exists (select from known)
-      on conflict (table_id, digest) do update set table_id = excluded.table_id returning id
-    )
-    select id from known union all select id from added`);
+  const known = await knownDefinitionId(db, model, table);
+  if (known !== undefined) return known;
+  // Other writers wait for a new row until it commits, some while they hold the table's lock. So that lock comes first.
+  await lockStoredTable(db, table.id);
+  const content = contentSql(model, table);
+  const { id } = await db.row<{ id: number }>(sql`
+    insert into millrace.definition (table_id, digest, content) values (${table.id}, ${digestOf(content)}, ${content})
+    on conflict (table_id, digest) do update set table_id = excluded.table_id returning id`);
   return id;
 }
 
-/** Whether the table's definition as it stands is that stored version. It stores nothing. */
-export async function isDefinedAs(db: Database, model: Model, table: Table, id: number): Promise<boolean> {
-  const same = sql`select from millrace.definition where id = ${id} and content = ${jsonOf(model, table)}::jsonb`;
-  return (await db.rows(same)).length > 0;
+/** The version of the table's definition as it stands, if that is stored. It stores and locks nothing. */
+export async function knownDefinitionId(db: Database, model: Model, table: Table): Promise<number | undefined> {
+  const [known] = await db.prepared<{ id: number }>(sql`
+    select id from millrace.definition where table_id = ${table.id} and digest = ${digestOf(contentSql(model, table))}`);
+  return known?.id;
 }
 
-function jsonOf(model: Model, table: Table): string {
-  return JSON.stringify({ ...contentOf(model, table, []), timeZone: model.system.timeZone });
+function digestOf(content: Sql): Sql {
+  return sql`sha256(convert_to(${content}::text, 'UTF8'))`;
+}
+
+function contentSql(model: Model, table: Table): Sql {
+  return sql`${JSON.stringify({ ...contentOf(model, table, []), timeZone: model.system.timeZone })}::jsonb`;
 }
 
 /** An In Memory table is computed as part of its reader, and so is part of its definition. */

@@ -1,6 +1,6 @@
 import type { Database } from '../../platform/database/database.js';
 import type { Model, Pipe, Table } from '../model.js';
-import { definitionId } from '../recordsets/definition.js';
+import { knownDefinitionId } from '../recordsets/definition.js';
 import { isUpToDate } from './build-once.js';
 import { nextInputs } from './next-inputs.js';
 import { ordersFor } from './orders.js';
@@ -33,7 +33,8 @@ export async function changesAtRisk(db: Database, model: Model, request: RunRequ
     if (route) return (await pendingFamilies(transaction, table, route.at(-1) as Pipe)).length > 0;
     if (ordersFor(model, walk, request, table).always) return true;
     const { inputs } = await nextInputs(transaction, model, table);
-    return !(await isUpToDate(transaction, model, table, await definitionId(transaction, model, table), inputs));
+    const definition = await knownDefinitionId(transaction, model, table);
+    return definition === undefined || !(await isUpToDate(transaction, model, table, definition, inputs));
   };
   await db.transaction(async (transaction) => {
     const reached = new Set(walk.needing(walk.starts));

@@ -1,7 +1,7 @@
 import { checkTable } from '../analysis/check-table.js';
 import { enabledPipes, isComputed, tableOf, type Model, type Pipe, type Table } from '../model.js';
 import { isCalendar, missingPeriods, useTimeZone } from '../periods/calendar.js';
-import { isDefinedAs } from '../recordsets/definition.js';
+import { knownDefinitionId } from '../recordsets/definition.js';
 import type { Recordset } from '../recordsets/recordset.entity.js';
 import { storesRecords } from '../relations/stores-records.js';
 import { pinInputs } from './pin-inputs.js';
@@ -105,7 +105,8 @@ async function whyStale(db: Database, model: Model, table: Table, newest: Newest
     const isPending = (await pendingFamilies(db, table, unread)).length > 0;
     return isPending && `${tableOf(model, unread.sourceId).name} has data that it has not read.`;
   }
-  if (!(await isDefinedAs(db, model, table, newest.definitionId))) return 'Its definition has changed since it ran.';
+  if ((await knownDefinitionId(db, model, table)) !== newest.definitionId)
+    return 'Its definition has changed since it ran.';
   const pipes = new Map(pipesRead(model, table).map((pipe): [number, Pipe] => [pipe.id, pipe]));
   const changed = readsOf(await pinInputs(db, model, table, {})).find(
     ({ pipeId, tableId, fingerprint }) =>
