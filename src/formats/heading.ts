@@ -86,7 +86,7 @@ export function headingNotes({ titles, header, headerLine }: Heading, { attribut
   return notes;
 }
 
-/** Asks where records stand directly above the header, or another header below what may be a title. */
+/** Asks where records stand directly above the header, or another header below what may be a title or groups. */
 export function requireClearHeading(heading: Heading, { fileName, attributes }: ReadRequest): void {
   const { header, headerLine, titles, below } = heading;
   if (!heading.isGuess) return;
@@ -102,15 +102,26 @@ export function requireClearHeading(heading: Heading, { fileName, attributes }: 
       [reading(headerLine, header)],
     );
   }
-  const gap = below.slice(0, TITLE_BLOCK_ROWS).findIndex(({ cells }) => cells.length === 0);
-  const [rival, ...rest] = gap < 0 || attributes ? [] : below.slice(gap).filter(({ cells }) => extent(cells) > 0);
-  const isFull = ({ cells }: NumberedRow): boolean => filledCells(cells).length >= extent(header);
-  if (!rival || ![...below.slice(0, gap), rival].every(isFull) || !labelsValues(rival.cells, filledRows(rest))) return;
+  const rival = attributes ? undefined : rivalHeader(heading);
+  if (!rival) return;
   throw new AmbiguousFileError(
     `${place(fileName, rival.line)}: the row looks like a header, but so does line ${headerLine}.`,
     'headerRow',
     [reading(rival.line, rival.cells), reading(headerLine, header)],
   );
+}
+
+/** A row that may as well be the header: after the empty row that ends a title, or under names of groups of columns. */
+function rivalHeader({ header, below, unitsLine }: Heading): NumberedRow | undefined {
+  const mayBeGroups = !unitsLine && filledCells(below[0]?.cells ?? []).length > filledCells(header).length;
+  const gap = below.slice(0, TITLE_BLOCK_ROWS).findIndex(({ cells }) => cells.length === 0);
+  const isFull = ({ cells }: NumberedRow): boolean => filledCells(cells).length >= extent(header);
+  const headerFrom = (start: number): NumberedRow | undefined => {
+    const [rival, ...rest] = below.slice(start).filter(({ cells }) => extent(cells) > 0);
+    const isHeader = rival && [...below.slice(0, start), rival].every(isFull);
+    return isHeader && labelsValues(rival.cells, filledRows(rest)) ? rival : undefined;
+  };
+  return (mayBeGroups ? headerFrom(0) : undefined) ?? (gap < 0 ? undefined : headerFrom(gap));
 }
 
 function isLikeRecords(row: Row, header: Row, records: readonly Row[]): boolean {

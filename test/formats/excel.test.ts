@@ -59,6 +59,20 @@ it('passes over a merged title, a margin and a row of totals, and keeps the line
   expect(await read(await sheetOf(report))).toMatchObject({ names: ['Item', 'N'], lines: [5, 7] });
 });
 
+it.each([
+  [['Details', null, 'Values'], 'A1:B1'],
+  [['Details', 'Values', null], 'B1:C1'],
+])('never loads the names under the groups %j as a record', async (groups, merged) => {
+  const rows = [groups, ['Code', 'Town', 'Amount'], ['a', 'Rye', 1.5], ['b', 'Ely', 2.5]];
+  const file = await sheetOf(rows, (sheet) => sheet.mergeCells(merged));
+  expect((await refusal(file)).text).toContain('line 2: the row looks like a header, but so does line 1');
+  for (const request of [
+    { options: { headerRow: 2 } },
+    declared({ Code: 'string', Town: 'string', Amount: 'decimal' }),
+  ])
+    expect(await read(file, request)).toMatchObject({ names: ['Code', 'Town', 'Amount'], lines: [3, 4] });
+});
+
 it('names a column whose only value comes late', async () => {
   const rows = [['A', 'B'], ...Array.from({ length: 6000 }, (_, at) => [at, at]), [1, 2, 'late']];
   const result = await read(await sheetOf(rows));
